@@ -1,0 +1,44 @@
+"""The command line. Each command is one file, and imports what is slow only when it runs."""
+
+import importlib
+import pkgutil
+import signal
+import sys
+
+import typer
+
+from drone_autonomy.errors import InputError
+
+USAGE_ERROR = 2
+
+
+def build_app() -> typer.Typer:
+    """Gather the `command` of each module here: a function, or a Typer with subcommands."""
+    app = typer.Typer(
+        help="Onboard autonomy for search-and-rescue drones.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for found in pkgutil.iter_modules(__path__):
+        if found.name.startswith("_"):
+            continue
+        command = importlib.import_module(f"{__name__}.{found.name}").command
+        name = found.name.replace("_", "-")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    """Run the command line, turning a user's mistake into one line and exit status 2."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that files are closed
+    try:
+        sys.exit(build_app()(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except (InputError, OSError) as error:
+        message = str(error)
+    except typer.TyperException as error:
+        message = error.format_message()
+    typer.echo(f"error: {' '.join(message.split())}", err=True)
+    sys.exit(USAGE_ERROR)

@@ -1,0 +1,1 @@
+"""Images to detections, tracks and sightings."""

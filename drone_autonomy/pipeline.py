@@ -1,0 +1,1 @@
+"""The core in order: one frame in, one step out."""

@@ -1,0 +1,1 @@
+"""How far the detector can be trusted on this frame, and why."""

@@ -1,0 +1,7 @@
+"""Settings of guidance."""
+
+from drone_autonomy.settings.section import Section
+
+
+class FlightSettings(Section):
+    """Settings of guidance."""

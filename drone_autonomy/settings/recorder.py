@@ -1,0 +1,7 @@
+"""Settings of the flight recorder."""
+
+from drone_autonomy.settings.section import Section
+
+
+class RecorderSettings(Section):
+    """Settings of the flight recorder."""

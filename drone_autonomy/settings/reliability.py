@@ -1,0 +1,7 @@
+"""Settings of reliability."""
+
+from drone_autonomy.settings.section import Section
+
+
+class ReliabilitySettings(Section):
+    """Settings of reliability."""

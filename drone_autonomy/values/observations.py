@@ -1,0 +1,55 @@
+"""All that perception tells the decision about one frame."""
+
+from dataclasses import dataclass
+
+from drone_autonomy.values.detections import Detection, Posture
+from drone_autonomy.values.frames import Camera, Pose
+from drone_autonomy.values.geometry import Box, Place
+from drone_autonomy.values.reliability import Reliability
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A candidate as the operator sees it: two small JPEG files."""
+
+    stamp_s: float
+    crop_jpeg: bytes
+    context_jpeg: bytes
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One candidate across frames. It outlives a broken track."""
+
+    id: int
+    box: Box
+    """Where it is in this frame, or where it should be if it was not seen."""
+    score: float
+    """The score accumulated over frames, which the rules read."""
+    uncertainty: float
+    first_seen_s: float
+    last_seen_s: float
+    posture: Posture = Posture.PERSON
+    place: Place | None = None
+    no_place_reason: str = ""
+    picture: Picture | None = None
+    """A fresh picture. Most frames carry none, so a reader keeps the last."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One frame's results, without its pixels."""
+
+    stamp_s: float
+    width: int
+    height: int
+    detections: tuple[Detection, ...]
+    sightings: tuple[Sighting, ...]
+    """Every sighting that is remembered, seen in this frame or not, the strongest first."""
+    reliability: Reliability
+    run: int = 0
+    """Names this run of perception. Sighting ids mean something only within one run."""
+    camera: Camera | None = None
+    pose: Pose = Pose()
+    canopy_share: float = 0.0
+    """The share of the picture that is vegetation under which a person could be hidden."""
