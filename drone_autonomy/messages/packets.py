@@ -1,0 +1,50 @@
+"""H.264 and H.265 packets to pictures."""
+
+from collections import deque
+
+import av
+import numpy as np
+
+from drone_autonomy.messages.images import MAX_PIXELS, Decoded, ImageError
+
+# More pictures than any profile lets a decoder hold back.
+_MAX_DELAY = 32
+
+
+class PacketDecoder:
+    """One video stream, which may start between keyframes."""
+
+    def __init__(self, codec: str) -> None:
+        self.codec = codec
+        self._context = av.CodecContext.create(codec, "r")
+        self._context.options = {"max_pixels": str(MAX_PIXELS)}
+        self._ready: deque[Decoded] = deque(maxlen=_MAX_DELAY)
+        self._started = False
+
+    def decode(self, stamp_s: float, data: bytes) -> Decoded | None:
+        """Take one packet. The picture may be an earlier packet's, and has that one's stamp."""
+        if not data:  # FFmpeg would take it for the end of the stream
+            raise ImageError(f"the {self.codec} packet is empty")
+        packet = av.Packet(data)
+        packet.pts = round(stamp_s * 1e6)
+        self._feed(packet)
+        return self._ready.popleft() if self._ready else None
+
+    def drain(self) -> list[Decoded]:
+        self._feed(None)
+        return list(self._ready)
+
+    def _feed(self, packet: "av.Packet[av.VideoStream] | None") -> None:
+        assert isinstance(self._context, av.VideoCodecContext)
+        try:
+            frames = self._context.decode(packet)
+        except av.FFmpegError as error:
+            if self._started:
+                raise ImageError(f"the {self.codec} packet is damaged") from error
+            return
+        for frame in frames:
+            # Before a keyframe the decoder can only guess, and paints what it lacks in grey.
+            self._started |= frame.key_frame
+            if self._started:
+                image = np.ascontiguousarray(frame.to_ndarray(format="bgr24"), np.uint8)
+                self._ready.append(Decoded((frame.pts or 0) / 1e6, image))
