@@ -20,6 +20,8 @@ class Camera:
     focal_px: tuple[float, float]
     centre_px: tuple[float, float]
     distortion: tuple[float, ...] = ()
+    fisheye: bool = False
+    """The terms belong to OpenCV's fisheye model, which ROS calls `equidistant`."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Pose:
     height_agl_m: float | None = None
     camera_enu: Quaternion | None = None
     """Turns the camera's body axes (x along the view, y left, z up) into east, north and up."""
+    position_sigma_m: float | None = None
+    """The receiver's own estimate of its horizontal error, along one axis."""
 
 
 @dataclass(frozen=True)

@@ -39,5 +39,6 @@ class Place:
 
     position: LatLon
     error_m: float
+    """The radius that holds the person 19 times in 20."""
     drift_east_mps: float = 0.0
     drift_north_mps: float = 0.0

@@ -1,0 +1,1 @@
+"""Pixels to ground positions, and the map of what was searched."""
