@@ -1,0 +1,1 @@
+"""Rendered scenes for training, a rendered river flight, and the Gazebo scenarios."""

@@ -1,0 +1,1 @@
+"""People and things: built from simple solids, and drawn as sprites."""
