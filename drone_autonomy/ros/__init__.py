@@ -1,0 +1,1 @@
+"""The nodes: thin shells round the core, and the only place that imports rclpy."""

@@ -1,0 +1,129 @@
+"""Starts nodes as processes and keeps them running, where `ros2 launch` is not installed."""
+
+import importlib.util
+import logging
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+import yaml
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.settings import Settings
+from drone_autonomy.settings.loading import flatten
+
+REFUSED = 2
+"""The exit status of a node that was given something it cannot run with."""
+RESTART_PERIOD_S = 0.25
+STOP_WITHIN_S = 1.5
+
+_log = logging.getLogger(__name__)
+
+
+def onboard_nodes(settings: Settings) -> list[str]:
+    """Name the nodes that fly."""
+    return ["perception", "decision", *(["mavlink"] if settings.mavlink.url else [])]
+
+
+class Nodes:
+    """Runs `drone_autonomy.ros.NAME_node` for each name while it is open.
+
+    A node that dies is started again. One that refuses to start is not, since it would refuse
+    again: `check` and `wait` raise InputError for it.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        names: Sequence[str] | None = None,
+        *,
+        namespace: str = "",
+        ros_args: Sequence[str] = (),
+        environment: Mapping[str, str] | None = None,
+        output: IO[bytes] | None = None,
+    ) -> None:
+        if importlib.util.find_spec("drone_autonomy_msgs") is None:
+            raise InputError(
+                "ROS 2 and drone_autonomy_msgs are needed: source the colcon workspace, "
+                "or run `make install`"
+            )
+        if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
+            raise InputError(
+                f"'{namespace}' is not a ROS namespace: use letters, digits and _, as in drone_1"
+            )
+        self.settings = settings
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        """Each node's current process."""
+        self._names = onboard_nodes(settings) if names is None else names
+        self._ros_args = ["-r", f"__ns:=/{namespace.lstrip('/')}", *ros_args]
+        self._environment = {**os.environ, **(environment or {})}
+        self._output = output
+        self._refused: set[str] = set()
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
+
+    def __enter__(self) -> "Nodes":
+        self._folder = tempfile.TemporaryDirectory(prefix="drone_autonomy_")
+        self._config = Path(self._folder.name, "settings.yaml")
+        self._config.write_text(yaml.safe_dump(flatten(self.settings)), "utf-8")
+        self._watcher.start()
+        try:
+            for name in self._names:
+                self._start(name)
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def check(self) -> None:
+        if self._refused:
+            raise InputError(f"the {min(self._refused)} node refused to start")
+
+    def wait(self) -> None:
+        """Block until interrupted, or until a node refuses to start."""
+        while not self._stopping.wait(RESTART_PERIOD_S):
+            self.check()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._watcher.join()
+        for process in self.processes.values():
+            process.terminate()
+        deadline_s = time.monotonic() + STOP_WITHIN_S
+        for process in self.processes.values():
+            try:
+                process.wait(max(0, deadline_s - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+        self._folder.cleanup()
+
+    def _start(self, name: str) -> None:
+        module = f"drone_autonomy.ros.{name}_node"
+        arguments = ["--ros-args", "-p", f"config:={self._config}", *self._ros_args]
+        self.processes[name] = subprocess.Popen(
+            [sys.executable, "-m", module, *arguments],
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=self._output,
+            stderr=self._output,
+        )
+
+    def _restart_the_dead(self) -> None:
+        while not self._stopping.wait(RESTART_PERIOD_S):
+            for name, process in list(self.processes.items()):
+                if process.poll() == REFUSED:
+                    self._refused.add(name)
+                elif process.returncode is not None:
+                    _log.warning("the %s node exited with %d: restarting", name, process.returncode)
+                    self._start(name)

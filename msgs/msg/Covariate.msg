@@ -1,0 +1,4 @@
+# A named condition of the scene: a tag's probability, a terrain's share or a measurement.
+
+string name
+float64 value

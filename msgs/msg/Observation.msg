@@ -1,0 +1,12 @@
+# All that perception found in one frame.
+
+std_msgs/Header header  # The frame's stamp.
+uint32 width
+uint32 height
+Detection[] detections
+Sighting[] sightings    # Every one remembered, seen in this frame or not, the strongest first.
+Reliability reliability
+int64 run               # Names this run of perception. Sighting ids hold only within one run.
+Camera[<=1] camera
+CameraPose pose
+float64 canopy_share    # The share of the picture where vegetation could hide a person.

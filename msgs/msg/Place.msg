@@ -1,0 +1,6 @@
+# Where a person is on the ground, how sure that is, and how they drift.
+
+LatLon position
+float64 error_m  # The radius that holds the person 19 times in 20.
+float64 drift_east_mps
+float64 drift_north_mps

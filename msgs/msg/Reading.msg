@@ -1,0 +1,4 @@
+# A value that a rule saw, as text.
+
+string name
+string value

@@ -1,0 +1,12 @@
+# One candidate across frames. It outlives a broken track.
+
+int64 id
+Box box        # Where it is in this frame, or where it should be if it was not seen.
+float64 score  # Accumulated over frames. The rules read this.
+float64 uncertainty
+builtin_interfaces/Time first_seen
+builtin_interfaces/Time last_seen
+string posture "person"  # person, in_water, lying or upright.
+Place[<=1] place
+string no_place_reason  # Why place is empty.
+Picture[<=1] picture    # A fresh picture. Most frames carry none, so keep the last.
