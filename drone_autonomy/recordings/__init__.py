@@ -1,0 +1,1 @@
+"""Bags, videos and photos in; bags out."""

@@ -1,0 +1,1 @@
+"""What a flight leaves behind: logs, the report and exports."""
