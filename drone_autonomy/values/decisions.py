@@ -21,10 +21,10 @@ class Mode(str, Enum):
 
 
 class Priority(str, Enum):
-    """How urgently an alert needs the operator. A notice tells, and asks nothing."""
+    """How much an alert matters, the least first. A notice tells, and asks nothing."""
 
-    NOTICE = "notice"
     LOW = "low"
+    NOTICE = "notice"
     HIGH = "high"
 
 
@@ -110,6 +110,11 @@ class Alert:
     provisional: bool = False
     verdict: Verdict | None = None
     pictures: tuple[Picture, ...] = ()
+    """The oldest first. More imagery adds to them."""
+    run: int = 0
+    """The run of perception that `sighting` belongs to."""
+    released: bool = False
+    """The operator ended its track. That is no verdict on the sighting."""
 
 
 @dataclass(frozen=True)
