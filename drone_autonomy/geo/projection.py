@@ -41,11 +41,11 @@ class View:
         rays = np.column_stack([ground, np.full(len(ground), -self.height_agl_m)])
         return to_pixels(self.camera, rays @ self.body_to_enu)
 
-    def resolution_m(self, ground: Points) -> NDArray[np.float64]:
-        """Return the metres that one pixel spans at each ground point, across the line of sight."""
-        forward = self.body_to_enu[:, 0]
-        depth_m = ground @ forward[:2] - self.height_agl_m * forward[2]
-        return np.asarray(depth_m / self.camera.focal_px[0])
+    def pixel_m(self, east_m: float, north_m: float) -> float:
+        """Return the metres that one pixel spans at a ground point, across the line of sight."""
+        east, north, up = self.body_to_enu[:, 0].tolist()
+        depth_m: float = east * east_m + north * north_m - up * self.height_agl_m
+        return depth_m / self.camera.focal_px[0]
 
 
 def view_of(camera: Camera | None, pose: Pose, width: int, height: int) -> View | str:

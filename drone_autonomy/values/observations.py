@@ -45,7 +45,7 @@ class Observation:
     height: int
     detections: tuple[Detection, ...]
     sightings: tuple[Sighting, ...]
-    """Every sighting that is remembered, seen in this frame or not, the strongest first."""
+    """Those in this frame, and the remembered ones that once could alert, the strongest first."""
     reliability: Reliability
     run: int = 0
     """Names this run of perception. Sighting ids mean something only within one run."""
