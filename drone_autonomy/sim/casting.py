@@ -11,6 +11,7 @@ from drone_autonomy.sim.fields import Array, Rng, log_uniform, pick
 from drone_autonomy.sim.figures import poses, street_props, wild_props
 from drone_autonomy.sim.figures.bodies import afloat, body
 from drone_autonomy.sim.figures.solids import Solid, grounded, moved, turn_z
+from drone_autonomy.sim.figures.sprites import Sprite
 from drone_autonomy.sim.figures.wardrobe import Outfit, street_clothes, water_clothes
 from drone_autonomy.sim.ground.backdrops import View
 
@@ -106,23 +107,22 @@ def gatherings(rng: Rng, view: View, count: int, sociable: float) -> Iterator[tu
     for index in range(count):
         if index and rng.random() < sociable:
             bearing = heading + rng.normal(0, 0.6)
-            gap_px = log_uniform(rng, 0.5, 1.6) * view.px_per_m
+            gap_px = log_uniform(rng, 0.55, 2) * view.px_per_m
             at_px = at_px + np.array([math.cos(bearing), -math.sin(bearing) * view.squash]) * gap_px
             facing = heading + rng.normal(0, pick(rng, (0.15, 0.15, 2)))
         else:
-            at_px = rng.uniform(0, view.side, 2) + (
-                0,
-                0.7 * view.px_per_m * math.cos(view.pitch_rad),
-            )
+            half_height_px = 0.7 * view.px_per_m * math.cos(view.pitch_rad)
+            at_px = rng.uniform((0, half_height_px), (view.side, view.side + half_height_px))
             facing = heading = rng.uniform(0, 2 * math.pi)
         yield at_px.astype(int), facing
 
 
-def row(rng: Rng, view: View, sprite_px: float) -> list[Array]:
-    """Return the places of one thing, or of a row of them as in a cycle rack."""
-    count = int(rng.integers(2, 7)) if rng.random() < 0.25 else 1
+def copies(rng: Rng, view: View, first_px: Array, sprite: Sprite) -> list[Array]:
+    """Return more places for a thing: in a row, as in a cycle rack, or here and there."""
+    if rng.random() < 0.7:
+        return list(rng.integers(view.side, size=(pick(rng, (0, 0, 1, 2)), 2)))
     bearing = rng.uniform(0, math.pi)
-    gap_px = sprite_px * log_uniform(rng, 0.6, 3)
+    gap_px = min(sprite.body.pixels.shape[:2]) * log_uniform(rng, 0.6, 3)
     stride = np.array([math.cos(bearing), math.sin(bearing) * view.squash]) * gap_px
-    first = rng.uniform(0, view.side, 2)
-    return [(first + stride * (k + rng.normal(0, 0.08))).astype(int) for k in range(count)]
+    places = np.arange(1, rng.integers(2, 7))
+    return list((first_px + np.outer(rng.normal(places, 0.08), stride)).astype(int))

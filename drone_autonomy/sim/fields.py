@@ -1,8 +1,10 @@
 """Random fields and the blending that every part of the renderer is built from."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any, TypeAlias, TypeVar
 
 import cv2
@@ -23,10 +25,9 @@ def log_uniform(rng: Rng, low: float, high: float) -> float:
 
 
 def pick(rng: Rng, options: Sequence[_Option], weights: Sequence[float] | None = None) -> _Option:
-    if weights is None:
-        return options[int(rng.integers(len(options)))]
-    edges = np.cumsum(weights)
-    return options[int(np.searchsorted(edges, rng.random() * edges[-1]))]
+    """Choose one; `Generator.choice` is slow, and turns its options into an array."""
+    edges = list(accumulate(weights or [1] * len(options)))
+    return options[bisect(edges, rng.random() * edges[-1])]
 
 
 @cache
@@ -48,7 +49,7 @@ def grain(rng: Rng, shape: Shape, channels: int = 1) -> Array:
 def clouds(rng: Rng, shape: Shape, cell_px: float, octaves: int = 1, stretch: float = 1) -> Array:
     """Return smooth noise of about unit spread, its largest features `cell_px` tall."""
     height, width = shape[:2]
-    field = np.zeros((2, 2), np.float32)
+    field: Array = np.zeros((2, 2), np.float32)
     weights = 0.55 ** np.arange(octaves)
     for octave, weight in enumerate(weights / np.linalg.norm(weights)):
         cell = max(cell_px / 2**octave, 1)
@@ -105,10 +106,10 @@ def blur(picture: Array, sigma_px: float) -> Array:
 
 def displace(picture: Array, right_px: Array | float, down_px: Array | float) -> Array:
     """Take each pixel from a place that far away."""
-    rows, columns = np.indices(picture.shape[:2], dtype=np.float32)
-    columns += right_px
-    rows += down_px
-    return cv2.remap(picture, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    grid: Array = np.indices(picture.shape[:2], dtype=np.float32)
+    grid[0] += down_px
+    grid[1] += right_px
+    return cv2.remap(picture, grid[1], grid[0], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def to_bytes(picture: Array, gain: float = 1) -> Image:

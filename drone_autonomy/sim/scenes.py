@@ -65,13 +65,13 @@ class _Setting:
 
 
 _SETTINGS = (
-    _Setting(backdrops.town, 0.33, 20, 14, 0.1, urban=True),
-    _Setting(backdrops.country, 0.17, 11, 8, 0.35),
-    _Setting(backdrops.rocky, 0.05, 9, 8, 0.6),
-    _Setting(backdrops.sea, 0.26, 10, 5, 0.3),
-    _Setting(backdrops.shore, 0.11, 10, 7, 0.35),
+    _Setting(backdrops.town, 0.33, 32, 15, 0.1, urban=True),
+    _Setting(backdrops.country, 0.16, 15, 9, 0.35),
+    _Setting(backdrops.rocky, 0.05, 12, 9, 0.6),
+    _Setting(backdrops.sea, 0.28, 13, 5, 0.3),
+    _Setting(backdrops.shore, 0.10, 13, 7, 0.35),
     _Setting(backdrops.winter, 0.03, 9, 6, 0.35),
-    _Setting(backdrops.thermal, 0.05, 14, 5, 0.3, urban=True),
+    _Setting(backdrops.thermal, 0.05, 18, 5, 0.3, urban=True),
 )
 
 
@@ -92,7 +92,7 @@ def render_scene(rng: Rng, grounds: Grounds, side: int = 448) -> Scene:
 def _view(rng: Rng, setting: _Setting, side: int) -> View:
     nadir = rng.random() < setting.nadir_share
     pitch_deg = rng.uniform(68, 90) if nadir else rng.triangular(10, 40, 72)
-    px_per_m = log_uniform(rng, 10, 42) if rng.random() < 0.7 else log_uniform(rng, 5.5, 105)
+    px_per_m = log_uniform(rng, 10, 42) if rng.random() < 0.65 else log_uniform(rng, 5.5, 110)
     if setting.backdrop is backdrops.thermal:
         px_per_m = log_uniform(rng, 8, 30)
     # From above, or in the water, there is less of a person to see.
@@ -102,17 +102,20 @@ def _view(rng: Rng, setting: _Setting, side: int) -> View:
 
 
 def _populate(rng: Rng, stage: Stage, setting: _Setting, view: View) -> None:
-    room = min(28 / view.px_per_m, 1) * (view.side / 448) ** 2
+    room = min(30 / view.px_per_m, 1) * (view.side / 448) ** 2
     for _ in range(round(rng.uniform(0.2, 1) * setting.most_things * room)):
-        first, *others = casting.row(rng, view, view.px_per_m)
+        first = rng.integers(view.side, size=2)
         afloat = stage.is_water(first)
         props = casting.STREET_PROPS if setting.urban else casting.WILD_PROPS
         sprite = stage.sprite(casting.prop(rng, casting.WATER_PROPS if afloat else props), first)
-        for at_px in (first, *others) if setting.urban else (first,):
+        stage.add_thing(sprite, first)
+        for at_px in casting.copies(rng, view, first, sprite) if setting.urban else ():
             stage.add_thing(sprite, at_px)
     count = math.ceil(rng.uniform(0.1, 1) * setting.most_people * room) * (rng.random() < 0.95)
-    sociable = rng.uniform(0.1, 0.75) if setting.urban else 0.15
+    sociable = rng.uniform(0.1, 0.75) if setting.urban else 0.2
     for at_px, heading_rad in casting.gatherings(rng, view, count, sociable):
+        if not stage.has_room(at_px):
+            continue
         if stage.is_water(at_px):
             stage.add_person(casting.swimmer(rng, heading_rad), at_px)
         else:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from drone_autonomy.sim.casting import Actor
@@ -16,7 +17,9 @@ from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 _MOST_HIDDEN = 0.7
 _LEAST_IN_FRAME = 0.3
 _SMALLEST_PX = 4
-_FAINTEST = 0.6  # root of the summed squared contrast, below which nobody could see a person
+# Nobody finds a person whose summed contrast is below these: absolute, and in units of clutter.
+_FAINTEST = 0.6
+_CAMOUFLAGE = 7
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,11 @@ class Stage:
         self._rng, self._view, self._thermal = rng, view, thermal
         self._terrain, self._ground = backdrop.terrain, backdrop.picture
         self._light = _daylight(rng, float(self._ground[::8, ::8].mean()))
-        self._sunlit = np.ones(view.shape, np.float32)
+        self._sunlit: Array = np.ones(view.shape, np.float32)
         self._roll_rad = rng.normal(0, 0.05)
         self._perspective = rng.uniform(0, 0.5) * math.cos(view.pitch_rad)
         self._clarity_m = log_uniform(rng, 0.08, 0.9)
+        self._taken = np.zeros(view.shape, np.uint8)
         self._placed: list[Placed] = []
         if thermal:
             self._light, self._clarity_m = Light(self._light.sun, 1.1, np.ones(3), 0), 0.01
@@ -49,11 +53,18 @@ class Stage:
     def is_water(self, at_px: Array) -> bool:
         return bool(self._terrain[self._pixel(at_px)] == WATER)
 
+    def has_room(self, at_px: Array) -> bool:
+        """Say whether a person could be there without standing in someone or something."""
+        return not self._taken[self._pixel(at_px)]
+
     def sprite(self, solids: Sequence[Solid], at_px: Array, *, alive: bool = False) -> Sprite:
         """Draw solids as they would look at that place."""
         rng, pixel = self._rng, self._pixel(at_px)
         nearness = 1 + self._perspective * (pixel[0] / self._view.side - 0.5)
-        roll_rad = self._roll_rad + rng.normal(0, 0.03)
+        # In a wide lens that looks steeply down, people lean away from the nadir.
+        roll_rad = self._roll_rad + rng.normal(
+            0, 0.03 + 0.45 * math.sin(self._view.pitch_rad) ** 12
+        )
         projection = looking_down(self._view.pitch_rad, self._view.px_per_m * nearness, roll_rad)
         light = self._light
         if (sunlit := float(self._sunlit[pixel])) < 0.8:
@@ -70,12 +81,19 @@ class Stage:
         return draw(rng, solids, projection, light, water)
 
     def add_thing(self, sprite: Sprite, at_px: Array) -> None:
+        window, pixels = sprite.body.overlap(at_px, self._view.shape)
+        above_foot = np.arange(window[0].start, window[0].stop) < at_px[1] - self._view.px_per_m / 2
+        # One may stand behind a thing, though not in its footprint.
+        self._taken[window] |= (pixels[..., 3] > 0.5) & ~above_foot[:, None]
         self._placed.append(Placed(sprite, at_px))
 
     def add_person(self, actor: Actor, at_px: Array) -> None:
         sprite, occlusion = self.sprite(actor.solids, at_px, alive=True), 0.0
         if actor.posture != "in_water" and self._rng.random() < 0.14:
             sprite, occlusion = _behind_leaves(self._rng, sprite)
+        reach_px = self._view.px_per_m * (0.5 if actor.posture == "upright" else 1.2)
+        reach = round(reach_px), round(reach_px * self._view.squash)
+        cv2.ellipse(self._taken, at_px.tolist(), reach, 0, 0, 360, 1, cv2.FILLED)
         self._placed.append(Placed(sprite, at_px, actor, occlusion))
 
     def compose(self) -> tuple[Array, Array, list[Placed]]:
@@ -100,22 +118,15 @@ class Stage:
         for placed in sorted(self._placed, key=lambda placed: -placed.at_px[1]):
             window, pixels = placed.sprite.body.overlap(placed.at_px, clear.shape)
             opacity = pixels[..., 3]
-            if placed.actor is None:
-                shown.append(placed)
-            else:
-                area = float(opacity.sum())
-                seen = (
-                    (1 - placed.occlusion) * float((opacity * clear[window]).sum()) / (area + 1e-6)
-                )
-                contrast = pixels[..., :3] - self._ground[window] * opacity[..., None]
-                if (
-                    1 - seen > _MOST_HIDDEN
-                    or np.linalg.norm(contrast * clear[window][..., None]) < _FAINTEST
-                    or not self._in_frame(placed)
-                ):
-                    continue
-                shown.append(replace(placed, occlusion=max(1 - seen, 0)))
-            clear[window] *= 1 - opacity
+            uncovered = float((opacity * clear[window]).sum()) / (float(opacity.sum()) + 1e-6)
+            occlusion = max(1 - (1 - placed.occlusion) * uncovered, 0)
+            if placed.actor is None or (
+                occlusion < _MOST_HIDDEN
+                and self._in_frame(placed)
+                and _stands_out(pixels * clear[window][..., None], self._ground[window])
+            ):
+                shown.append(replace(placed, occlusion=occlusion))
+                clear[window] *= 1 - opacity
         return shown[::-1]
 
     def _in_frame(self, placed: Placed) -> bool:
@@ -149,6 +160,13 @@ def _daylight(rng: Rng, ground_brightness: float) -> Light:
     return Light(sun, rng.uniform(0.45, 0.8), tint, rng.uniform(0.3, 0.75))
 
 
+def _stands_out(pixels: Array, ground: Array) -> bool:
+    """Say whether a figure differs from the ground by more than the ground does from itself."""
+    mean, spread = cv2.meanStdDev(ground)
+    contrast = float(np.linalg.norm(pixels[..., :3] - mean.ravel() * pixels[..., 3:]))
+    return contrast > max(_FAINTEST, _CAMOUFLAGE * float(np.linalg.norm(spread)))
+
+
 def _behind_leaves(rng: Rng, sprite: Sprite) -> tuple[Sprite, float]:
     """Let the ground show through part of a sprite, as if it were in front."""
     pixels = sprite.body.pixels
@@ -160,7 +178,7 @@ def _behind_leaves(rng: Rng, sprite: Sprite) -> tuple[Sprite, float]:
 
 def _heated(rng: Rng, solids: Sequence[Solid], ground: float, *, alive: bool) -> list[Solid]:
     """Repaint solids as a white-hot camera sees them: skin glows, and clothes a little less."""
-    level = min(ground + rng.uniform(0.2, 0.6), 1) if alive else ground + rng.normal(0, 0.2)
+    level = min(max(ground + 0.2, rng.uniform(0.6, 1)), 1) if alive else ground + rng.normal(0, 0.2)
     heats: dict[Paint, float] = {solids[0].paint: level + 0.1}
     heated = []
     for solid in solids:

@@ -11,7 +11,7 @@ def low_light(picture: Array, severity: float, rng: Rng) -> Array:
     gain = 0.8 * 0.018 ** (severity**1.2)
     gamma = 1 + severity * rng.uniform(0, 1.2) * (rng.random() < 0.5)
     cast = 1 + severity * rng.normal(0.05, 0.15) * np.array([1, 0, -1]) * (rng.random() < 0.6)
-    dark = cv2.pow(picture * (1 / 255), gamma) * flat(picture.shape, 255 * gain * cast)
+    dark: Array = cv2.pow(picture * (1 / 255), gamma) * flat(picture.shape, 255 * gain * cast)
     if rng.random() < 0.25:
         return np.asarray(dark)
     shot = log_uniform(rng, 0.1, 1.6) * (0.3 + severity)
@@ -40,7 +40,7 @@ def glare(picture: Array, severity: float, rng: Rng) -> Array:
     light = cv2.resize(blur(light.astype(np.float32), 0.8), (width, height))
     colour = 255 - rng.uniform(0, 45) * np.array([1, 0.35, 0])
     if rng.random() < 0.5:
-        return picture + blend(np.zeros_like(picture), colour, light * 0.8)
+        return cv2.add(picture, blend(np.zeros_like(picture), colour, light * 0.8))
     return blend(picture, colour, np.minimum(light, 1))
 
 

@@ -34,7 +34,7 @@ class Rays:
     """A grid of rays that covers the solids. `projection` maps metres to (right, down, nearer)."""
 
     def __init__(
-        self, solids: Sequence[Solid], projection: Array, *, samples: int, margin_px: int = 1
+        self, solids: Sequence[Solid], projection: Array, *, samples: int, margin_px: int
     ) -> None:
         self._projection = projection
         self._forms = np.array([solid.form for solid in solids])
@@ -54,9 +54,9 @@ class Rays:
         far_corner = np.ceil((centres + reach).max(0)[:2]).astype(int) + margin_px
         width, height = (far_corner - self.corner_px).tolist()
         self.size_px = width, height
-        # About `samples` rays, but at most three a pixel each way.
-        density = min(max((samples / (width * height)) ** 0.5, 0.35), 3)
-        density = round(density) if density > 0.8 else density
+        # Rays a pixel, each way: about `samples` in all, and more for the largest figures.
+        density = min((samples / (width * height)) ** 0.5, 3)
+        density = round(density) if density > 0.5 else max(2 * density, 0.4)
         self.shape = max(round(height * density), 1), max(round(width * density), 1)
         self._grid = np.ones((3, *self.shape), np.float32)
         self._grid[0] = (np.arange(self.shape[1]) + 0.5) * width / self.shape[1]

@@ -11,8 +11,8 @@ from drone_autonomy.sim.fields import Array, Rng, Shape, blur, clouds, grain, st
 from drone_autonomy.sim.figures.raycast import Rays, Surface
 from drone_autonomy.sim.figures.solids import Solid
 
-_SAMPLES = 3500
-_SHADOW_SAMPLES = 500
+_SAMPLES = 4000
+_SHADOW_SAMPLES = 300
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def draw(
         layer = _disturb(rng, layer, _waterline(surface, rays), water, px_per_m)
     boxed = np.array([solid.boxed for solid in solids])[surface.solid] & (opacity > 0.2)
     shadow = None if water else _shadow(rng, solids, projection, light)
-    body = Layer(rays.corner_px, blur(layer, rng.uniform(0.3, 0.65)))
+    body = Layer(rays.corner_px, blur(layer, rng.uniform(0.25, 0.55)))
     return Sprite(body, shadow, _box(surface.pixel[boxed], rays))
 
 
@@ -128,7 +128,7 @@ def _shade(rng: Rng, solids: Sequence[Solid], surface: Surface, light: Light, ey
     table = [(*p.colour, *p.accent, *p.stripes, p.accent_share, p.creases, p.gloss) for p in paints]
     paint = np.array(table, np.float32).take(surface.solid, 0)
     stripes, (share, creases, gloss) = paint[:, 6:9], paint[:, 9:].T
-    wavenumbers = rng.standard_normal((3, 6), np.float32) * np.float32((7, 7, 16, 16, 30, 30))
+    wavenumbers = rng.standard_normal((3, 6), np.float32) * np.array((7, 7, 16, 16, 30, 30), "f")
     waves = np.sin(surface.position_m @ wavenumbers + rng.random(6, np.float32) * 6)
     phase = np.einsum("ni,ni->n", surface.local, stripes)
     striped = np.array([any(p.stripes) for p in paints])[surface.solid]
@@ -183,7 +183,7 @@ def _disturb(rng: Rng, layer: Array, masks: Array, water: Immersion, px_per_m: f
         0.6 * ripple + 0.4 * grain(rng, wet.shape)[..., 0] + clouds(rng, wet.shape, px_per_m / 2)
     )
     foam = step(np.sqrt(near) * (froth + 2.2 * water.splash), 0.9, 0.9) * 0.9
-    return np.asarray(layer + (np.float32((0.92, 0.93, 0.92, 1)) - layer) * foam[..., None])
+    return np.asarray(layer + (np.array((0.92, 0.93, 0.92, 1), "f") - layer) * foam[..., None])
 
 
 def _shadow(rng: Rng, solids: Sequence[Solid], projection: Array, light: Light) -> Layer | None:
@@ -196,8 +196,6 @@ def _shadow(rng: Rng, solids: Sequence[Solid], projection: Array, light: Light) 
         0.07 if light.shadow < 0.3 else 0.012
     )
     margin_px = math.ceil(2 * softness_px)
-    rays = Rays(
-        solids, onto_ground, samples=_SHADOW_SAMPLES + 40 * margin_px**2, margin_px=margin_px
-    )
+    rays = Rays(solids, onto_ground, samples=_SHADOW_SAMPLES, margin_px=margin_px)
     shade = blur(_to_pixels(rays.silhouette(), rays), softness_px * rng.uniform(0.8, 1.3))
-    return Layer(rays.corner_px, 1 - three(shade) * np.float32((0.88, 0.97, 1)) * light.shadow)
+    return Layer(rays.corner_px, 1 - three(shade) * np.array((0.88, 0.97, 1), "f") * light.shadow)

@@ -12,6 +12,7 @@ from drone_autonomy.sim.fields import (
     blend,
     blur,
     clouds,
+    displace,
     flat,
     log_uniform,
     ramp,
@@ -67,14 +68,14 @@ def town(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
         # Thermal frames are the only real streets at hand; a photo lends them colour.
         tint = blur(ground.picture, 6) * rng.uniform(0.4, 1) + rng.uniform(0.55, 0.8)
         return Backdrop(street.picture * tint, street.terrain)
-    if rng.random() < 0.2:
+    if rng.random() < 0.28:
         return ground
     built = streets.build_on(rng, ground, view.px_per_m, view.pitch_rad)
     if rng.random() < 0.5:
         return built
     edge = clouds(rng, view.shape, view.px_per_m * 6, 6)
     trees = step(edge, rng.uniform(0.6, 1.4), 0.08)
-    shade = three(1 - np.roll(trees, int(view.px_per_m * 0.7), 0) * rng.uniform(0.2, 0.6))
+    shade = three(1 - displace(trees, 0.0, -0.7 * view.px_per_m) * rng.uniform(0.2, 0.6))
     shaded = Backdrop(built.picture * shade, built.terrain)
     return shaded.covered(country(rng, grounds, view, "forest"), trees)
 
@@ -120,7 +121,7 @@ def shore(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     if rng.random() < 0.12:
         ground = _snowed_on(rng, ground, view)
     river = sea(rng, grounds, view, inland=True)
-    mirrored = step(-np.roll(depth, int(rng.integers(5, 50)), 0), -0.08, 0.1) * rng.uniform(0, 0.6)
+    mirrored = step(-displace(depth, 0.0, -rng.uniform(5, 50)), -0.08, 0.1) * rng.uniform(0, 0.6)
     river = Backdrop(blend(river.picture, blur(ground.picture, 3) * 0.5, mirrored), river.terrain)
     return ground.covered(river, step(depth, 0, log_uniform(rng, 0.01, 0.12)))
 

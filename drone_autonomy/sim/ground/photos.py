@@ -131,7 +131,8 @@ def _terrain(photo: GroundPhoto, piece: Array) -> Image:
     """Label only what the photo's tags and colours leave no doubt about."""
     side, tags = piece.shape[0], set(photo.tags)
     if photo.kind != "land":
-        return np.full((side, side), WATER if photo.kind == "water" else UNKNOWN, np.uint8)
+        blacked_out = cv2.cvtColor(piece, cv2.COLOR_BGR2GRAY) < 8
+        return np.where(blacked_out | (photo.kind == "thermal"), np.uint8(UNKNOWN), np.uint8(WATER))
     small = cv2.blur(cv2.resize(piece, (side // 4 + 1,) * 2), (3, 3))
     hue, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_BGR2HSV))
     green = (hue > 28) & (hue < 80) & (saturation > 55) & (value > 25)

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from drone_autonomy.sim.fields import Array, Rng, blur, clouds, grain, log_uniform, pick, three
-from drone_autonomy.sim.figures.solids import Colour
+from drone_autonomy.sim.figures.solids import Colour, turn_z
 from drone_autonomy.sim.figures.wardrobe import any_colour, dark, hsv, pale
 from drone_autonomy.sim.ground.terrain import BUILT, Backdrop
 
 _SUBPIXEL_BITS = 3
+_COURT_HUES = (0.02, 0.05, 0.38, 0.58)
 _WHITE, _YELLOW = (0.88, 0.9, 0.9), (0.25, 0.72, 0.85)
 
 
@@ -75,6 +76,8 @@ def build_on(rng: Rng, ground: Backdrop, px_per_m: float, pitch_rad: float) -> B
     for _ in range(pick(rng, (0, 0, 1, 1, 2))):
         foot_px = rng.uniform((-0.2, 0.05), (0.9, 0.55)) * side
         _building(rng, _Plane(canvas, foot_px, axes), px_per_m * max(math.cos(pitch_rad), 0.2))
+    for _ in range(pick(rng, (0, 0, 1, 2, 3))):
+        _jumble(rng, _Plane(canvas, rng.uniform(0, side, 2), np.eye(2) * px_per_m))
 
     paint = cv2.cvtColor(canvas, cv2.COLOR_BGRA2BGR).astype(np.float32) * (1 / 255)
     grey = cv2.cvtColor(ground.picture, cv2.COLOR_BGR2GRAY)
@@ -88,7 +91,7 @@ def build_on(rng: Rng, ground: Backdrop, px_per_m: float, pitch_rad: float) -> B
 def _paving(rng: Rng, plane: _Plane, reach_m: float) -> None:
     wide, long = rng.uniform(0.3, 1.6, 2) * reach_m
     x, y = rng.normal(0, reach_m / 4, 2) - (wide / 2, long / 2)
-    colour = _stone(rng) if rng.random() < 0.9 else _shaded(any_colour(rng), 0.8)
+    colour = _stone(rng) if rng.random() < 0.88 else hsv(pick(rng, _COURT_HUES), 0.45, 0.6)
     plane.patch(x - 0.2, y - 0.2, wide + 0.4, long + 0.4, _stone(rng))
     plane.patch(x, y, wide, long, colour)
     if rng.random() < 0.35:
@@ -138,6 +141,19 @@ def _marks(rng: Rng, plane: _Plane, reach_m: float) -> None:
             plane.patch(x, y, log_uniform(rng, 0.1, 1.5), log_uniform(rng, 0.2, 2), colour)
         else:
             plane.write(rng, x, y, rng.uniform(0.5, 1.5), pick(rng, (_WHITE, _YELLOW)))
+
+
+def _jumble(rng: Rng, plane: _Plane) -> None:
+    """Heap up the small bright and dark shapes of a market, a shop front or a cycle park."""
+    spread = turn_z(rng.uniform(0, math.pi))[:2, :2] * rng.uniform(0.5, (4, 1.2))
+    for x, y in rng.standard_normal((rng.integers(15, 70), 2)) @ spread.T:
+        colour = pick(rng, (dark, any_colour, any_colour, _stone))(rng)
+        wide, tall = log_uniform(rng, 0.08, 0.9), log_uniform(rng, 0.1, 0.9)
+        plane.patch(x + 0.05, y + 0.1, wide, tall, _shaded(colour, 0.35))
+        if rng.random() < 0.5:
+            plane.patch(x, y, wide, tall, colour)
+        else:
+            plane.polygon(rng.normal((x, y), (wide / 2, tall / 2), (3, 2)), colour)
 
 
 def _building(rng: Rng, ground: _Plane, up_px_per_m: float) -> None:

@@ -40,7 +40,7 @@ def water_colour(rng: Rng, *, inland: bool = False) -> Array:
 def wave_slopes(
     rng: Rng, side: int, wavelength_px: float, squash: float = 1
 ) -> tuple[Array, Array]:
-    """Return the surface's slope away from the camera and across; both tile and have unit spread."""
+    """Return the slopes away from the camera and across. Both tile, and have unit spread."""
     across = np.fft.rfftfreq(side).astype(np.float32)
     away = np.fft.fftfreq(side).astype(np.float32)[:, None] * squash
     wavenumber = np.sqrt(across**2 + away**2) + 1e-6
@@ -65,6 +65,10 @@ def water(rng: Rng, base: Array, px_per_m: float, squash: float, *, inland: bool
     away, across = wave_slopes(rng, side, wavelength_px, squash)
     gusts = clouds(rng, base.shape, log_uniform(rng, 60, 300), 2, 1 / squash)
     away *= 1 + gusts * rng.uniform(0, 0.3)
+    if rng.random() < 0.65:  # a swell under the chop
+        swell = clouds(rng, base.shape, wavelength_px * rng.uniform(0.6, 2), 3, 1.3 / squash)
+        weight = rng.uniform(0.3, 0.8)
+        away = away * math.sqrt(1 - weight**2) + swell * weight
     roughness = log_uniform(rng, 0.04, 0.6 if inland else 1)
     picture = base * three(1 + away * (0.16 * roughness) + gusts * rng.uniform(0, 0.05))
     # Faces tilted away reflect more sky (Fresnel); a bright cloud edge makes that a sharp step.
@@ -79,14 +83,14 @@ def water(rng: Rng, base: Array, px_per_m: float, squash: float, *, inland: bool
 
 
 def glitter(rng: Rng, away: Array, across: Array) -> Array:
-    """Return the sun's reflections, from lone sparks to a blazing path, as a camera records them."""
+    """Return the sun's reflections, from lone sparks to a blazing path."""
     fine = rng.uniform(0.15, 0.9)  # ripples too small for the spectrum
     size_px = log_uniform(rng, 1, 3.5)
     needed = rng.uniform(1.6, 4.2) + ramp(rng, away.shape) * rng.uniform(0, 1.2)
     off_away = away + clouds(rng, away.shape, size_px) * fine - needed * math.hypot(1, fine * 0.8)
     off_across = (across + grain(rng, away.shape)[..., 0] * fine) * rng.uniform(0.2, 1)
     miss = (off_away**2 + off_across**2) * (-1 / log_uniform(rng, 0.2, 0.7) ** 2)
-    sparks = np.exp(np.maximum(miss, -30)) * log_uniform(rng, 1, 12)
+    sparks: Array = np.exp(np.maximum(miss, -30)) * log_uniform(rng, 1, 12)
     if rng.random() < 0.3:
         streak = pick(rng, ((1, 3), (3, 1), (4, 1), (2, 2)))
         sparks = cv2.blur(sparks, streak)
@@ -106,4 +110,5 @@ def foam(rng: Rng, crests: Array, px_per_m: float, squash: float) -> Array:
         patches + crests * rng.uniform(0, 0.4), rng.uniform(0.7, 2.4), rng.uniform(0.5, 1.5)
     )
     lace = abs(clouds(rng, shape, max(px_per_m * rng.uniform(0.2, 0.8), 4), 3, 1 / squash))
-    return np.asarray(step(cover * 1.3 - lace, 0, 0.45) * np.minimum(cover * 3, 0.95))
+    bubbles = 0.85 + 0.15 * clouds(rng, shape, 2.5)
+    return np.asarray(step(cover * 1.1 - lace, 0, 0.6) * np.minimum(cover * 3, bubbles))
