@@ -1,0 +1,1 @@
+"""Guidance, flight limits and the MAVLink link."""
