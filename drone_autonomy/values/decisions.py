@@ -50,6 +50,9 @@ class Action(str, Enum):
 class Tick:
     """Time passes. Ticks let time-outs run while nothing else arrives."""
 
+    camera_fault: str = ""
+    """Why perception, though alive, has no frame to work on."""
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -74,6 +77,8 @@ class Supervision:
     """Replaces `decision.detect_threshold` where it is given."""
     yielded_alerts: tuple[str, ...] = ()
     """This drone's alerts about people whom another drone tracks."""
+    attended: bool = True
+    """Somebody has the console open."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +163,7 @@ class State:
     detect_threshold: float = 1.0
     always_ask: bool = False
     position: LatLon | None = None
+    target_place: Place | None = None
 
 
 @dataclass(frozen=True)
