@@ -50,11 +50,11 @@ def match(
     if not tracks or not people:
         return {}
     least_px = LEAST_SIZE * picture_size[0]
-    x, y, size, usual, variance, unseen_s, hits, held = np.array(
+    x, y, size, usual, variance, unseen_s, standing, held = np.array(
         [
             (t.x_px, t.y_px, t.size_px, t.score,
              t.wander_px(stamp_s, least_px) ** 2 + t.camera_variance_px,
-             stamp_s - t.last_seen_s, t.hits, t.held)
+             stamp_s - t.last_seen_s, min(t.hits, 5) + 2 * t.streak, t.held)
             for t in tracks
         ]
     ).T  # fmt: skip
@@ -74,7 +74,7 @@ def match(
     on_top = squared < (np.maximum(size[row], their_size[column]) / 2) ** 2
     allowed = (squared < GATE_SIGMAS**2 * variance[row]) & (plausible | on_top & (size_gap < 1.5))
 
-    fit = density * np.exp(-2 * size_gap - score_gap) * score[column] * np.minimum(hits[row], 10)
+    fit = density * np.exp(-2 * size_gap - score_gap) * score[column] * standing[row]
     # Tracks that the operator knows of choose first, so that a stray box cannot take their place.
     turn = np.where(held[row] > 0, lost, 2)
     order = np.lexsort((-fit, turn))
@@ -99,35 +99,36 @@ def common_shift(
 
     Also says whether the shift is ordinary for the time that passed, rather than a sudden pan.
     """
-    voters = sorted(voters, key=lambda t: -t.score * min(t.hits, 10))[:8]
+    voters = sorted(voters, key=lambda t: -t.score * t.streak)[:8]
     if not voters or not people:
         return None
-    x, y, size, usual, hits = np.array(
-        [(t.x_px, t.y_px, t.size_px, t.score, t.hits) for t in voters]
+    x, y, size, usual, streak = np.array(
+        [(t.x_px, t.y_px, t.size_px, t.score, t.streak) for t in voters]
     ).T
     their_x, their_y, their_size, score = _columns(people)
-    alike = (np.abs(np.log(their_size / size[:, None])) < 0.6) & (score > usual[:, None] / 2)
-    row, column = np.nonzero(alike)
-    if not len(row):
+    likeness = np.minimum(score / (usual[:, None] + 1e-6), 1)
+    alike = (np.abs(np.log(their_size / size[:, None])) < 0.6) & (likeness > 0.5)
+    if not alike.any():
         return None
-    shifts = their_x[column] - x[row] + 1j * (their_y[column] - y[row])
-    nearest = np.argsort(np.abs(shifts))[:200]
-    row, shifts = row[nearest], shifts[nearest]
-    slack = np.maximum(size[row], LEAST_SIZE * picture_size[0]) * (0.7 + step_s)
-    agree = np.abs(shifts[:, None] - shifts) < slack
-    backers = (agree @ np.eye(len(voters))[row]) > 0
-    weight = usual * np.minimum(hits, 10)
-    support = backers @ weight / weight.sum()
+    # Steps in the picture as complex numbers: a row for each voter, its 24 shortest.
+    steps = np.where(alike, their_x - x[:, None] + 1j * (their_y - y[:, None]), 1e6)
+    nearest = np.arange(len(voters))[:, None], np.argsort(np.abs(steps))[:, :24]
+    shifts = steps[nearest][alike[nearest]]
+    slack = np.maximum(size, LEAST_SIZE * picture_size[0]) * (0.7 + step_s)
+    misfit = np.abs(shifts[:, None, None] - steps[nearest]) / slack[:, None]
+    backing = (np.maximum(1 - misfit**2, 0) * likeness[nearest]).max(axis=2)
+    support = backing @ (usual * streak) ** 2 / (((usual * streak) ** 2).sum() + 1e-9)
     best = int(np.argmax(support - 0.3 * np.abs(shifts) / picture_size[0]))
-    shift = complex(shifts[agree[best]].mean())
+    shift, backers = complex(shifts[best]), backing[best] > 0
 
-    # How many look-alikes chance alone would put this near.
-    look_alikes = alike[row[best]].sum() / backers[best].sum()
-    chance = look_alikes * math.pi * abs(shift) ** 2 / math.prod(picture_size)
-    formation = backers[best].sum() >= 3 and support[best] > 0.5
-    ordinary = chance < 0.02 + 0.3 * step_s
-    sudden = chance < 0.6 and hits[backers[best]].max() >= SETTLED_HITS
-    if formation or (support[best] > 0.3 and (ordinary or sudden)):
+    # Among many look-alikes some shift always fits, so it must be unlikely to be chance.
+    count = int(backers.sum())
+    crowding = math.pi * alike[backers].sum() / count / math.prod(picture_size)
+    coincidence = (crowding * slack[backers].max() ** 2) ** (count - 1)
+    formation = len(shifts) * math.comb(len(voters) - 1, count - 1) * coincidence < 0.01
+    settled = streak[backers].max() >= SETTLED_HITS
+    near = crowding * abs(shift) ** 2 / count < (0.6 if settled else 0.02 + 0.3 * step_s)
+    if support[best] > 0.3 and (formation or near):
         return (shift.real, shift.imag), abs(shift) < picture_size[0] * (0.03 + 0.5 * step_s)
     return None
 

@@ -1,7 +1,7 @@
 """How the scene moved across the picture since the last frame."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -56,31 +56,24 @@ class CameraMotion:
 
     def __init__(self) -> None:
         self._last: _Sketch | None = None
-        self._last_flow: Warp = np.eye(3)
+        self._last_flow: Warp | None = np.eye(3)
 
     def update(self, image: Image, view: View | None) -> Motion:
         now = _sketch(image, view)
         before, self._last = self._last or now, now
-        for guess in self._guesses(before, now):
-            flow = _flow(before.texture, now.texture, guess)
+        told = cache(partial(_from_telemetry, before, now))
+        last_flow, self._last_flow = self._last_flow, None
+        guesses = (lambda: last_flow, told, partial(_by_correlation, before.texture, now.texture))
+        for guess in guesses:  # the cheapest first
+            start = guess()
+            flow = None if start is None else _flow(before.texture, now.texture, start)
             if flow is not None:
                 self._last_flow = flow
                 return _in_source(flow, before, now, FLOW_ERROR, seen=True)
-        self._last_flow = np.eye(3)
-        told = _from_telemetry(before, now)
-        if told is not None:
-            return _in_source(told, before, now, TELEMETRY_ERROR, seen=False)
+        if (warp := told()) is not None:
+            return _in_source(warp, before, now, TELEMETRY_ERROR, seen=False)
         resized = now.to_source @ np.linalg.inv(before.to_source)
         return Motion(resized, (0.0, 0.0), 0.0, seen=False, known=False)
-
-    def _guesses(self, before: _Sketch, now: _Sketch) -> Iterator[Warp]:
-        """Yield starting points for the flow, the cheapest first."""
-        yield self._last_flow
-        if (told := _from_telemetry(before, now)) is not None:
-            yield told
-        pair = [np.subtract(each.texture, 128, dtype=np.float32) for each in (before, now)]
-        (across, down), _ = cv2.phaseCorrelate(pair[0], pair[1])
-        yield np.array([[1, 0, across], [0, 1, down], [0, 0, 1]])
 
 
 def _sketch(image: Image, view: View | None) -> _Sketch:
@@ -101,7 +94,7 @@ def _flow(before: Image, now: Image, guess: Warp) -> Warp | None:
     # Flow always finds something in noise and ripples, so the patch must also look the same.
     contrast = cv2.blur(cv2.absdiff(aligned, np.full_like(aligned, 128)), window)
     columns, rows = _GRID.astype(int).T
-    alike = (found.ravel() == 1) & (mismatch.ravel() < 0.6 * contrast[rows, columns])
+    alike = np.where(found, mismatch, np.inf).ravel() < 0.6 * contrast[rows, columns]
     if alike.sum() < MIN_AGREEING:
         return None
     # Patches along one bank say nothing of shear across it.
@@ -111,6 +104,15 @@ def _flow(before: Image, now: Image, guess: Warp) -> Warp | None:
     if rest is None or agreeing.sum() < max(MIN_AGREEING, 0.4 * alike.sum()):
         return None
     return _plausible(np.vstack([rest, [0, 0, 1]]) @ guess)
+
+
+def _by_correlation(before: Image, now: Image) -> Warp:
+    """Find a pan of any size, roughly."""
+    coarse = [np.subtract(cv2.pyrDown(each), 128, dtype=np.float32) for each in (before, now)]
+    (across, down), clarity = cv2.phaseCorrelate(coarse[0], coarse[1])
+    if not clarity > 0.1:
+        return np.eye(3)
+    return np.array([[1, 0, 2 * across], [0, 1, 2 * down], [0, 0, 1]])
 
 
 def _from_telemetry(before: _Sketch, now: _Sketch) -> Warp | None:

@@ -69,7 +69,7 @@ class Tracker:
                 track.seek(view, stamp_s)
         alike = partial(_looks_alike, frame.image)
         pairs = match(list(self.tracks.values()), people, stamp_s, size, alike)
-        for track in self.tracks.values():
+        for track in set(self.tracks.values()) - set(pairs.values()):
             track.miss(step_s, size)
 
         ids = {}
@@ -111,7 +111,7 @@ class Tracker:
         self, motion: Motion, people: Sequence[Detection], step_s: float, size: tuple[int, int]
     ) -> bool:
         """Over water that shows no motion, take the pan from the people. Say if that is a guess."""
-        voters = [t for t in self.tracks.values() if t.misses == 0 or t.misses <= 2 < t.hits]
+        voters = [t for t in self.tracks.values() if t.streak >= 1]
         found = common_shift(voters, people, step_s, size)
         if found is None:
             if not motion.known:
@@ -125,7 +125,7 @@ class Tracker:
         if ordinary:
             self._pan_px += np.array([across, down]) / (step_s + 0.1)
         return all(
-            t.hits < SETTLED_HITS and math.hypot(across, down) > 2 * t.size_px for t in voters
+            t.streak < SETTLED_HITS and math.hypot(across, down) > 2 * t.size_px for t in voters
         )
 
     def _start(self, person: Detection, stamp_s: float) -> Track:

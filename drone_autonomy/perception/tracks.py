@@ -35,6 +35,8 @@ class Track:
     camera_variance_px: float = 0.0
     """The doubt that the camera's motion has added since it was last seen."""
     hits: int = 1
+    streak: float = 1.0
+    """Recent hits, ten at most. Each miss takes a share away."""
     misses: int = 0
     """Frames since it was last seen."""
     missing_s: float = 0.0
@@ -90,6 +92,7 @@ class Track:
 
     def miss(self, step_s: float, picture_size: tuple[int, int]) -> None:
         self.misses += 1
+        self.streak *= 0.7
         if self._inside(picture_size):
             self.missing_s += step_s
 
@@ -107,6 +110,7 @@ class Track:
         self.width_px += (detection.box.width - self.width_px) / 2
         self.height_px += (detection.box.height - self.height_px) / 2
         self.hits += 1
+        self.streak = min(self.streak + 1, 10)
         self.score += (detection.score - self.score) / min(self.hits, 8)
         self.last_seen_s = stamp_s
         self.misses, self.missing_s, self.camera_variance_px, self.away = 0, 0.0, 0.0, False
