@@ -5,6 +5,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "drone_autonomy"
+NODES = ["decision", "ground_station", "mavlink", "perception", "player"]
 HAS_GPU_WHEEL = "sys_platform == 'linux' and platform_machine == 'x86_64'"
 NO_GPU_WHEEL = "sys_platform != 'linux' or platform_machine != 'x86_64'"
 
@@ -65,5 +66,10 @@ setup(
         ],
         "browser": ["playwright"],
     },
-    entry_points={"console_scripts": ["drone-autonomy = drone_autonomy.cli:main"]},
+    entry_points={
+        "console_scripts": [
+            "drone-autonomy = drone_autonomy.cli:main",
+            *(f"{node}_node = {NAME}.ros.{node}_node:main" for node in NODES),
+        ]
+    },
 )

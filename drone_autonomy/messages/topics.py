@@ -1,8 +1,10 @@
 """Every topic, with its type and how it is delivered. Names are relative to a drone's namespace."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
+from drone_autonomy.errors import InputError
 from drone_autonomy.messages.convert import type_name
 from drone_autonomy.messages.records import DecisionInput, DecisionStart, ReliabilityStamped
 from drone_autonomy.values.decisions import (
@@ -41,6 +43,10 @@ class Topic:
     type: str
     delivery: Delivery = STREAM
     value: Any = None
+
+    def as_messages(self) -> "Topic":
+        """Give the topic for a subscriber that wants its messages unconverted."""
+        return replace(self, value=None)
 
 
 def _carrying(value: type, name: str, delivery: Delivery = STREAM) -> Topic:
@@ -81,3 +87,20 @@ ANSWER_ALERT = "answer_alert"
 """A service of type `drone_autonomy_msgs/srv/AnswerAlert`."""
 ENABLE_FLIGHT = "enable_flight"
 """A service of type `drone_autonomy_msgs/srv/EnableFlight`."""
+
+
+def camera_remappings(image: str) -> list[tuple[str, str]]:
+    """Map the camera's three topics to where image_transport puts them for `image`."""
+    check_name(image, "topic")
+    image = image.removesuffix("/compressed")
+    camera, slash, _ = image.rpartition("/")
+    return [
+        (IMAGE.name, image),
+        (IMAGE_COMPRESSED.name, f"{image}/compressed"),
+        (CAMERA_INFO.name, f"{camera}{slash}camera_info"),
+    ]
+
+
+def check_name(name: str, kind: str) -> None:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise InputError(f"'{name}' is not a ROS {kind}: use letters, digits and _, a letter first")

@@ -7,7 +7,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from drone_autonomy.settings import Settings
-from drone_autonomy.settings.loading import flatten, read_file, unflatten
+from drone_autonomy.settings.loading import flatten, load_settings, unflatten
 
 
 def declare_settings(node: Node) -> None:
@@ -20,14 +20,14 @@ def declare_settings(node: Node) -> None:
 
 
 def read_settings(node: Node) -> Settings:
-    """Take the defaults, then the file that the parameter `config` names, then the parameters."""
+    """Take the file `config`, then the list `overrides` as `--set` would, then the parameters."""
     given = {
         name: parameter.value
         for name, parameter in node.get_parameters_by_prefix("").items()
         if parameter.value is not None
     }
     config = given.get("config")
-    values = read_file(Path(config)) if config else {}
+    values = flatten(load_settings(Path(config) if config else None, given.get("overrides")))
     values.update((name, _plain(value)) for name, value in given.items() if is_setting(name))
     return unflatten(values)
 

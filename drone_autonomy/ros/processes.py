@@ -3,7 +3,6 @@
 import importlib.util
 import logging
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import IO
 import yaml
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.messages.topics import check_name
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.loading import flatten
 
@@ -35,8 +35,8 @@ def onboard_nodes(settings: Settings) -> list[str]:
 class Nodes:
     """Runs `drone_autonomy.ros.NAME_node` for each name while it is open.
 
-    A node that dies is started again. One that refuses to start is not, since it would refuse
-    again: `check` and `wait` raise InputError for it.
+    A node that dies is started again. One that refuses its first start is not: `check` and
+    `wait` raise InputError for it.
     """
 
     def __init__(
@@ -54,15 +54,13 @@ class Nodes:
                 "ROS 2 and drone_autonomy_msgs are needed: source the colcon workspace, "
                 "or run `make install`"
             )
-        if not re.fullmatch(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", namespace, re.ASCII):
-            raise InputError(
-                f"'{namespace}' is not a ROS namespace: use letters, digits and _, as in drone_1"
-            )
+        if namespace := namespace.strip("/"):
+            check_name(namespace, "namespace")
         self.settings = settings
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         """Each node's current process."""
         self._names = onboard_nodes(settings) if names is None else names
-        self._ros_args = ["-r", f"__ns:=/{namespace.lstrip('/')}", *ros_args]
+        self._ros_args = ["-r", f"__ns:=/{namespace}", *ros_args]
         self._environment = {**os.environ, **(environment or {})}
         self._output = output
         self._refused: set[str] = set()
@@ -120,10 +118,12 @@ class Nodes:
         )
 
     def _restart_the_dead(self) -> None:
+        restarted = set()
         while not self._stopping.wait(RESTART_PERIOD_S):
             for name, process in list(self.processes.items()):
-                if process.poll() == REFUSED:
+                if process.poll() == REFUSED and name not in restarted:
                     self._refused.add(name)
                 elif process.returncode is not None:
                     _log.warning("the %s node exited with %d: restarting", name, process.returncode)
+                    restarted.add(name)
                     self._start(name)

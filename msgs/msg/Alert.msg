@@ -21,4 +21,6 @@ Place[<=1] place
 builtin_interfaces/Time deadline  # When the drone uses its best judgement. Zero if it is not waiting.
 bool provisional   # The drone acted without an answer, and waits to be confirmed or refuted.
 string verdict     # The operator's last answer, or empty.
-Picture[] pictures
+Picture[] pictures  # The oldest first.
+int64 run          # The run of perception that the sighting belongs to.
+bool released      # The operator ended its track. That is no verdict on the sighting.

@@ -4,7 +4,7 @@ std_msgs/Header header  # The frame's stamp.
 uint32 width
 uint32 height
 Detection[] detections
-Sighting[] sightings    # Every one remembered, seen in this frame or not, the strongest first.
+Sighting[] sightings    # Those in this frame and those remembered, the strongest first.
 Reliability reliability
 int64 run               # Names this run of perception. Sighting ids hold only within one run.
 Camera[<=1] camera

@@ -1,0 +1,30 @@
+"""`drone-autonomy run`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+
+
+def command(
+    config: Config = None,
+    overrides: Overrides = None,
+    namespace: Annotated[str, typer.Option(help="The drone's name, such as drone_1.")] = "",
+    image: Annotated[
+        str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")
+    ] = "image",
+    use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")] = False,
+) -> None:
+    """Start the onboard nodes, and restart any that dies, until Ctrl-C."""
+    from drone_autonomy.messages.topics import camera_remappings
+    from drone_autonomy.ros.processes import Nodes
+    from drone_autonomy.settings.loading import load_settings
+
+    ros_args = ["-p", f"use_sim_time:={use_sim_time}"]
+    for name, source in camera_remappings(image):
+        ros_args += ["-r", f"{name}:={source}"]
+    nodes = Nodes(load_settings(config, overrides), namespace=namespace, ros_args=ros_args)
+    with suppress(KeyboardInterrupt), nodes:
+        nodes.wait()

@@ -1,0 +1,105 @@
+"""The camera's messages on their way to the network: only the newest waits."""
+
+import threading
+import time
+from typing import Any, NamedTuple
+
+from drone_autonomy.messages.images import Decoded, ImageDecoder, ImageError, video_codec
+from drone_autonomy.values.frames import Image
+
+RAW_PREFERRED_S = 0.5
+"""Drivers often publish both forms. Compressed frames count only after this long without raw."""
+REORDER_S = 0.5
+"""A frame less than this behind the newest came late. Further behind, the clock has jumped."""
+
+
+class Capture(NamedTuple):
+    """A decoded frame, with its JPEG file if it came as one."""
+
+    stamp_s: float
+    image: Image
+    jpeg: bytes | None
+
+
+class CameraFeed:
+    """One thread offers messages and another takes frames. What is overtaken is never decoded."""
+
+    def __init__(self, topic: str) -> None:
+        self.received = 0
+        self.skipped = 0
+        self.unreadable = 0
+        self.error = ""
+        """Why the last message gave no frame."""
+        self._decoder = ImageDecoder(topic)
+        self._changed = threading.Condition()
+        self._waiting: tuple[Any, float] | None = None
+        self._closed = False
+        self._heard_s = time.monotonic()
+        self._heard_raw_s = -RAW_PREFERRED_S
+        self._camera_stamp_s = 0.0
+        self._stamp_lag_s = 0.0
+
+    @property
+    def silent_s(self) -> float:
+        return time.monotonic() - self._heard_s
+
+    def offer(self, message: Any, now_s: float) -> None:
+        if hasattr(message, "step"):
+            self._heard_raw_s = time.monotonic()
+        elif time.monotonic() - self._heard_raw_s < RAW_PREFERRED_S:
+            return
+        self._heard_s = time.monotonic()
+        self.received += 1
+        if video_codec(message) and (message := self._decode(message)) is None:
+            return
+        with self._changed:
+            self.skipped += self._waiting is not None
+            self._waiting = message, now_s
+            self._changed.notify()
+
+    def take(self) -> Capture | None:
+        """Wait for the next usable frame. None means that the feed was closed."""
+        while waiting := self._next():
+            message, arrived_s = waiting
+            decoded = message if isinstance(message, Decoded) else self._decode(message)
+            if decoded is None:
+                continue
+            if decoded.stamp_s and 0 < self._camera_stamp_s - decoded.stamp_s < REORDER_S:
+                self.skipped += 1
+                continue
+            return Capture(self._stamp(decoded.stamp_s, arrived_s), decoded.image, _jpeg(message))
+        return None
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+
+    def _next(self) -> tuple[Any, float] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            waiting, self._waiting = self._waiting, None
+            return None if self._closed else waiting
+
+    def _decode(self, message: Any) -> Decoded | None:
+        try:
+            decoded = self._decoder.decode(message)
+        except ImageError as error:
+            self.unreadable += 1
+            self.error = str(error)
+            return None
+        self.error = "the video has had no keyframe" if self._decoder.awaits_keyframe else ""
+        return decoded
+
+    def _stamp(self, stamp_s: float, arrived_s: float) -> float:
+        """Let a stamp that is zero or stuck run on with the node's clock."""
+        if stamp_s == self._camera_stamp_s:
+            return arrived_s - self._stamp_lag_s
+        self._camera_stamp_s = stamp_s
+        self._stamp_lag_s = arrived_s - stamp_s if stamp_s else 0.0
+        return stamp_s or arrived_s
+
+
+def _jpeg(message: Any) -> bytes | None:
+    is_jpeg = hasattr(message, "format") and bytes(message.data[:2]) == b"\xff\xd8"
+    return bytes(message.data) if is_jpeg else None

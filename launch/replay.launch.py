@@ -1,0 +1,34 @@
+"""Plays a bag through the live perception and decision nodes, and ends with it."""
+
+import tempfile
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+from drone_autonomy.ros.launching import Launch, common_arguments
+from launch import LaunchContext, LaunchDescription
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    # A rehearsal's alerts must stay out of the aircraft's journal.
+    folder = tempfile.mkdtemp(prefix="drone_autonomy_replay_")
+    launch = Launch(context, [f"recorder.folder={folder}"])
+    source = {name: launch.arguments[name] for name in ("bag", "topic")}
+    return [
+        launch.kept_alive("perception"),
+        launch.kept_alive("decision"),
+        launch.node("player", source, on_exit=Shutdown(reason="the bag has ended")),
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            *common_arguments(),
+            DeclareLaunchArgument("bag", description="The bag's folder or file."),
+            DeclareLaunchArgument(
+                "topic", default_value="", description="The camera, if the bag has several."
+            ),
+            OpaqueFunction(function=nodes),
+        ]
+    )
