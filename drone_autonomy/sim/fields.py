@@ -55,7 +55,7 @@ def clouds(rng: Rng, shape: Shape, cell_px: float, octaves: int = 1, stretch: fl
         cell = max(cell_px / 2**octave, 1)
         size = int(width / cell / stretch) + 2, int(height / cell) + 2
         field = cv2.resize(field, size, interpolation=cv2.INTER_CUBIC)
-        field += grain(rng, size[::-1])[..., 0] * float(weight)
+        field = field + grain(rng, size[::-1])[..., 0] * float(weight)
     return cv2.resize(field, (width, height), interpolation=cv2.INTER_CUBIC)
 
 

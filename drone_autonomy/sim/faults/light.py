@@ -40,7 +40,7 @@ def glare(picture: Array, severity: float, rng: Rng) -> Array:
     light = cv2.resize(blur(light.astype(np.float32), 0.8), (width, height))
     colour = 255 - rng.uniform(0, 45) * np.array([1, 0.35, 0])
     if rng.random() < 0.5:
-        return cv2.add(picture, blend(np.zeros_like(picture), colour, light * 0.8))
+        return np.asarray(picture + blend(np.zeros_like(picture), colour, light * 0.8))
     return blend(picture, colour, np.minimum(light, 1))
 
 

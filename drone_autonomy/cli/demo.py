@@ -1,0 +1,40 @@
+"""`drone-autonomy demo`: a rendered river search through the real nodes and model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.values.decisions import Answer, Decision
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("out/demo"),
+    console: Annotated[
+        bool, typer.Option("--console", help="Be the operator of three drones, in a browser.")
+    ] = False,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Fly a short rendered river search, and print each decision."""
+    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.sim import demo
+
+    settings = load_settings(config, overrides)
+    if console:
+        typer.echo("Three drones search a river. Open the link below; Ctrl-C ends the flight.")
+        demo.fly_fleet(settings, _narrate)
+        return
+    typer.echo("Only the pixels, the route and the operator's answers are scripted.")
+    for surprise in demo.fly_demo(settings, out, _narrate):
+        typer.secho(f"Unlike the usual demo: {surprise}", fg="yellow")
+    typer.echo(f"Report: {out.resolve() / 'report.html'}")
+
+
+def _narrate(drone: str, event: Decision | Answer) -> None:
+    if isinstance(event, Answer):
+        typer.secho(f"{'':8}  operator: {event.verdict.value.replace('_', ' ')}", fg="cyan")
+        return
+    rule = typer.style(f"{event.rule:<8}", bold=True)
+    typer.echo(f"{event.stamp_s:6.1f} s  {drone}  {rule} {event.mode.value:<17}  {event.reason}")

@@ -1,0 +1,58 @@
+"""The demo: a rendered river search under the real nodes, and its report."""
+
+import math
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from drone_autonomy.reports.replay import replay
+from drone_autonomy.ros.simulation import simulator
+from drone_autonomy.settings import Settings
+from drone_autonomy.sim.expectations import failures
+from drone_autonomy.sim.flight import Flight, Listener, fly
+from drone_autonomy.sim.hangar import Hangar, hangar
+from drone_autonomy.sim.rendered import RenderedWorld
+from drone_autonomy.sim.scenario import Scenario, load_scenario
+
+SCENARIO = Path(__file__).with_name("demo.yaml")
+DRONE = "drone_1"
+FLEET_STRETCHES_M = {"drone_1": (-30, 45), "drone_2": (20, 85), "drone_3": (70, 170)}
+"""With the console, the river is shared out, and each drone flies its stretch to and fro."""
+
+
+def fly_demo(settings: Settings, out: Path, listener: Listener) -> list[str]:
+    """Fly with the scripted operator, report to `out`, and return what was not as expected."""
+    scenario = load_scenario(SCENARIO)
+    with tempfile.TemporaryDirectory(prefix="drone_autonomy_demo_") as folder:
+        with hangar(settings, [DRONE], Path(folder)) as nodes:
+            (flight,) = _fly(nodes, {DRONE: scenario}, scenario.duration_s, listener)
+        replay(nodes.recording(DRONE), out, None, overwrite=True)
+    return list(failures(scenario, flight.logbook))
+
+
+def fly_fleet(settings: Settings, listener: Listener) -> None:
+    """Fly three drones for whoever opens the console, until interrupted."""
+    river = load_scenario(SCENARIO)
+    scenarios = {
+        name: river.model_copy(update={"route_m": ((start, 0), (end, 0)), "operator": ()})
+        for name, (start, end) in FLEET_STRETCHES_M.items()
+    }
+    with (
+        suppress(KeyboardInterrupt),
+        tempfile.TemporaryDirectory(prefix="drone_autonomy_demo_") as folder,
+        hangar(settings, list(scenarios), Path(folder), console=True) as nodes,
+    ):
+        _fly(nodes, scenarios, math.inf, listener)
+
+
+def _fly(
+    nodes: Hangar, scenarios: Mapping[str, Scenario], duration_s: float, listener: Listener
+) -> list[Flight]:
+    with simulator(nodes.domain) as node:
+        flights = [
+            Flight(node, name, scenario, RenderedWorld(scenario), nodes.settings, listener)
+            for name, scenario in scenarios.items()
+        ]
+        fly(node, flights, duration_s, nodes.check, real_time=math.isinf(duration_s))
+    return flights

@@ -1,0 +1,94 @@
+"""The river as the scene renderer draws it, from an aircraft that moves just as it is told."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from drone_autonomy.geo import rotation
+from drone_autonomy.sim import river
+from drone_autonomy.sim.fields import Array, Image, grain, to_bytes
+from drone_autonomy.sim.figures.solids import Solid, moved, turn_z
+from drone_autonomy.sim.figures.sprites import Immersion, Light, draw
+from drone_autonomy.sim.scenario import Scenario
+from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, Snapshot, camera_enu
+
+_LIGHT = Light(river.SUN, ambient=0.7, tint=np.ones(3), shadow=0.45)
+_WATER = Immersion(river.WATER_COLOUR, clarity_m=0.45, splash=0.15)
+_NOISE = 1.5
+_MARGIN_PX = 80
+# From the camera's forward, left and up to homogeneous pixels.
+_INTRINSICS = np.array(
+    [
+        (CAMERA.centre_px[0], -CAMERA.focal_px[0], 0),
+        (CAMERA.centre_px[1], 0, -CAMERA.focal_px[1]),
+        (1, 0, 0),
+    ]
+)
+
+_scenery = lru_cache(maxsize=16)(river.scenery)
+
+
+class RenderedWorld:
+    """A `World` that needs nothing but numpy and OpenCV."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        (east_m, north_m), (next_east_m, next_north_m) = scenario.route_m[:2]
+        self._position_m = np.array([east_m, north_m, scenario.height_m])
+        self._heading_rad = math.atan2(next_east_m - east_m, next_north_m - north_m)
+        self._figures = [(figure, river.solids_of(figure)) for figure in scenario.figures.values()]
+        self._frames = 0
+
+    def step(self, demand: Demand) -> Snapshot:
+        self._frames += 1
+        self._position_m += np.multiply(demand.velocity_enu_mps, FRAME_S)
+        self._heading_rad -= demand.yaw_rate_radps * FRAME_S
+        time_s, body_enu = self._frames * FRAME_S, rotation.from_compass(self._heading_rad)
+        to_pixels = _INTRINSICS @ rotation.matrix(camera_enu(body_enu)).T
+        east_m, north_m, up_m = self._position_m.tolist()
+        return Snapshot(time_s, (east_m, north_m, up_m), body_enu, self._draw(to_pixels, time_s))
+
+    def _draw(self, to_pixels: Array, time_s: float) -> Image:
+        picture = self._ground(to_pixels, time_s)
+        for seed, solids, place_m in self._things(time_s):
+            ray = np.array([*place_m, 0]) - self._position_m
+            right, down, depth_m = to_pixels @ ray
+            pixel = np.array([right, down]) / depth_m
+            beyond_px = abs(pixel - CAMERA.centre_px) - CAMERA.centre_px
+            if depth_m < 1 or beyond_px.max() > _MARGIN_PX:
+                continue
+            # A figure is so small that the camera's derivative at its place is projection enough.
+            across = (to_pixels[:2] - np.outer(pixel, to_pixels[2])) / depth_m
+            projection = np.vstack([across, -ray / np.linalg.norm(ray)])
+            water = _WATER if river.is_afloat(*place_m) else None
+            sprite = draw(np.random.default_rng(seed), solids, projection, _LIGHT, water)
+            at_px = pixel.round().astype(int)
+            sprite.cast_shadow(picture, at_px)
+            sprite.paste(picture, at_px)
+        noise = grain(np.random.default_rng(self._frames), picture.shape, 3) * (_NOISE / 255)
+        return to_bytes(cv2.GaussianBlur(picture, (3, 3), 0.5) + noise, 255)
+
+    def _things(self, time_s: float) -> Iterator[tuple[int, list[Solid], tuple[float, float]]]:
+        here = math.floor(self._position_m[0] / river.REACH_M)
+        for reach in (here - 1, here, here + 1):
+            for seed, (solids, place_m) in enumerate(_scenery(reach)):
+                yield seed, solids, place_m
+        for figure, solids in self._figures:
+            place_m = river.place_of(figure, time_s)
+            bob = math.sin(1.7 * time_s + figure.look) * river.is_afloat(*place_m)
+            yield figure.look, moved(solids, turn_z(0.08 * bob), (0, 0, 0.015 * bob)), place_m
+
+    def _ground(self, to_pixels: Array, time_s: float) -> Array:
+        def seen(texture: Image, drift_m: float, border: int) -> Array:
+            corner_m = np.array([drift_m, river.REACH_M / 2, 0]) - self._position_m
+            texel_to_ray = np.column_stack([np.diag([1, -1, 0])[:, :2] / river.PX_PER_M, corner_m])
+            size = CAMERA.width, CAMERA.height
+            return cv2.warpPerspective(texture, to_pixels @ texel_to_ray, size, borderMode=border)
+
+        water = seen(river.water_texture(), river.CURRENT_MPS * time_s, cv2.BORDER_WRAP)
+        land = seen(river.land_texture(), 0, cv2.BORDER_REFLECT)
+        dry = land[..., 3].astype(np.float32)
+        ground = cv2.blendLinear(cv2.cvtColor(land, cv2.COLOR_BGRA2BGR), water, dry, 255 - dry)
+        return ground.astype(np.float32) * (1 / 255)

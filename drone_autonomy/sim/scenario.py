@@ -1,0 +1,117 @@
+"""A flight to simulate, and what should come of it.
+
+Places are metres east and north. The river runs east along north = 0, and is about 22 m wide.
+"""
+
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.settings.section import Section, Share
+from drone_autonomy.sim.weather import TAGS
+from drone_autonomy.values.decisions import Mode, Verdict
+
+Spot = tuple[float, float]
+FigureKind = Literal[
+    "swimmer", "life_jacket", "standing", "lying", "clothes", "overalls", "log", "buoy"
+]
+
+
+class Figure(Section):
+    """A person, or a thing that could be taken for one."""
+
+    kind: FigureKind
+    at_m: Spot
+    """Where it is at the start."""
+    drift_mps: float = Field(default=0.0, ge=0, le=3)
+    """How fast it goes downstream."""
+    look: int = Field(default=0, ge=0)
+    """Each number gives another pose and other colours."""
+
+
+class Weather(Section):
+    """Weather over a stretch of the river."""
+
+    kind: str
+    severity: Share
+    east_m: Spot = (-1e6, 1e6)
+    """It is at its full severity while the drone is between these."""
+    look: int = Field(default=0, ge=0)
+    """Each number gives another style, such as the size of the flakes."""
+
+    @field_validator("kind")
+    @classmethod
+    def _is_known(cls, kind: str) -> str:
+        if kind not in TAGS:
+            raise ValueError(f"choose from {', '.join(TAGS)}")
+        return kind
+
+
+class Reply(Section):
+    """What the operator says to the next alert that one of these rules acts on."""
+
+    after: tuple[str, ...] = Field(min_length=1)
+    verdict: Verdict
+    delay_s: float = Field(default=2.0, ge=0)
+
+
+class Following(Section):
+    """A track that must hold without a break."""
+
+    figure: str
+    for_s: float = Field(gt=0)
+    within_m: float = Field(gt=0)
+    """The most that the reported position may be off."""
+
+
+class Expected(Section):
+    """The outcome. Only what is given is checked."""
+
+    rules: tuple[str, ...] = ()
+    """These fire in this order. Others may come between."""
+    never: tuple[str, ...] = ()
+    final_mode: Mode | None = None
+    most_sighting_alerts: int | None = Field(default=None, ge=0)
+    follows: Following | None = None
+    searched_m: tuple[Spot, ...] = ()
+    unsearched_m: tuple[Spot, ...] = ()
+
+
+class Scenario(Section):
+    """The river's contents, the search, and the operator's answers."""
+
+    version: Literal[1] = 1
+    about: str = ""
+    duration_s: float = Field(gt=0, le=3600)
+    route_m: tuple[Spot, ...] = Field(min_length=2)
+    """The drone starts at the first point, and flies round them all until time is up."""
+    height_m: float = Field(default=30.0, ge=5, le=120)
+    speed_mps: float = Field(default=4.0, gt=0, le=10)
+    figures: dict[str, Figure] = {}
+    weather: tuple[Weather, ...] = ()
+    camera_fails_s: float | None = Field(default=None, gt=0)
+    operator: tuple[Reply, ...] = ()
+    """Given in this order. With none, no operator is connected."""
+    expect: Expected = Expected()
+
+    @model_validator(mode="after")
+    def _follows_a_figure(self) -> "Scenario":
+        if self.expect.follows and self.expect.follows.figure not in self.figures:
+            raise ValueError(f"no figure is named {self.expect.follows.figure!r}")
+        return self
+
+
+def load_scenario(path: Path) -> Scenario:
+    try:
+        return Scenario.model_validate(yaml.safe_load(path.read_bytes()))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML in UTF-8: {error}") from None
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'])) or 'the scenario'}: {fault['msg']}"
+            for fault in error.errors()
+        )
+        raise InputError(f"{path}: {'; '.join(faults)}") from None
