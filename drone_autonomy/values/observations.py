@@ -7,6 +7,9 @@ from drone_autonomy.values.frames import Camera, Pose
 from drone_autonomy.values.geometry import Box, Place
 from drone_autonomy.values.reliability import Reliability
 
+CANOPY_GRID = (9, 16)
+"""Rows and columns of `canopy`, spread evenly over the picture."""
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -53,3 +56,34 @@ class Observation:
     pose: Pose = Pose()
     canopy_share: float = 0.0
     """The share of the picture that is vegetation under which a person could be hidden."""
+    canopy: bytes = b""
+    """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """The part of an observation that the search map needs. It is small enough for a radio link."""
+
+    stamp_s: float
+    width: int
+    height: int
+    camera: Camera | None
+    pose: Pose
+    expected_recall: float
+    """Zero during a loss of reliability."""
+    reason: str = ""
+    canopy: bytes = b""
+
+    @classmethod
+    def of(cls, observation: Observation) -> "Look":
+        reliability = observation.reliability
+        return cls(
+            observation.stamp_s,
+            observation.width,
+            observation.height,
+            observation.camera,
+            observation.pose,
+            0.0 if reliability.loss_of_reliability else reliability.expected_recall,
+            next(iter(reliability.reasons), ""),
+            observation.canopy,
+        )

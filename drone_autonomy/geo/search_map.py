@@ -1,0 +1,254 @@
+"""The probability that a person on each piece of ground would have been found."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_autonomy.geo.earth import moved, offset_m
+from drone_autonomy.geo.projection import View, view_of
+from drone_autonomy.geo.survey import (
+    BAND_EDGES,
+    UNDER_TREES,
+    Band,
+    Gap,
+    Point,
+    Polygon,
+    Survey,
+    lanes_over,
+    outlines,
+)
+from drone_autonomy.settings.geo import GeoSettings
+from drone_autonomy.values.geometry import LatLon
+from drone_autonomy.values.observations import CANOPY_GRID, Look
+
+Cells = NDArray[np.void]
+
+TILE_CELLS = 256
+"""The map is kept in tiles, so a long river or one wild fix costs only the ground it touches."""
+CELL = np.dtype(
+    [
+        ("looks", "f4"),
+        ("last_look_s", "f8"),
+        ("this_pass", "f4"),  # the best look of the latest pass
+        ("best_pass", "f4"),
+        ("earlier", "f4"),  # what the earlier passes would give if they were independent
+        ("trusted_looks", "f4"),
+        ("canopy", "f4"),  # summed over the trusted looks
+        ("cause", "u1"),
+    ]
+)
+LOOK_INTERVAL_S = 0.2
+NEW_PASS_S = 30.0
+"""Ground must have been out of view for this long before another look at it adds anything."""
+INDEPENDENT_SHARE = 0.3
+"""Whoever was missed once is mostly missed again, so passes add only this share of their promise."""
+MOST_PROBABLE = 0.95
+FARTHEST_M = 400.0
+NEVER_IN_VIEW, LOW_RECALL = "never in view", "low expected recall"
+WIDEST_SLIVER_M = 40.0
+"""Unseen ground between lanes counts as a gap up to this width."""
+LEAST_GAP_CELLS = 3
+LANE_OVERLAP = 0.2
+
+
+class SearchMap:
+    """Looks from any number of drones, laid on one grid."""
+
+    def __init__(self, settings: GeoSettings) -> None:
+        self._settings = settings
+        self._origin: LatLon | None = None
+        self._tiles: dict[tuple[int, int], Cells] = {}
+        self._causes = [NEVER_IN_VIEW, LOW_RECALL, UNDER_TREES]
+        self._paths: dict[str, list[Point]] = defaultdict(list)
+        self._last: dict[str, tuple[float, Point]] = {}
+        self._flown: Counter[tuple[int, int]] = Counter()
+        """Looks by height and swath, in metres."""
+        self._unplaced: Counter[str] = Counter()
+
+    def add(self, look: Look, drone: str = "") -> None:
+        view = view_of(look.camera, look.pose, look.width, look.height)
+        if isinstance(view, str):
+            self._unplaced[view] += 1
+            return
+        self._origin = self._origin or view.position
+        below = offset_m(self._origin, view.position)
+        cell_m = self._settings.map_cell_m
+        last_s, last_below = self._last.get(drone, (-math.inf, below))
+        if 0 < look.stamp_s - last_s < LOOK_INTERVAL_S and math.dist(below, last_below) < cell_m:
+            return
+        self._last[drone] = look.stamp_s, below
+        path = self._paths[drone]
+        if not path or math.dist(path[-1], below) >= cell_m:
+            path.append(below)
+        swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
+        self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
+        for cells, centres in self._cells_near(view, below):
+            self._lay(look, view, cells, centres - below)
+
+    def probability_at(self, position: LatLon) -> float:
+        if self._origin is None:
+            return 0.0
+        (east, column), (north, row) = (
+            divmod(self._index(metres), TILE_CELLS) for metres in offset_m(self._origin, position)
+        )
+        tile = self._tiles.get((east, north))
+        return 0.0 if tile is None else float(_probability(tile[row, column : column + 1])[0])
+
+    def survey(self) -> Survey:
+        """Trace the map as it stands."""
+        unplaced = ", ".join(f"{count} ({why})" for why, count in self._unplaced.most_common())
+        if self._origin is None:
+            return Survey(unplaced=unplaced)
+        cell_m = self._settings.map_cell_m
+        (height_m, swath_m), _ = self._flown.most_common(1)[0]
+        polygons: list[list[Polygon]] = [[] for _ in BAND_EDGES[1:]]
+        counts, searched, gaps = np.zeros(len(polygons)), 0, []
+        for cells, corner in self._used():
+            probability = _probability(cells)
+            band = np.where(cells["looks"] > 0, np.digitize(probability, BAND_EDGES[1:-1]), -1)
+            for index, shapes in enumerate(polygons):
+                shapes += outlines(band == index, corner, cell_m)
+                counts[index] += np.sum(band == index)
+            done = (cells["looks"] > 0) & (probability >= self._settings.searched_probability)
+            searched += int(done.sum())
+            gaps += self._gaps(self._origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
+        bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
+        return Survey(
+            self._origin,
+            tuple(Band(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
+            tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
+            tuple(list(path) for path in self._paths.values()),
+            searched * cell_m**2,
+            height_m,
+            unplaced,
+        )
+
+    def _lay(self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64]) -> None:
+        """Give credit to those of `cells` whose centres, `ground`, are in the picture."""
+        spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape) / (
+            look.width,
+            look.height,
+        )
+        range_m = np.hypot(np.linalg.norm(ground, axis=2), view.height_agl_m)
+        near_m = _full_credit_range_m(view)
+        inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (range_m <= 2 * near_m)
+        seen = cells[inside]
+        returned = np.abs(look.stamp_s - seen["last_look_s"]) > NEW_PASS_S
+        seen["earlier"] += returned * (1 - seen["earlier"]) * seen["this_pass"]
+        seen["this_pass"] *= ~returned
+        seen["last_look_s"] = look.stamp_s
+        seen["looks"] += 1
+        seen["cause"] = self._cause(look.reason)
+        if look.expected_recall > 0:
+            # A person's area in pixels falls with the square of the range.
+            credit = look.expected_recall * np.minimum(near_m / range_m[inside], 1) ** 2
+            seen["this_pass"] = np.maximum(seen["this_pass"], credit)
+            seen["best_pass"] = np.maximum(seen["best_pass"], credit)
+            seen["trusted_looks"] += 1
+            if len(look.canopy) == math.prod(CANOPY_GRID):
+                rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
+                canopy = np.frombuffer(look.canopy, np.uint8).reshape(CANOPY_GRID)
+                seen["canopy"] += canopy[rows, columns] / 255
+        cells[inside] = seen
+
+    def _cause(self, reason: str) -> int:
+        """Number the words of a reason that come before its figures."""
+        cause = reason.partition(":")[0] or LOW_RECALL
+        if cause not in self._causes and len(self._causes) < 256:
+            self._causes.append(cause)
+        return self._causes.index(cause if cause in self._causes else LOW_RECALL)
+
+    def _cells_near(self, view: View, below: Point) -> Iterator[tuple[Cells, NDArray[np.float64]]]:
+        """Yield the part of each tile that the view may touch, with its cells' centres."""
+        size = np.array([view.camera.width, view.camera.height])
+        rim = view.to_ground(np.array(list(product((0, 0.5, 1), repeat=2))) * size)
+        reach_m = 2 * _full_credit_range_m(view)
+        low = np.nan_to_num(rim, nan=-reach_m).min(axis=0).clip(-reach_m, reach_m) + below
+        high = np.nan_to_num(rim, nan=reach_m).max(axis=0).clip(-reach_m, reach_m) + below
+        spans = []
+        for first_m, last_m in zip(low.tolist(), high.tolist(), strict=True):
+            index = np.arange(self._index(first_m), self._index(last_m) + 1)
+            spans.append(np.split(index, np.flatnonzero(index[1:] % TILE_CELLS == 0) + 1))
+        for east, north in product(*spans):
+            (tile_east, left), (tile_north, top) = (
+                divmod(int(index[0]), TILE_CELLS) for index in (east, north)
+            )
+            key = tile_east, tile_north
+            if key not in self._tiles:
+                self._tiles[key] = np.zeros((TILE_CELLS, TILE_CELLS), CELL)
+            centres = np.stack(np.meshgrid(east, north), axis=2) + 0.5 - TILE_CELLS // 2
+            cells = self._tiles[key][top : top + len(north), left : left + len(east)]
+            yield cells, centres * self._settings.map_cell_m
+
+    def _index(self, metres: float) -> int:
+        """Number a row or column. The origin lies in the middle of its tile."""
+        return math.floor(metres / self._settings.map_cell_m) + TILE_CELLS // 2
+
+    def _used(self) -> Iterator[tuple[Cells, Point]]:
+        """Yield the part of each tile that was looked at, with its south-west corner."""
+        cell_m = self._settings.map_cell_m
+        for (east, north), tile in self._tiles.items():
+            left, top, width, height = cv2.boundingRect((tile["looks"] > 0).astype(np.uint8))
+            if width:
+                corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
+                cells = tile[top : top + height, left : left + width]
+                yield cells, (corner[0] * cell_m, corner[1] * cell_m)
+
+    def _gaps(
+        self, origin: LatLon, cells: Cells, done: NDArray[np.bool_], corner: Point, swath_m: float
+    ) -> Iterator[Gap]:
+        cell_m = self._settings.map_cell_m
+        margin = math.ceil(WIDEST_SLIVER_M / cell_m / 2)
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1, 2 * margin + 1))
+        looked = np.pad(cells["looks"] > 0, margin + 1).astype(np.uint8)
+        inner = np.s_[margin + 1 : -margin - 1, margin + 1 : -margin - 1]
+        wanting = (cv2.morphologyEx(looked, cv2.MORPH_CLOSE, disc)[inner] > 0) & ~done
+        probability = _probability(cells)
+        # Trees are to blame where the ground would count as searched without them.
+        wooded = wanting & (
+            (_canopy(cells) > 0.5) | (cells["best_pass"] >= self._settings.searched_probability)
+        )
+        cause = np.where(wooded, self._causes.index(UNDER_TREES), cells["cause"])
+        for mask in (wanting & ~wooded, wooded):
+            count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+            for label in range(1, count):
+                left, top, width, height, area = stats[label].tolist()
+                if area < LEAST_GAP_CELLS:
+                    continue
+                window = np.s_[top : top + height, left : left + width]
+                gap = labels[window] == label
+                start = corner[0] + left * cell_m, corner[1] + top * cell_m
+                centres = (np.argwhere(gap)[:, ::-1] + 0.5) * cell_m + start
+                yield Gap(
+                    self._causes[np.bincount(cause[window][gap]).argmax()],
+                    moved(origin, *centres.mean(axis=0).tolist()),
+                    area * cell_m**2,
+                    float(probability[window][gap].mean()),
+                    outlines(gap, start, cell_m)[0],
+                    () if mask is wooded else lanes_over(centres, swath_m),
+                )
+
+
+def _full_credit_range_m(view: View) -> float:
+    """Return the range within which the frame's expected recall holds.
+
+    It is that of the picture's centre, with room for the corners of a downward view.
+    """
+    descent = max(-float(view.body_to_enu[2, 0]), 0.5)
+    return min(1.3 * view.height_agl_m / descent, FARTHEST_M / 2)
+
+
+def _canopy(cells: Cells) -> NDArray[np.float32]:
+    return np.asarray(cells["canopy"] / np.maximum(cells["trusted_looks"], 1))
+
+
+def _probability(cells: Cells) -> NDArray[np.float32]:
+    independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
+    found = cells["best_pass"] + INDEPENDENT_SHARE * (independent - cells["best_pass"])
+    canopy = _canopy(cells)
+    return np.asarray(np.minimum(found, MOST_PROBABLE) * np.where(canopy > 0.5, 0, 1 - canopy))
