@@ -1,0 +1,65 @@
+"""Which sightings by different drones are one person."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pymap3d
+from scipy.optimize import linear_sum_assignment
+
+from drone_autonomy.values.geometry import Place
+
+STAY_TOGETHER = 1.5
+"""A pair that was merged parts only at this multiple of the gap at which it would merge."""
+_NO_MATCH = 1e9
+
+
+class Fix(NamedTuple):
+    """Where and when one drone saw someone."""
+
+    drone: str
+    place: Place
+    seen_s: float
+    former_group: int | None = None
+
+
+def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
+    """Group the fixes' indices by person.
+
+    What one drone sees as two people is two, however close: its picture resolves them far better
+    than its position does. So each drone's fixes are matched one to one with the groups so far.
+    """
+    if not fixes:
+        return []
+    degrees = np.array([fix.place.position for fix in fixes])
+    position = np.column_stack(pymap3d.geodetic2enu(*degrees.T, 0, *degrees[0], 0)[:2])
+    drift = np.array([(fix.place.drift_east_mps, fix.place.drift_north_mps) for fix in fixes])
+    error = np.array([fix.place.error_m for fix in fixes])
+    seen = np.array([fix.seen_s for fix in fixes])
+    former = np.array([fix.former_group for fix in fixes], dtype=float)  # None: NaN, equal to none
+
+    by_drone = defaultdict(list)
+    for index, fix in enumerate(fixes):
+        by_drone[fix.drone].append(index)
+
+    groups: list[list[int]] = []
+    for _, own in sorted(by_drone.items()):
+        new = np.array(own)[:, None]
+        old = np.array([group[0] for group in groups], dtype=int)[None, :]
+        # The earlier fix of each pair drifts on to the time of the later.
+        lead_s = (seen[new] - seen[old])[..., None]
+        drifted = np.where(lead_s > 0, drift[old], drift[new]) * lead_s
+        gap = np.linalg.norm(position[new] - position[old] - drifted, axis=-1)
+        gate = np.minimum(np.hypot(error[new], error[old]), within_m)
+        gate *= np.where(former[new] == former[old], STAY_TOGETHER, 1)
+        # Squared gaps make the pairing blind to an offset between two drones' receivers.
+        cost = np.where(gap < gate, gap**2, _NO_MATCH)
+        pairs = zip(*linear_sum_assignment(cost), strict=True)
+        matched = {row: column for row, column in pairs if cost[row, column] < _NO_MATCH}
+        for row, index in enumerate(own):
+            if row in matched:
+                groups[matched[row]].append(index)
+            else:
+                groups.append([index])
+    return groups

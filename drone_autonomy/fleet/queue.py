@@ -1,0 +1,116 @@
+"""The one queue: an entry a person, the most pressing first, and who attends to each."""
+
+from bisect import bisect
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from drone_autonomy.fleet.drone import Drone
+from drone_autonomy.fleet.merging import Fix, same_people
+from drone_autonomy.fleet.records import Report
+from drone_autonomy.values.decisions import Mode, Priority, Verdict
+from drone_autonomy.values.detections import Posture
+
+RANK = {Priority.HIGH: 0, Priority.NOTICE: 1, Priority.LOW: 2}
+SCORE_BANDS = [tenths / 10 for tenths in range(1, 10)]
+"""Scores within one tenth count as equal, or urgency and age would never decide."""
+_HAS_IN_VIEW = (Mode.TRACKING, Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One person, or one message with no person in it."""
+
+    reports: tuple[Report, ...]
+    """At most one from each drone: those that await an answer first, then the most pressing."""
+    unanswered: tuple[Report, ...]
+    keeper: Report | None
+    """The report of the one drone that stays with the person."""
+
+    @property
+    def lead(self) -> Report:
+        return self.reports[0]
+
+
+def line_up(
+    reports: Iterable[Report],
+    answering: Mapping[str, Verdict],
+    drones: Mapping[str, Drone],
+    before: Sequence[Entry],
+    merge_within_m: float,
+) -> list[Entry]:
+    """Make the entries of all that is open or being followed, in the operator's order.
+
+    `answering` holds, by report, the verdicts that are on their way to the drones.
+    """
+    former = {report.id: index for index, entry in enumerate(before) for report in entry.reports}
+    keepers = {entry.keeper.id for entry in before if entry.keeper}
+    groups: list[list[Report]] = []
+    located, fixes = [], []
+    for report in reports:
+        drone = drones.get(report.drone)
+        if drone is None or not (report.open or drone.attention(report.alert.id)):
+            continue
+        if (
+            (seen := drone.place_of(report))
+            and report.alert.sighting is not None
+            and not report.alone
+        ):
+            located.append(report)
+            fixes.append(Fix(drone.name, *seen, former.get(report.id)))
+        else:
+            groups.append([report])
+    groups += ([located[index] for index in group] for group in same_people(fixes, merge_within_m))
+
+    entries = []
+    for group in groups:
+        group.sort(key=lambda report: _pressure([report]))
+        unanswered = [report for report in group if report.open and report.id not in answering]
+        answered = [report for report in group if not report.open or report.id in answering]
+        keeper = _keeper(group, answering, drones, keepers)
+        entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper))
+    return sorted(entries, key=lambda entry: _pressure(entry.unanswered or entry.reports))
+
+
+def over_budget(entries: Sequence[Entry], budget: int) -> list[Entry]:
+    """Return the high-priority entries that the operator cannot get to yet."""
+    urgent = [e for e in entries if e.unanswered and e.lead.alert.priority is Priority.HIGH]
+    return urgent[budget:]
+
+
+def _pressure(reports: Sequence[Report]) -> tuple[int, int, bool, float]:
+    return (
+        min(RANK[report.alert.priority] for report in reports),
+        -max(bisect(SCORE_BANDS, report.alert.score) for report in reports),
+        not any(report.alert.posture is Posture.IN_WATER for report in reports),
+        min(report.raised_s for report in reports),
+    )
+
+
+def _keeper(
+    group: Sequence[Report],
+    answering: Mapping[str, Verdict],
+    drones: Mapping[str, Drone],
+    keepers: set[str],
+) -> Report | None:
+    """Prefer a drone that tracks, then the one that had the job, then the best view.
+
+    A drone that is out of reach, or has lost the person, never keeps another from following.
+    """
+
+    def mode(report: Report) -> Mode | None:
+        return drones[report.drone].attention(report.alert.id)
+
+    def about_to_track(report: Report) -> bool:
+        drone = drones[report.drone]
+        free = drone.linked and drone.state is not None and drone.state.mode is Mode.SEARCHING
+        return free and answering.get(report.id) is Verdict.CONFIRM
+
+    return max(
+        (report for report in group if mode(report) in _HAS_IN_VIEW or about_to_track(report)),
+        key=lambda report: (
+            mode(report) is Mode.TRACKING,
+            report.id in keepers,
+            report.alert.score,
+        ),
+        default=None,
+    )

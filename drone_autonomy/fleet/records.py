@@ -1,0 +1,97 @@
+"""What the ground station keeps in its journal. Times are on the station's clock."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from drone_autonomy.values.decisions import Alert, Verdict
+
+
+def report_id(drone: str, alert: str) -> str:
+    """Name an alert across the fleet."""
+    return f"{drone}#{alert}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """The newest revision of one drone's alert."""
+
+    id: str
+    drone: str
+    alert: Alert
+    raised_s: float
+    updated_s: float
+    news: int
+    """The revision that last made it more urgent. An answer to an earlier one is stale."""
+    settled: Verdict | None = None
+    """The operator's verdict, once the drone has it and until the drone says more."""
+    alone: bool = False
+    """The operator says that no other drone's sighting is this person."""
+
+    @property
+    def open(self) -> bool:
+        return self.alert.open and self.settled is None
+
+
+class Status(str, Enum):
+    """How far an answer has come."""
+
+    HELD = "held"
+    SENDING = "sending"
+    ACCEPTED = "accepted"
+    REFUSED = "refused"
+    UNDONE = "undone"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An answer on its way to one drone."""
+
+    id: str
+    action: str
+    """The key press that made it. One press answers every drone that sees the person."""
+    drone: str
+    alert: str
+    revision: int
+    """The revision that the operator was looking at."""
+    verdict: Verdict
+    operator: str
+    note: str
+    given_s: float
+    status: Status = Status.HELD
+    message: str = ""
+
+    @property
+    def report(self) -> str:
+        return report_id(self.drone, self.alert)
+
+    @property
+    def closes(self) -> bool:
+        return self.verdict in (Verdict.CONFIRM, Verdict.REJECT)
+
+
+@dataclass(frozen=True)
+class Orders:
+    """The operator's standing orders for the drone that `id` names."""
+
+    id: str
+    given_s: float = 0.0
+    always_ask: bool = False
+    detect_threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What the operator reports to the whole fleet, such as `snow`."""
+
+    given_s: float
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Change:
+    """One line of the log: who changed what."""
+
+    given_s: float
+    operator: str
+    text: str

@@ -1,0 +1,15 @@
+"""The ground station and its console. Add `ros.discovery:=network` to find drones over a radio."""
+
+from launch.actions import OpaqueFunction
+from launch_ros.actions import Node
+
+from drone_autonomy.ros.launching import Launch, common_arguments
+from launch import LaunchContext, LaunchDescription
+
+
+def nodes(context: LaunchContext) -> list[Node]:
+    return [Launch(context).kept_alive("ground_station")]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription([*common_arguments(), OpaqueFunction(function=nodes)])
