@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_autonomy.geo.cells import CELL, Cells, credit, note_look, open_share, probability
 from drone_autonomy.geo.earth import moved, offset_m
 from drone_autonomy.geo.projection import View, view_of
 from drone_autonomy.geo.survey import (
@@ -26,29 +27,12 @@ from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.values.geometry import LatLon
 from drone_autonomy.values.observations import CANOPY_GRID, Look
 
-Cells = NDArray[np.void]
-
 TILE_CELLS = 256
 """The map is kept in tiles, so a long river or one wild fix costs only the ground it touches."""
-CELL = np.dtype(
-    [
-        ("looks", "f4"),
-        ("last_look_s", "f8"),
-        ("this_pass", "f4"),  # the best look of the latest pass
-        ("best_pass", "f4"),
-        ("earlier", "f4"),  # what the earlier passes would give if they were independent
-        ("trusted_looks", "f4"),
-        ("canopy", "f4"),  # summed over the trusted looks
-        ("cause", "u1"),
-    ]
-)
 LOOK_INTERVAL_S = 0.2
-NEW_PASS_S = 30.0
-"""Ground must have been out of view for this long before another look at it adds anything."""
-INDEPENDENT_SHARE = 0.3
-"""Whoever was missed once is mostly missed again, so passes add only this share of their promise."""
-MOST_PROBABLE = 0.95
 FARTHEST_M = 400.0
+WIDEST_COSINE = 0.6
+"""Further than 53 degrees off its axis, a lens shows less than depth alone would say."""
 NEVER_IN_VIEW, LOW_RECALL = "never in view", "low expected recall"
 WIDEST_SLIVER_M = 40.0
 """Unseen ground between lanes counts as a gap up to this width."""
@@ -97,7 +81,7 @@ class SearchMap:
             divmod(self._index(metres), TILE_CELLS) for metres in offset_m(self._origin, position)
         )
         tile = self._tiles.get((east, north))
-        return 0.0 if tile is None else float(_probability(tile[row, column : column + 1])[0])
+        return 0.0 if tile is None else float(probability(tile[row, column : column + 1])[0])
 
     def survey(self) -> Survey:
         """Trace the map as it stands."""
@@ -109,12 +93,12 @@ class SearchMap:
         polygons: list[list[Polygon]] = [[] for _ in BAND_EDGES[1:]]
         counts, searched, gaps = np.zeros(len(polygons)), 0, []
         for cells, corner in self._used():
-            probability = _probability(cells)
-            band = np.where(cells["looks"] > 0, np.digitize(probability, BAND_EDGES[1:-1]), -1)
+            chance = probability(cells)
+            band = np.where(cells["looks"] > 0, np.digitize(chance, BAND_EDGES[1:-1]), -1)
             for index, shapes in enumerate(polygons):
-                shapes += outlines(band == index, corner, cell_m)
+                shapes.extend(outlines(band == index, corner, cell_m))
                 counts[index] += np.sum(band == index)
-            done = (cells["looks"] > 0) & (probability >= self._settings.searched_probability)
+            done = (cells["looks"] > 0) & (chance >= self._settings.searched_probability)
             searched += int(done.sum())
             gaps += self._gaps(self._origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
         bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
@@ -130,34 +114,26 @@ class SearchMap:
 
     def _lay(self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64]) -> None:
         """Give credit to those of `cells` whose centres, `ground`, are in the picture."""
-        spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape) / (
-            look.width,
-            look.height,
+        spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape)
+        spots /= look.width, look.height
+        rays = np.dstack([ground, np.full(cells.shape, -view.height_agl_m)])
+        # A person's area in pixels falls with the square of their depth along the view.
+        depth_m = np.maximum(
+            rays @ view.body_to_enu[:, 0], WIDEST_COSINE * np.linalg.norm(rays, axis=2)
         )
-        range_m = np.hypot(np.linalg.norm(ground, axis=2), view.height_agl_m)
-        near_m = _full_credit_range_m(view)
-        inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (range_m <= 2 * near_m)
+        nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
+        inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
         seen = cells[inside]
-        returned = np.abs(look.stamp_s - seen["last_look_s"]) > NEW_PASS_S
-        seen["earlier"] += returned * (1 - seen["earlier"]) * seen["this_pass"]
-        seen["this_pass"] *= ~returned
-        seen["last_look_s"] = look.stamp_s
-        seen["looks"] += 1
-        seen["cause"] = self._cause(look.reason)
+        note_look(seen, look.stamp_s, self._cause(look.reason))
         if look.expected_recall > 0:
-            # A person's area in pixels falls with the square of the range.
-            credit = look.expected_recall * np.minimum(near_m / range_m[inside], 1) ** 2
-            seen["this_pass"] = np.maximum(seen["this_pass"], credit)
-            seen["best_pass"] = np.maximum(seen["best_pass"], credit)
-            seen["trusted_looks"] += 1
-            if len(look.canopy) == math.prod(CANOPY_GRID):
-                rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
-                canopy = np.frombuffer(look.canopy, np.uint8).reshape(CANOPY_GRID)
-                seen["canopy"] += canopy[rows, columns] / 255
+            grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
+            rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
+            canopy = grid.reshape(CANOPY_GRID)[rows, columns] / 255
+            credit(seen, look.expected_recall * nearness[inside] ** 2, canopy)
         cells[inside] = seen
 
     def _cause(self, reason: str) -> int:
-        """Number the words of a reason that come before its figures."""
+        """Give an index to the words of a reason that come before its figures."""
         cause = reason.partition(":")[0] or LOW_RECALL
         if cause not in self._causes and len(self._causes) < 256:
             self._causes.append(cause)
@@ -167,7 +143,7 @@ class SearchMap:
         """Yield the part of each tile that the view may touch, with its cells' centres."""
         size = np.array([view.camera.width, view.camera.height])
         rim = view.to_ground(np.array(list(product((0, 0.5, 1), repeat=2))) * size)
-        reach_m = 2 * _full_credit_range_m(view)
+        reach_m = 2 * _full_credit_depth_m(view) / WIDEST_COSINE
         low = np.nan_to_num(rim, nan=-reach_m).min(axis=0).clip(-reach_m, reach_m) + below
         high = np.nan_to_num(rim, nan=reach_m).max(axis=0).clip(-reach_m, reach_m) + below
         spans = []
@@ -186,7 +162,7 @@ class SearchMap:
             yield cells, centres * self._settings.map_cell_m
 
     def _index(self, metres: float) -> int:
-        """Number a row or column. The origin lies in the middle of its tile."""
+        """Return a row or column. The origin lies in the middle of its tile."""
         return math.floor(metres / self._settings.map_cell_m) + TILE_CELLS // 2
 
     def _used(self) -> Iterator[tuple[Cells, Point]]:
@@ -208,10 +184,10 @@ class SearchMap:
         looked = np.pad(cells["looks"] > 0, margin + 1).astype(np.uint8)
         inner = np.s_[margin + 1 : -margin - 1, margin + 1 : -margin - 1]
         wanting = (cv2.morphologyEx(looked, cv2.MORPH_CLOSE, disc)[inner] > 0) & ~done
-        probability = _probability(cells)
+        chance = probability(cells)
         # Trees are to blame where the ground would count as searched without them.
         wooded = wanting & (
-            (_canopy(cells) > 0.5) | (cells["best_pass"] >= self._settings.searched_probability)
+            (open_share(cells) == 0) | (cells["best_pass"] >= self._settings.searched_probability)
         )
         cause = np.where(wooded, self._causes.index(UNDER_TREES), cells["cause"])
         for mask in (wanting & ~wooded, wooded):
@@ -228,27 +204,13 @@ class SearchMap:
                     self._causes[np.bincount(cause[window][gap]).argmax()],
                     moved(origin, *centres.mean(axis=0).tolist()),
                     area * cell_m**2,
-                    float(probability[window][gap].mean()),
+                    float(chance[window][gap].mean()),
                     outlines(gap, start, cell_m)[0],
                     () if mask is wooded else lanes_over(centres, swath_m),
                 )
 
 
-def _full_credit_range_m(view: View) -> float:
-    """Return the range within which the frame's expected recall holds.
-
-    It is that of the picture's centre, with room for the corners of a downward view.
-    """
+def _full_credit_depth_m(view: View) -> float:
+    """Return how far along the view the frame's expected recall holds: to the picture's centre."""
     descent = max(-float(view.body_to_enu[2, 0]), 0.5)
-    return min(1.3 * view.height_agl_m / descent, FARTHEST_M / 2)
-
-
-def _canopy(cells: Cells) -> NDArray[np.float32]:
-    return np.asarray(cells["canopy"] / np.maximum(cells["trusted_looks"], 1))
-
-
-def _probability(cells: Cells) -> NDArray[np.float32]:
-    independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
-    found = cells["best_pass"] + INDEPENDENT_SHARE * (independent - cells["best_pass"])
-    canopy = _canopy(cells)
-    return np.asarray(np.minimum(found, MOST_PROBABLE) * np.where(canopy > 0.5, 0, 1 - canopy))
+    return min(view.height_agl_m / descent, FARTHEST_M / 2)

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from drone_autonomy.geo.earth import moved, offset_m
@@ -66,7 +65,7 @@ def test_canopy_earns_nothing_and_is_not_flown_again():
 @pytest.mark.parametrize("pitch_deg", [-30, 0])
 def test_credit_falls_with_range_in_an_oblique_view(pitch_deg):
     search_map = mapped([look(0, pitch_deg=pitch_deg)])
-    assert at(search_map, 0, 50) > at(search_map, 0, 120) > at(search_map, 0, 300) == 0
+    assert at(search_map, 0, 50) > at(search_map, 0, 100) > at(search_map, 0, 300) == 0
 
 
 def test_a_look_at_the_sky_maps_nothing():

@@ -1,4 +1,4 @@
-"""Sightings as Cursor on Target events. A file holds one event, so they go in a TAK data package."""
+"""Sightings as Cursor on Target. A file holds one event, so they go in a TAK data package."""
 
 import io
 import uuid

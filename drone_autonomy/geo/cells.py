@@ -1,0 +1,56 @@
+"""What one cell of the search map remembers, and the probability that follows from it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = NDArray[np.void]
+Shares = NDArray[np.float64]
+
+CELL = np.dtype(
+    [
+        ("looks", "f4"),
+        ("last_look_s", "f8"),
+        ("this_pass", "f4"),  # the best look of the latest pass
+        ("best_pass", "f4"),
+        ("earlier", "f4"),  # what the earlier passes would give if they were independent
+        ("trusted_looks", "f4"),
+        ("canopy", "f4"),  # summed over the trusted looks
+        ("cause", "u1"),  # of the last look's shortfall
+    ]
+)
+NEW_PASS_S = 30.0
+"""Ground must have been out of view for this long before another look at it adds anything."""
+INDEPENDENT_SHARE = 0.3
+"""Whoever was missed once is mostly missed again, so more passes give only this much of the gain
+that independent ones would."""
+MOST_PROBABLE = 0.95
+
+
+def note_look(cells: Cells, stamp_s: float, cause: int) -> None:
+    """Count a look, trusted or not."""
+    returned = np.abs(stamp_s - cells["last_look_s"]) > NEW_PASS_S
+    cells["earlier"] += returned * (1 - cells["earlier"]) * cells["this_pass"]
+    cells["this_pass"] *= ~returned
+    cells["last_look_s"] = stamp_s
+    cells["looks"] += 1
+    cells["cause"] = cause
+
+
+def credit(cells: Cells, recall: Shares, canopy: Shares) -> None:
+    """Add what a trusted look showed. Within a pass only the best look counts."""
+    cells["this_pass"] = np.maximum(cells["this_pass"], recall)
+    cells["best_pass"] = np.maximum(cells["best_pass"], recall)
+    cells["trusted_looks"] += 1
+    cells["canopy"] += canopy
+
+
+def open_share(cells: Cells) -> Shares:
+    """Return how much of each cell can be seen from the air. Mostly trees counts as none."""
+    canopy = cells["canopy"] / np.maximum(cells["trusted_looks"], 1)
+    return np.where(canopy > 0.5, 0, 1 - canopy)
+
+
+def probability(cells: Cells) -> Shares:
+    independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
+    found = cells["best_pass"] + INDEPENDENT_SHARE * (independent - cells["best_pass"])
+    return np.asarray(np.minimum(found, MOST_PROBABLE) * open_share(cells))
