@@ -31,13 +31,14 @@ class Hangar:
         return {"ROS_DOMAIN_ID": str(self.domain), "ROS_LOG_DIR": str(self.folder / "ros_log")}
 
     def check(self) -> None:
-        for nodes in self._nodes:
-            try:
+        """Raise InputError, with the node's own words, if one has refused to start."""
+        try:
+            for nodes in self._nodes:
                 nodes.check()
-            except InputError as error:
-                said = (self.folder / "nodes.log").read_text(errors="replace").splitlines()
-                causes = [line.removeprefix("error:") for line in said if line.startswith("error:")]
-                raise InputError(f"{error}:{''.join(causes[:1])}") from None
+        except InputError as error:
+            said = (self.folder / "nodes.log").read_text(errors="replace").splitlines()
+            causes = (line.removeprefix("error:") for line in said if line.startswith("error:"))
+            raise InputError(next(causes, str(error))) from None
 
     def recording(self, drone: str) -> Path:
         """Return the flight recorder's bag, which is whole once the nodes have stopped."""

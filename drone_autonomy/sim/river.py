@@ -63,7 +63,8 @@ def land_texture() -> Image:
     north_m = REACH_M / 2 - metres[:, None]
     inland_m = np.maximum(south - north_m, north_m - north)
     ragged_m = inland_m + 0.6 * clouds(rng, shape, 3 * PX_PER_M, 5)
-    picture = land.shingle(rng, shape, PX_PER_M) * three(0.65 + 0.35 * step(inland_m, 0.1, 0.6))
+    pebbles = land.shingle(np.random.default_rng(6), shape, PX_PER_M)
+    picture = pebbles * three(0.65 + 0.35 * step(inland_m, 0.1, 0.6))
     picture = blend(picture, land.meadow(rng, shape, PX_PER_M), step(ragged_m, 2.2, 0.5))
     picture = blend(
         picture, land.canopy(rng, shape, PX_PER_M), step(ragged_m * 3 - inland_m * 2, 11, 0.4)

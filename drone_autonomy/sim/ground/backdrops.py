@@ -64,10 +64,18 @@ def rocky(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
 
 def town(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     ground = country(rng, grounds, view, "built")
+    if rng.random() < 0.2:
+        ground = _repainted(rng, ground)
+    ground = _town_over(rng, grounds, view, ground)
+    return _littered(rng, grounds, view, ground) if rng.random() < 0.4 else ground
+
+
+def _town_over(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Backdrop:
     if rng.random() < 0.3 and (street := grounds.cut(rng, "thermal", view.side)) is not None:
         # Thermal frames are the only real streets at hand; a photo lends them colour.
         tint = blur(ground.picture, 6) * rng.uniform(0.4, 1) + rng.uniform(0.55, 0.8)
-        return Backdrop(street.picture * tint, street.terrain)
+        shapes = street.picture if rng.random() < 0.6 else 1 - street.picture
+        return Backdrop(shapes * tint, street.terrain)
     if rng.random() < 0.28:
         return ground
     built = streets.build_on(rng, ground, view.px_per_m, view.pitch_rad)
@@ -87,7 +95,7 @@ def sea(rng: Rng, grounds: Grounds, view: View, *, inland: bool = False) -> Back
         if rng.random() < 0.4
         else None
     )
-    if photo is None:
+    if photo is None or (photo.terrain != WATER).mean() > 0.01:
         base = flat(view.shape, colour) * three(1 + ramp(rng, view.shape) * rng.uniform(0, 0.15))
     else:
         mean = np.array(cv2.mean(photo.picture)[:3])
@@ -148,6 +156,29 @@ def _relit(rng: Rng, ground: Backdrop) -> Backdrop:
     fade = rng.uniform(-0.15, 0.5) * (rng.random() < 0.5)
     mix = (np.eye(3) * (1 - fade) + fade / 3) * rng.normal(gain, 0.04 * gain, (3, 1))
     return Backdrop(cv2.transform(ground.picture, mix), ground.terrain)
+
+
+def _repainted(rng: Rng, ground: Backdrop) -> Backdrop:
+    """Turn a photo's hues. The photos are few, and a network would learn their clutter by heart."""
+    about_grey = cv2.Rodrigues(np.full(3, rng.uniform(0, math.tau) / math.sqrt(3)))[0]
+    vividness = rng.uniform(0.5, 1.8)
+    mix = about_grey * vividness + (1 - vividness) / 3
+    return Backdrop.all_of(cv2.transform(ground.picture, mix), UNKNOWN)
+
+
+def _littered(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Backdrop:
+    """Strew person-sized scraps of another photo about: real texture that is still nobody."""
+    source = grounds.cut(rng, "land", view.side, prefer="built")
+    if source is None:
+        return ground
+    scraps = _repainted(rng, source).picture * rng.uniform(0.7, 1.4)
+    size_px = max(view.px_per_m * rng.uniform(0.6, 1.4), 5)
+    blobs = clouds(rng, view.shape, size_px, 2, stretch=rng.uniform(0.4, 1))
+    opacity = blur(step(blobs, rng.uniform(1.7, 2.2), 0.15), 0.5)
+    shadow = three(
+        1 - displace(opacity, *rng.normal(0, size_px / 5, 2).tolist()) * rng.uniform(0, 0.5)
+    )
+    return Backdrop(blend(ground.picture * shadow, scraps, opacity), ground.terrain)
 
 
 def _bank(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
