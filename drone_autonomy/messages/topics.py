@@ -16,7 +16,7 @@ from drone_autonomy.values.decisions import (
     Supervision,
 )
 from drone_autonomy.values.frames import Context
-from drone_autonomy.values.observations import Observation
+from drone_autonomy.values.observations import Look, Observation
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Delivery:
 
 
 NEWEST = Delivery(depth=1, reliable=False)
-"""A best-effort subscriber hears both kinds of publisher; a reliable one would hear only its own."""
+"""A best-effort subscriber hears both kinds of publisher; a reliable one hears only its own."""
 SENSOR = Delivery(depth=10, reliable=False)
 STREAM = Delivery(depth=10)
 LATCHED = Delivery(depth=1, latched=True)
@@ -37,7 +37,7 @@ LATCHED = Delivery(depth=1, latched=True)
 
 @dataclass(frozen=True)
 class Topic:
-    """A topic. `value` is the class that its messages stand for, unless the type is a standard one."""
+    """A topic. `value` is the class that its messages stand for, if they are the project's own."""
 
     name: str
     type: str
@@ -71,6 +71,7 @@ CAMERA_FAULT = Topic("camera_fault", "std_msgs/msg/String", Delivery(depth=1))
 STATE = _carrying(State, "state", LATCHED)
 DECISIONS = _carrying(Decision, "decisions", Delivery(depth=100))
 ALERTS = _carrying(Alert, "alerts", Delivery(depth=100, latched=True))
+LOOKS = _carrying(Look, "looks", Delivery(depth=600, latched=True))
 FLIGHT_COMMAND = _carrying(FlightCommand, "flight_command")
 OVERLAY = Topic("overlay/compressed", "sensor_msgs/msg/CompressedImage", Delivery(depth=1))
 THUMBNAIL = Topic("thumbnail/compressed", "sensor_msgs/msg/CompressedImage", NEWEST)

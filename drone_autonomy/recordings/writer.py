@@ -1,4 +1,4 @@
-"""Writes a rosbag2 folder in MCAP, which stays readable up to its last `sync` if the power is cut."""
+"""Writes a rosbag2 folder in MCAP, which a power cut leaves readable up to its last `sync`."""
 
 import os
 from collections import Counter

@@ -23,13 +23,15 @@ from drone_autonomy.recordings.recorder import Recorder
 from drone_autonomy.ros.alerts import AlertSender, worth_keeping
 from drone_autonomy.ros.main import run_node
 from drone_autonomy.ros.node import AutonomyNode, Health
+from drone_autonomy.ros.pace import Pace
 from drone_autonomy.values.decisions import Alert, Answer, Input, Outcome, State, Tick, Verdict
-from drone_autonomy.values.observations import Observation
+from drone_autonomy.values.observations import Look, Observation
 
 TICK_PERIOD_S = 0.1
 STATE_PERIOD_S = 0.35
 """An unchanged state is repeated at the first tick after this long, as the link's heartbeat."""
 CAMERA_FAULT_LASTS_S = 0.5
+LOOK_RATE_HZ = 1.0
 
 
 class DecisionNode(AutonomyNode):
@@ -56,11 +58,13 @@ class DecisionNode(AutonomyNode):
         self._decisions = self.outlet(topics.DECISIONS)
         self._states = self.outlet(topics.STATE)
         self._downlink = self.outlet(topics.DOWNLINK)
+        self._looks, self._look_pace = self.outlet(topics.LOOKS), Pace(LOOK_RATE_HZ)
         self._state: State | None = None
         self._state_sent_s = self._camera_fault_s = 0.0
         self._camera_fault = ""
 
-        for topic in (topics.DETECTIONS, topics.SUPERVISION, topics.AUTHORITY):
+        self.subscribe(topics.DETECTIONS, self._observe)
+        for topic in (topics.SUPERVISION, topics.AUTHORITY):
             self.subscribe(topic, self._step)
         self.subscribe(topics.CAMERA_FAULT, self._note_camera_fault)
         self.subscribe(topics.THUMBNAIL, self._relay_thumbnail, raw=True)
@@ -90,6 +94,11 @@ class DecisionNode(AutonomyNode):
         keep_frame = partial(recorder.record, topics.IMAGE_COMPRESSED)
         self.subscribe(topics.KEPT_FRAMES, keep_frame, raw=True)
         return recorder
+
+    def _observe(self, observation: Observation) -> None:
+        self._step(observation)
+        if self._look_pace.is_due(observation.stamp_s):
+            self._looks(Look.of(observation))
 
     def _tick(self) -> None:
         if self.now_s():  # simulated time is zero until /clock is first heard

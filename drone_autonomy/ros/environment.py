@@ -24,7 +24,7 @@ def camera_environment() -> dict[str, str]:
 
 
 def reuse_large_buffers() -> None:
-    """Stop glibc from handing each frame's memory back to the kernel, which triples a hop's cost."""
+    """Stop glibc from giving each frame's memory back to the kernel, which triples its cost."""
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
     libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)

@@ -112,15 +112,15 @@ class AutonomyNode(LifecycleNode):  # type: ignore[misc]
             qos(topic.delivery),
             raw=raw,
         )
-        self._inputs.append((create, self.destroy_subscription))
+        self._add_input(create, self.destroy_subscription)
 
     def every(self, period_s: float, callback: Callable[[], Any]) -> None:
         create = partial(self.create_timer, period_s, callback, clock=self._steady_clock)
-        self._inputs.append((create, self.destroy_timer))
+        self._add_input(create, self.destroy_timer)
 
     def serve(self, service: Any, name: str, callback: Callable[[Any, Any], Any]) -> None:
         create = partial(self.create_service, service, name, callback)
-        self._inputs.append((create, self.destroy_service))
+        self._add_input(create, self.destroy_service)
 
     def start(self) -> None:
         """Configure and activate, or raise InputError with the cause."""
@@ -165,6 +165,11 @@ class AutonomyNode(LifecycleNode):  # type: ignore[misc]
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_cleanup
+
+    def _add_input(self, create: Callable[[], Any], destroy: Callable[[Any], Any]) -> None:
+        self._inputs.append((create, destroy))
+        if self.active:
+            self._while_active.callback(destroy, create())
 
     def _receive_value(self, topic: Topic, callback: Callable[[Any], Any], message: Any) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Plays a bag's camera and telemetry at their recorded pace, on the topics that perception reads."""
+"""Plays a bag's camera and telemetry at their recorded pace, on perception's topics."""
 
 import time
 from pathlib import Path

@@ -1,7 +1,6 @@
 """What perception publishes for other readers than the rules, and only while they listen."""
 
 import importlib.util
-import math
 from typing import Any
 
 import cv2
@@ -11,6 +10,7 @@ from drone_autonomy.perception.overlay import draw_overlay
 from drone_autonomy.ros.camera import Capture
 from drone_autonomy.ros.dialect import RCLPY, message_class
 from drone_autonomy.ros.node import AutonomyNode, Outlet
+from drone_autonomy.ros.pace import Pace
 from drone_autonomy.values.decisions import State
 from drone_autonomy.values.detections import Detection
 from drone_autonomy.values.frames import Image
@@ -55,19 +55,14 @@ class Views:
 
 
 class _Paced:
-    """An outlet that is due once in each period of the camera's clock, while someone listens."""
+    """An outlet that is due at a set rate, while someone listens."""
 
     def __init__(self, outlet: Outlet, rate_hz: float) -> None:
         self.outlet = outlet
-        self._rate_hz = rate_hz
-        self._period: int | None = None
+        self._pace = Pace(rate_hz)
 
     def is_due(self, stamp_s: float) -> bool:
-        period = math.floor(stamp_s * self._rate_hz)
-        if not self._rate_hz or period == self._period or not self.outlet.subscribers:
-            return False
-        self._period = period
-        return True
+        return self.outlet.subscribers > 0 and self._pace.is_due(stamp_s)
 
 
 def detections_2d(observation: Observation) -> Any:

@@ -9,4 +9,4 @@ Reliability reliability
 int64 run               # Names this run of perception. Sighting ids hold only within one run.
 Camera[<=1] camera
 CameraPose pose
-float64 canopy_share    # The share of the picture where vegetation could hide a person.
+uint8[] canopy          # Where trees could hide a person: 9 rows of 16, 0 open to 255 covered.

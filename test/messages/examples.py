@@ -19,7 +19,7 @@ from drone_autonomy.values.decisions import (
 from drone_autonomy.values.detections import Detection, Posture
 from drone_autonomy.values.frames import Camera, Context, Pose
 from drone_autonomy.values.geometry import Box, LatLon, Place, Quaternion
-from drone_autonomy.values.observations import Observation, Picture, Sighting
+from drone_autonomy.values.observations import Look, Observation, Picture, Sighting
 from drone_autonomy.values.reliability import Covariate, Level, Reliability
 
 NOW_S = 1_798_880_523.123456
@@ -37,6 +37,7 @@ OBSERVATION = Observation(
     (Sighting(0, BOX, 0.9, 0.1, 0.0, NOW_S, place=PLACE, picture=PICTURE),),
     RELIABILITY,
     run=2**40,
+    canopy=bytes(range(144)),
     camera=Camera(1280, 720, (900.0, 901.0), (640.0, 360.0), (0.1, -0.2, 0.0, 0.0, 0.0)),
     pose=Pose(PLACE.position, 0.0, Quaternion(0.0, 0.6, 0.0, 0.8)),
 )
@@ -60,6 +61,7 @@ INPUTS = [OBSERVATION, ANSWER, Supervision(True, True, 0.7, ("a-1",)), Authority
 VALUES = [
     OBSERVATION,
     Observation(-0.25, 1, 1, (), (), Reliability()),
+    Look.of(OBSERVATION),
     ALERT,
     Alert("a-2", 0, 0.0, 0.0, "AR9", Priority.NOTICE, ""),
     Context("operator", ("snow", "fog")),

@@ -1,0 +1,10 @@
+# The part of an Observation that the search map needs. It is small enough for a radio link.
+
+std_msgs/Header header  # The frame's stamp.
+uint32 width
+uint32 height
+Camera[<=1] camera
+CameraPose pose
+float64 expected_recall  # Zero during a loss of reliability.
+string reason            # The weightiest reason why trust is lost or lowered.
+uint8[] canopy           # See Observation.
