@@ -28,7 +28,7 @@ MOST_PROBABLE = 0.95
 
 def note_look(cells: Cells, stamp_s: float, cause: int) -> None:
     """Count a look, trusted or not."""
-    returned = np.abs(stamp_s - cells["last_look_s"]) > NEW_PASS_S
+    returned = stamp_s - cells["last_look_s"] > NEW_PASS_S
     cells["earlier"] += returned * (1 - cells["earlier"]) * cells["this_pass"]
     cells["this_pass"] *= ~returned
     cells["last_look_s"] = stamp_s

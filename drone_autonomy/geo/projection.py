@@ -106,4 +106,4 @@ def _error_m(
     )
     across_m = np.hypot(slant_m * ray_rad, reach_m * math.radians(settings.heading_sigma_deg))
     aircraft_m = view.position_sigma_m or settings.position_sigma_m
-    return SIGMAS_FOR_95_PERCENT * np.hypot(np.maximum(along_m, across_m), aircraft_m)
+    return np.asarray(SIGMAS_FOR_95_PERCENT * np.hypot(np.maximum(along_m, across_m), aircraft_m))

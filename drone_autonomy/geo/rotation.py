@@ -62,4 +62,4 @@ def matrix(rotation: Quaternion) -> NDArray[np.float64]:
         [x * y + z * w, -x * x - z * z, y * z - x * w],
         [x * z - y * w, y * z + x * w, -x * x - y * y],
     ]
-    return np.eye(3) + np.array(half) * (2 / (x * x + y * y + z * z + w * w))
+    return np.asarray(np.eye(3) + np.array(half) * (2 / (x * x + y * y + z * z + w * w)))

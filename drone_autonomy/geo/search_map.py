@@ -1,8 +1,9 @@
 """The probability that a person on each piece of ground would have been found."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise, product
 
 import cv2
@@ -40,6 +41,14 @@ LEAST_GAP_CELLS = 3
 LANE_OVERLAP = 0.2
 
 
+@dataclass
+class _Drone:
+    path: list[Point]
+    stamp_s: float
+    clock_s: float
+    """The map's time at that stamp."""
+
+
 class SearchMap:
     """Looks from any number of drones, laid on one grid."""
 
@@ -48,8 +57,9 @@ class SearchMap:
         self._origin: LatLon | None = None
         self._tiles: dict[tuple[int, int], Cells] = {}
         self._causes = [NEVER_IN_VIEW, LOW_RECALL, UNDER_TREES]
-        self._paths: dict[str, list[Point]] = defaultdict(list)
-        self._last: dict[str, tuple[float, Point]] = {}
+        self._drones: dict[str, _Drone] = {}
+        self._clock_s = 0.0
+        """The map's own time, since the drones' clocks need not agree."""
         self._flown: Counter[tuple[int, int]] = Counter()
         """Looks by height and swath, in metres."""
         self._unplaced: Counter[str] = Counter()
@@ -62,13 +72,15 @@ class SearchMap:
         self._origin = self._origin or view.position
         below = offset_m(self._origin, view.position)
         cell_m = self._settings.map_cell_m
-        last_s, last_below = self._last.get(drone, (-math.inf, below))
-        if 0 < look.stamp_s - last_s < LOOK_INTERVAL_S and math.dist(below, last_below) < cell_m:
+        flier = self._drones.setdefault(drone, _Drone([below], math.inf, self._clock_s))
+        step_s = look.stamp_s - flier.stamp_s
+        if math.dist(flier.path[-1], below) >= cell_m:
+            flier.path.append(below)
+        elif 0 < step_s < LOOK_INTERVAL_S:
             return
-        self._last[drone] = look.stamp_s, below
-        path = self._paths[drone]
-        if not path or math.dist(path[-1], below) >= cell_m:
-            path.append(below)
+        flier.stamp_s = look.stamp_s
+        flier.clock_s = flier.clock_s + step_s if step_s > 0 else self._clock_s
+        self._clock_s = max(self._clock_s, flier.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
         self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
         for cells, centres in self._cells_near(view, below):
@@ -91,7 +103,8 @@ class SearchMap:
         cell_m = self._settings.map_cell_m
         (height_m, swath_m), _ = self._flown.most_common(1)[0]
         polygons: list[list[Polygon]] = [[] for _ in BAND_EDGES[1:]]
-        counts, searched, gaps = np.zeros(len(polygons)), 0, []
+        gaps: list[Gap] = []
+        counts, searched = np.zeros(len(polygons)), 0
         for cells, corner in self._used():
             chance = probability(cells)
             band = np.where(cells["looks"] > 0, np.digitize(chance, BAND_EDGES[1:-1]), -1)
@@ -106,7 +119,7 @@ class SearchMap:
             self._origin,
             tuple(Band(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
             tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
-            tuple(list(path) for path in self._paths.values()),
+            tuple(list(flier.path) for flier in self._drones.values()),
             searched * cell_m**2,
             height_m,
             unplaced,
@@ -124,7 +137,7 @@ class SearchMap:
         nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
         inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
         seen = cells[inside]
-        note_look(seen, look.stamp_s, self._cause(look.reason))
+        note_look(seen, self._clock_s, self._cause(look.reason))
         if look.expected_recall > 0:
             grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
             rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T

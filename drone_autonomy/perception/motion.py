@@ -1,5 +1,6 @@
 """How the scene moved across the picture since the last frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -63,7 +64,11 @@ class CameraMotion:
         before, self._last = self._last or now, now
         told = cache(partial(_from_telemetry, before, now))
         last_flow, self._last_flow = self._last_flow, None
-        guesses = (lambda: last_flow, told, partial(_by_correlation, before.texture, now.texture))
+        guesses: list[Callable[[], Warp | None]] = [
+            lambda: last_flow,
+            told,
+            partial(_by_correlation, before.texture, now.texture),
+        ]
         for guess in guesses:  # the cheapest first
             start = guess()
             flow = None if start is None else _flow(before.texture, now.texture, start)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -78,7 +78,9 @@ class Tracker:
                 pairs[index].correct(person, stamp_s)
             ids[head] = (pairs.get(index) or self._start(person, stamp_s)).id
         self._trim()
-        named = [_named(detections[index], ids[leader[rank]]) for rank, index in enumerate(order)]
+        named = [
+            replace(detections[index], track=ids[leader[rank]]) for rank, index in enumerate(order)
+        ]
         return Linked(
             tuple(each for _, each in sorted(zip(order, named, strict=True))),
             {ids[head]: named[head] for head in heads},
@@ -164,8 +166,3 @@ def _looks_alike(image: Image, track: Track, person: Detection) -> bool:
         and 0.6 < max(person.box[2:]) / track.size_px < 1 / 0.6
         and math.dist(track.colour, mean_colour(image, person.box)) < COLOUR_TOLERANCE
     )
-
-
-def _named(found: Detection, track: int) -> Detection:
-    # Three times as fast as `dataclasses.replace`, which counts at 300 detections a frame.
-    return Detection(**vars(found) | {"track": track})

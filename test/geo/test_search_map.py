@@ -40,6 +40,14 @@ def test_later_passes_add_a_little_and_never_reach_certainty():
     assert twice < often < 0.8
 
 
+def test_two_drones_with_unrelated_clocks_over_one_spot_make_one_pass():
+    search_map = mapped([])
+    for second in range(100):
+        search_map.add(look(second, recall=0.5), "alpha")
+        search_map.add(look(1.8e9 + second, recall=0.5), "bravo")
+    assert at(search_map) == at(mapped([look(0, recall=0.5)]))
+
+
 def test_a_blind_look_takes_nothing_away():
     assert at(mapped([look(0), look(1, recall=0), look(99, recall=0)])) == at(mapped([look(0)]))
 
