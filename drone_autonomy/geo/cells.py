@@ -8,14 +8,15 @@ Shares = NDArray[np.float64]
 
 CELL = np.dtype(
     [
-        ("looks", "f4"),
+        ("looked", "?"),
+        ("overflown", "?"),  # it was in view from near enough to be searched
         ("last_look_s", "f8"),
         ("this_pass", "f4"),  # the best look of the latest pass
         ("best_pass", "f4"),
         ("earlier", "f4"),  # what the earlier passes would give if they were independent
         ("trusted_looks", "f4"),
         ("canopy", "f4"),  # summed over the trusted looks
-        ("cause", "u1"),  # of the last look's shortfall
+        ("cause", "u1"),  # of the last near look's shortfall
     ]
 )
 NEW_PASS_S = 30.0
@@ -26,14 +27,15 @@ that independent ones would."""
 MOST_PROBABLE = 0.95
 
 
-def note_look(cells: Cells, stamp_s: float, cause: int) -> None:
+def note_look(cells: Cells, stamp_s: float, near: NDArray[np.bool_], cause: int) -> None:
     """Count a look, trusted or not."""
     returned = stamp_s - cells["last_look_s"] > NEW_PASS_S
     cells["earlier"] += returned * (1 - cells["earlier"]) * cells["this_pass"]
     cells["this_pass"] *= ~returned
     cells["last_look_s"] = stamp_s
-    cells["looks"] += 1
-    cells["cause"] = cause
+    cells["looked"] = True
+    cells["overflown"] |= near
+    cells["cause"][near] = cause
 
 
 def credit(cells: Cells, recall: Shares, canopy: Shares) -> None:

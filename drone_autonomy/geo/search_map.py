@@ -34,7 +34,7 @@ LOOK_INTERVAL_S = 0.2
 FARTHEST_M = 400.0
 WIDEST_COSINE = 0.6
 """Further than 53 degrees off its axis, a lens shows less than depth alone would say."""
-NEVER_IN_VIEW, LOW_RECALL = "never in view", "low expected recall"
+BETWEEN_LANES, LOW_RECALL = "between lanes", "low expected recall"
 WIDEST_SLIVER_M = 40.0
 """Unseen ground between lanes counts as a gap up to this width."""
 LEAST_GAP_CELLS = 3
@@ -56,7 +56,7 @@ class SearchMap:
         self._settings = settings
         self._origin: LatLon | None = None
         self._tiles: dict[tuple[int, int], Cells] = {}
-        self._causes = [NEVER_IN_VIEW, LOW_RECALL, UNDER_TREES]
+        self._causes = [BETWEEN_LANES, LOW_RECALL, UNDER_TREES]
         self._drones: dict[str, _Drone] = {}
         self._clock_s = 0.0
         """The map's own time, since the drones' clocks need not agree."""
@@ -107,11 +107,11 @@ class SearchMap:
         counts, searched = np.zeros(len(polygons)), 0
         for cells, corner in self._used():
             chance = probability(cells)
-            band = np.where(cells["looks"] > 0, np.digitize(chance, BAND_EDGES[1:-1]), -1)
+            band = np.where(cells["looked"], np.digitize(chance, BAND_EDGES[1:-1]), -1)
             for index, shapes in enumerate(polygons):
                 shapes.extend(outlines(band == index, corner, cell_m))
                 counts[index] += np.sum(band == index)
-            done = (cells["looks"] > 0) & (chance >= self._settings.searched_probability)
+            done = cells["looked"] & (chance >= self._settings.searched_probability)
             searched += int(done.sum())
             gaps += self._gaps(self._origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
         bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
@@ -137,7 +137,7 @@ class SearchMap:
         nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
         inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
         seen = cells[inside]
-        note_look(seen, self._clock_s, self._cause(look.reason))
+        note_look(seen, self._clock_s, nearness[inside] > 0.9, self._cause(look.reason))
         if look.expected_recall > 0:
             grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
             rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
@@ -182,7 +182,7 @@ class SearchMap:
         """Yield the part of each tile that was looked at, with its south-west corner."""
         cell_m = self._settings.map_cell_m
         for (east, north), tile in self._tiles.items():
-            left, top, width, height = cv2.boundingRect((tile["looks"] > 0).astype(np.uint8))
+            left, top, width, height = cv2.boundingRect(tile["looked"].astype(np.uint8))
             if width:
                 corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
                 cells = tile[top : top + height, left : left + width]
@@ -194,7 +194,8 @@ class SearchMap:
         cell_m = self._settings.map_cell_m
         margin = math.ceil(WIDEST_SLIVER_M / cell_m / 2)
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1, 2 * margin + 1))
-        looked = np.pad(cells["looks"] > 0, margin + 1).astype(np.uint8)
+        # The far edge of an oblique view is no gap: it would widen the search with each flight.
+        looked = np.pad(cells["overflown"], margin + 1).astype(np.uint8)
         inner = np.s_[margin + 1 : -margin - 1, margin + 1 : -margin - 1]
         wanting = (cv2.morphologyEx(looked, cv2.MORPH_CLOSE, disc)[inner] > 0) & ~done
         chance = probability(cells)

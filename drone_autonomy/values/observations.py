@@ -54,8 +54,6 @@ class Observation:
     """Names this run of perception. Sighting ids mean something only within one run."""
     camera: Camera | None = None
     pose: Pose = Pose()
-    canopy_share: float = 0.0
-    """The share of the picture that is vegetation under which a person could be hidden."""
     canopy: bytes = b""
     """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
 

@@ -76,6 +76,10 @@ def test_credit_falls_with_range_in_an_oblique_view(pitch_deg):
     assert at(search_map, 0, 50) > at(search_map, 0, 100) > at(search_map, 0, 300) == 0
 
 
+def test_the_far_edge_of_an_oblique_view_is_not_a_gap():
+    assert mapped(lane(pitch_deg=-45)).survey().gaps == ()
+
+
 def test_a_look_at_the_sky_maps_nothing():
     assert sum(band.area_m2 for band in mapped([look(0, pitch_deg=60)]).survey().bands) == 0
 
@@ -89,7 +93,7 @@ def test_a_fog_bank_is_a_gap_with_its_cause():
 
 def test_ground_between_lanes_that_are_too_far_apart_is_a_gap():
     (gap,) = mapped(lane(0) + lane(80, start_s=60)).survey().gaps
-    assert gap.cause == "never in view"
+    assert gap.cause == "between lanes"
     assert offset_m(HOME, gap.centre) == pytest.approx((40, 198), abs=3)
 
 
