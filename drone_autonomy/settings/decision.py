@@ -36,6 +36,8 @@ class DecisionSettings(Section):
     """How long the drone looks for a lost target before it resumes the search."""
     stale_after_s: float = Field(default=0.75, gt=0, le=60)
     """With no frame for this long, perception is stale. Keep it above the time between frames."""
+    startup_s: float = Field(default=4.0, ge=0, le=600)
+    """How long the first frame, and then the first trusted one, may take before it is reported."""
     operator_timeout_s: float = Field(default=3.0, gt=0, le=600)
     """With no heartbeat from the ground station for this long, no operator is connected."""
     rejected_memory_s: float = Field(default=900.0, ge=0, le=86400)
@@ -44,8 +46,8 @@ class DecisionSettings(Section):
     """A new sighting this near to a rejected one is taken to be at the same place."""
     alerts_per_minute: int = Field(default=60, ge=1, le=6000)
     """The most new alerts in a burst, and in each minute after it. The strongest go first."""
-    max_open_alerts: int = Field(default=500, ge=10, le=100_000)
-    """The most unanswered alerts that the drone keeps. Past it, the weakest is set aside."""
+    max_alerts: int = Field(default=2000, ge=10, le=100_000)
+    """The most alerts that the drone holds in memory. Closed ones go first, then the weakest."""
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> "DecisionSettings":

@@ -1,0 +1,190 @@
+"""Explores every situation, event and threshold region that a rule file can reach.
+
+The machine is followed for one candidate at a time. Whatever another candidate can do to the
+drone is let happen at any moment, so the result holds for any number of them.
+"""
+
+import graphlib
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from drone_autonomy.decision.conditions import Truth
+from drone_autonomy.decision.examples import describe
+from drone_autonomy.decision.invariants import INVARIANTS, NOTHING_FOR_EVER, WAITS, Step
+from drone_autonomy.decision.machine import (
+    ANSWERS,
+    Act,
+    Asked,
+    Event,
+    Situation,
+    Stage,
+    advance,
+    clash,
+)
+from drone_autonomy.decision.rules import Rule, RuleBook
+from drone_autonomy.decision.vocabulary import OCCURS
+from drone_autonomy.decision.worlds import Worlds
+from drone_autonomy.values.decisions import Mode
+
+NO_CONFLICT = "No two rules conflict"
+ALL_CAN_FIRE = "Every rule can fire"
+CLAIMS = (NO_CONFLICT, ALL_CAN_FIRE, *dict.fromkeys(each.promise for each in INVARIANTS))
+
+
+class Finding(NamedTuple):
+    """A claim that does not hold, with a counter-example in plain words."""
+
+    claim: str
+    example: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """The result of a check. Each of `CLAIMS` with no finding is proved."""
+
+    findings: tuple[Finding, ...]
+    situations: int
+    cases: int
+    """Situations, times their events, times the surroundings that the rules can tell apart."""
+    moves: tuple[tuple[Mode, Mode, str], ...]
+    """Each change of mode that can happen, with its rule."""
+
+
+def check(book: RuleBook, thresholds: Mapping[str, float]) -> Report:
+    return _Exploration(book, thresholds).report()
+
+
+class _Exploration:
+    def __init__(self, book: RuleBook, thresholds: Mapping[str, float]) -> None:
+        self._book = book
+        self._thresholds = thresholds
+        givens = [invariant.given for invariant in INVARIANTS]
+        self._worlds = {
+            event: Worlds([OCCURS[event], *(r.condition for r in rules), *givens], thresholds)
+            for event, rules in book.on.items()
+        }
+        self._trails: dict[Situation, tuple[str, ...]] = {}
+        self._todo: deque[Situation] = deque()
+        self._drones: dict[tuple[Mode, bool, bool], tuple[str, ...]] = {}
+        self._bystanders: dict[tuple[Stage, bool, Asked], tuple[str, ...]] = {}
+        self._findings: dict[object, Finding] = {}
+        self._fired: set[Rule] = set()
+        self._moves: dict[tuple[Mode, Mode, str], None] = {}
+        self._waits: dict[Situation, dict[Situation, str]] = {}
+        self._cases = 0
+
+    def report(self) -> Report:
+        self._reach(Situation(), ())
+        while self._todo:
+            situation = self._todo.popleft()
+            for event in Event:
+                self._explore(situation, event)
+        findings = (*self._findings.values(), *self._endless_waits(), *self._dead_rules())
+        return Report(findings, len(self._trails), self._cases, tuple(self._moves))
+
+    def _reach(self, situation: Situation, trail: tuple[str, ...]) -> None:
+        if situation in self._trails:
+            return
+        self._trails[situation] = trail
+        self._todo.append(situation)
+        # Any candidate but the target can be met with the drone in any state, and be passed over.
+        mode, provisional, target_confirmed, stage, confirmed, alert = situation
+        self._drones.setdefault((mode, provisional, target_confirmed), trail)
+        stages = [Stage.ASIDE if stage is Stage.TARGET else stage]
+        if alert is Asked.OPEN and not confirmed:
+            stages += [Stage.ASIDE, Stage.DROPPED]
+        for each in stages:
+            self._bystanders.setdefault((each, confirmed, alert), trail)
+        for drone, drone_trail in list(self._drones.items()):
+            for bystander, own_trail in list(self._bystanders.items()):
+                met = Situation(*drone, *bystander)
+                if met not in self._trails:
+                    self._trails[met] = own_trail + drone_trail
+                    self._todo.append(met)
+
+    def _explore(self, before: Situation, event: Event) -> None:
+        worlds = self._worlds[event]
+        truth = worlds.truth({**before._asdict(), "event": event})
+        occurring = OCCURS[event].within(worlds.possible, truth)
+        if not occurring:
+            return
+        self._cases += occurring.bit_count()
+        matches = list(self._book.match(event, occurring, truth))
+        self._fired.update(rule for rule, _ in matches)
+        for acts, where in _partition(occurring, matches).items():
+            first = where & -where
+            rules = [rule for rule, matched in matches if matched & first]
+            step = Step(before, event, acts, advance(before, event, sorted(acts)))
+            if pair := clash(acts):
+                rivals = [next(rule for rule in rules if act in rule.acts) for act in pair]
+                says = (f"{r.name} says '{a.value}'" for r, a in zip(rivals, pair, strict=True))
+                self._find(frozenset(rivals), NO_CONFLICT, step, first, ", but ".join(says))
+            elif self._is_sound(step, where, matches, truth):
+                self._follow(step, rules)
+
+    def _is_sound(
+        self, step: Step, where: int, matches: list[tuple[Rule, int]], truth: Truth
+    ) -> bool:
+        """Hold a step to the invariants."""
+        for invariant in INVARIANTS:
+            if invariant.breach(step) and (broken := invariant.given.within(where, truth)):
+                first = broken & -broken
+                rules = [rule for rule, matched in matches if matched & first]
+                says = " and ".join(f"{rule.name} says '{', '.join(rule.acts)}'" for rule in rules)
+                key = invariant.promise, step.event, tuple(rules)
+                self._find(key, invariant.promise, step, first, says or "no rule handles this")
+                return broken != where
+        return True
+
+    def _follow(self, step: Step, rules: list[Rule]) -> None:
+        before, event, _, after = step
+        names = [rule.name for rule in rules if advance(before, event, rule.acts) != before]
+        self._reach(after, (*self._trails[before], *names))
+        for rule in rules:
+            if before.mode is not after.mode is advance(before, event, rule.acts).mode:
+                self._moves[before.mode, after.mode, rule.name] = None
+        # `max_unconfirmed_s` ends any round of waits for an unconfirmed target, but no other.
+        is_wait = before.mode in WAITS and after.mode in WAITS and before.mode is not after.mode
+        if is_wait and before.confirmed and step.keeps_target and event not in ANSWERS:
+            self._waits.setdefault(after, {})[before] = ", ".join(names)
+
+    def _find(self, key: object, claim: str, step: Step, world: int, outcome: str) -> None:
+        if key not in self._findings:
+            facts = self._worlds[step.event].example(world)
+            scene = describe(step.before, step.event, facts, self._thresholds)
+            trail = ", then ".join(self._trails[step.before])
+            reached = f" It gets there by {trail}." if trail else ""
+            self._findings[key] = Finding(claim, f"{scene}: {outcome}.{reached}")
+
+    def _endless_waits(self) -> Iterator[Finding]:
+        try:
+            graphlib.TopologicalSorter(self._waits).prepare()
+        except graphlib.CycleError as error:
+            cycle = error.args[1]
+            names = (
+                self._waits[late][early] for early, late in zip(cycle, cycle[1:], strict=False)
+            )
+            round_ = ", then ".join(names)
+            yield Finding(NOTHING_FOR_EVER, f"With a confirmed target, {round_} repeat for ever.")
+
+    def _dead_rules(self) -> Iterator[Finding]:
+        for rule in self._book.rules:
+            if rule not in self._fired:
+                why = "its conditions never hold together"
+                yield Finding(ALL_CAN_FIRE, f"{rule.name} (line {rule.line}) never fires: {why}.")
+
+
+def _partition(worlds: int, matches: list[tuple[Rule, int]]) -> dict[frozenset[Act], int]:
+    """Split worlds by what the drone is told to do in them."""
+    parts: dict[frozenset[Act], int] = {frozenset(): worlds}
+    for rule, matched in matches:
+        split: dict[frozenset[Act], int] = {}
+        for acts, where in parts.items():
+            inside = where & matched
+            for key, part in ((acts, where ^ inside), (acts.union(rule.acts), inside)):
+                if part:
+                    split[key] = split.get(key, 0) | part
+        parts = split
+    return parts

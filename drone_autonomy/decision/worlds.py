@@ -1,0 +1,73 @@
+"""Every way that the surroundings can be, as far as some conditions can tell them apart."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from drone_autonomy.decision.conditions import Condition, Facts, Not, Test, Truth, any_of, tests_in
+from drone_autonomy.decision.machine import Situation
+from drone_autonomy.decision.vocabulary import CHOICES, LOST, QUANTITIES, STALE, UNRELIABLE
+from drone_autonomy.errors import InputError
+
+MAX_WORLDS = 1 << 22
+
+_LAWS = (any_of(Not(STALE), UNRELIABLE), any_of(Not(STALE), LOST))
+"""What `Surroundings` and `Candidates` guarantee. Every other mix of facts is explored."""
+_QUANTITIES = {quantity.fact: quantity for quantity in QUANTITIES.values()}
+
+
+class Worlds:
+    """The product of each fact's values, with one bit a world."""
+
+    def __init__(self, conditions: Iterable[Condition], thresholds: Mapping[str, float]) -> None:
+        self._thresholds = thresholds
+        tests: dict[str, list[Test]] = {}
+        for test in dict.fromkeys(t for c in (*conditions, *_LAWS) for t in tests_in(c)):
+            if test.fact not in (*Situation._fields, "event"):
+                tests.setdefault(test.fact, []).append(test)
+        self._values = {fact: self._telling_values(fact, tests[fact]) for fact in tests}
+        count = math.prod(map(len, self._values.values()))
+        if count > MAX_WORLDS:
+            raise InputError(
+                f"the rules of one event tell {count} cases apart, and at most {MAX_WORLDS} "
+                "can be checked: use fewer different numbers"
+            )
+        self._passing: dict[Test, int] = {}
+        run = 1
+        for fact, values in self._values.items():
+            for test in tests[fact]:
+                bits = "".join("01"[self._passes(test, value)] * run for value in reversed(values))
+                self._passing[test] = int(bits * (count // len(bits)), 2)
+            run *= len(values)
+        self.possible = (1 << count) - 1
+        for law in _LAWS:
+            self.possible = law.within(self.possible, self._passing.__getitem__)
+
+    def truth(self, fixed: Facts) -> Truth:
+        """Evaluate tests in every world, given the facts that are the same in all of them."""
+        return lambda test: -test.passes(fixed) if test.fact in fixed else self._passing[test]
+
+    def example(self, worlds: int) -> dict[str, Any]:
+        """Give the facts of the plainest of some worlds."""
+        index, facts = (worlds & -worlds).bit_length() - 1, {}
+        for fact, values in self._values.items():
+            index, place = divmod(index, len(values))
+            facts[fact] = values[place]
+        return facts
+
+    def _passes(self, test: Test, value: Any) -> bool:
+        return test.passes({**self._thresholds, test.fact: value})
+
+    def _telling_values(self, fact: str, tests: Sequence[Test]) -> list[Any]:
+        """Try each bound, a value between each two, and both ends; keep one for each outcome."""
+        values: list[Any] = list(CHOICES.get(fact, (False, True)))
+        if quantity := _QUANTITIES.get(fact):
+            bounds = {test.bound(self._thresholds) for test in tests}
+            ends = sorted({0.0, *bounds, min(quantity.most, 2 * max(bounds) + 1)})
+            between = [(low + high) / 2 for low, high in itertools.pairwise(ends)]
+            values = [*between, *ends, *[math.nan] * quantity.may_be_unknown]
+        kept: dict[tuple[bool, ...], Any] = {}
+        for value in values:
+            kept.setdefault(tuple(self._passes(test, value) for test in tests), value)
+        return list(kept.values())
