@@ -5,6 +5,7 @@ a rectangle in metres is a rectangle in degrees, which the search map relies on.
 """
 
 import math
+from functools import lru_cache
 
 from drone_autonomy.values.geometry import LatLon, Place
 
@@ -45,6 +46,7 @@ def drifted(place: Place, elapsed_s: float) -> LatLon:
     )
 
 
+@lru_cache(maxsize=64)
 def _metres_a_degree(latitude_deg: float) -> tuple[float, float]:
     latitude = math.radians(latitude_deg)
     flattening = 1 - ECCENTRICITY_SQUARED * math.sin(latitude) ** 2

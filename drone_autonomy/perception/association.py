@@ -102,8 +102,8 @@ def common_shift(
     voters = sorted(voters, key=lambda t: -t.score * t.streak)[:8]
     if not voters or not people:
         return None
-    x, y, size, usual, streak = np.array(
-        [(t.x_px, t.y_px, t.size_px, t.score, t.streak) for t in voters]
+    x, y, size, usual, streak, misses = np.array(
+        [(t.x_px, t.y_px, t.size_px, t.score, t.streak, t.misses) for t in voters]
     ).T
     their_x, their_y, their_size, score = _columns(people)
     likeness = np.minimum(score / (usual[:, None] + 1e-6), 1)
@@ -126,7 +126,7 @@ def common_shift(
     crowding = math.pi * alike[backers].sum() / count / math.prod(picture_size)
     coincidence = (crowding * slack[backers].max() ** 2) ** (count - 1)
     formation = len(shifts) * math.comb(len(voters) - 1, count - 1) * coincidence < 0.01
-    settled = streak[backers].max() >= SETTLED_HITS
+    settled = ((streak >= SETTLED_HITS) & (misses == 0) & (backing[best] > 0.75)).any()
     near = crowding * abs(shift) ** 2 / count < (0.6 if settled else 0.02 + 0.3 * step_s)
     if support[best] > 0.3 and (formation or near):
         return (shift.real, shift.imag), abs(shift) < picture_size[0] * (0.03 + 0.5 * step_s)

@@ -1,8 +1,7 @@
 """How the scene moved across the picture since the last frame."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -35,9 +34,10 @@ class Motion:
     pan_px: tuple[float, float]
     """How far the middle of the scene moved."""
     sigma_px: float
-    seen: bool
-    """The picture itself showed it. Otherwise it is from telemetry, or only a change of size."""
+    sure: bool
+    """The picture itself showed it, and telemetry does not contradict it."""
     known: bool = True
+    """If not, the warp is only the change in the picture's size."""
 
     def apply(self, points: Points) -> Points:
         return points @ self.warp[:2, :2].T + self.warp[:2, 2]
@@ -62,23 +62,24 @@ class CameraMotion:
     def update(self, image: Image, view: View | None) -> Motion:
         now = _sketch(image, view)
         before, self._last = self._last or now, now
-        told = cache(partial(_from_telemetry, before, now))
-        last_flow, self._last_flow = self._last_flow, None
-        guesses: list[Callable[[], Warp | None]] = [
-            lambda: last_flow,
-            told,
-            partial(_by_correlation, before.texture, now.texture),
-        ]
-        for guess in guesses:  # the cheapest first
-            start = guess()
-            flow = None if start is None else _flow(before.texture, now.texture, start)
-            if flow is not None:
-                self._last_flow = flow
-                return _in_source(flow, before, now, FLOW_ERROR, seen=True)
-        if (warp := told()) is not None:
-            return _in_source(warp, before, now, TELEMETRY_ERROR, seen=False)
+        told = _from_telemetry(before, now)
+        flows = (
+            _flow(before.texture, now.texture, each) for each in self._guesses(told, before, now)
+        )
+        self._last_flow = flow = next((each for each in flows if each is not None), None)
+        if flow is not None:
+            # Flow can lock on to falling snow, or to drops on the lens.
+            sure = told is None or _travel(flow - told + np.eye(3)) < 2 + 0.3 * _travel(told)
+            return _in_source(flow, before, now, FLOW_ERROR, sure=sure)
+        if told is not None:
+            return _in_source(told, before, now, TELEMETRY_ERROR, sure=False)
         resized = now.to_source @ np.linalg.inv(before.to_source)
-        return Motion(resized, (0.0, 0.0), 0.0, seen=False, known=False)
+        return Motion(resized, (0.0, 0.0), 0.0, sure=False, known=False)
+
+    def _guesses(self, told: Warp | None, before: _Sketch, now: _Sketch) -> Iterator[Warp]:
+        """Yield starting points for the flow, the cheapest first."""
+        yield from (each for each in (told, self._last_flow) if each is not None)
+        yield _by_correlation(before.texture, now.texture)
 
 
 def _sketch(image: Image, view: View | None) -> _Sketch:
@@ -138,12 +139,20 @@ def _plausible(warp: Warp) -> Warp | None:
     return warp if 0.2 < np.linalg.det(warp) < 5 else None
 
 
+def _steps(warp: Warp) -> Points:
+    return np.asarray(_GRID @ (warp[:2, :2] - np.eye(2)).T + warp[:2, 2])
+
+
+def _travel(warp: Warp) -> float:
+    """Return how far the grid moves on average, in the sketch's pixels."""
+    return float(np.linalg.norm(_steps(warp), axis=1).mean())
+
+
 def _in_source(
-    warp: Warp, before: _Sketch, now: _Sketch, error: tuple[float, float], *, seen: bool
+    warp: Warp, before: _Sketch, now: _Sketch, error: tuple[float, float], *, sure: bool
 ) -> Motion:
-    steps = (_GRID @ (warp[:2, :2] - np.eye(2)).T + warp[:2, 2]) * now.to_source.diagonal()[:2]
-    width_px = now.to_source[0, 0] * SKETCH_SIZE[0]
-    sigma_px = error[0] * width_px + error[1] * float(np.linalg.norm(steps, axis=1).mean())
-    across, down = steps.mean(axis=0).tolist()
+    scale = now.to_source.diagonal()[:2]
+    sigma_px = float(scale[0]) * (error[0] * SKETCH_SIZE[0] + error[1] * _travel(warp))
+    across, down = (_steps(warp).mean(axis=0) * scale).tolist()
     in_source = now.to_source @ warp @ np.linalg.inv(before.to_source)
-    return Motion(in_source, (across, down), sigma_px, seen)
+    return Motion(in_source, (across, down), sigma_px, sure)

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from drone_autonomy.geo.earth import drifted, offset_m
 from drone_autonomy.geo.projection import View
 from drone_autonomy.perception.association import common_shift, leaders, match
 from drone_autonomy.perception.motion import CameraMotion, Motion
@@ -63,10 +64,9 @@ class Tracker:
         self._forget(stamp_s)
         motion = self._camera.update(frame.image, view)
         self._predict(motion, step_s)
-        guessed = not motion.seen and self._follow_people(motion, people, step_s, size)
+        guessed = not motion.sure and self._follow_people(motion, people, step_s, size)
         if view is not None:
-            for track in self.tracks.values():
-                track.seek(view, stamp_s)
+            self._seek_by_place(view, stamp_s, size)
         alike = partial(_looks_alike, frame.image)
         pairs = match(list(self.tracks.values()), people, stamp_s, size, alike)
         for track in set(self.tracks.values()) - set(pairs.values()):
@@ -112,7 +112,7 @@ class Tracker:
     def _follow_people(
         self, motion: Motion, people: Sequence[Detection], step_s: float, size: tuple[int, int]
     ) -> bool:
-        """Over water that shows no motion, take the pan from the people. Say if that is a guess."""
+        """Where the picture leaves doubt, take the pan from the people. Say if that is a guess."""
         voters = [t for t in self.tracks.values() if t.streak >= 1]
         found = common_shift(voters, people, step_s, size)
         if found is None:
@@ -121,6 +121,8 @@ class Tracker:
                     track.camera_variance_px += (BLIND_PAN * size[0]) ** 2 * step_s
             return False
         (across, down), ordinary = found
+        if motion.known and math.hypot(across, down) < 2 * motion.sigma_px:
+            return False  # it may as well be their own motion, which the tracks should learn
         for track in self.tracks.values():
             track.x_px += across
             track.y_px += down
@@ -129,6 +131,18 @@ class Tracker:
         return all(
             t.streak < SETTLED_HITS and math.hypot(across, down) > 2 * t.size_px for t in voters
         )
+
+    def _seek_by_place(self, view: View, stamp_s: float, size: tuple[int, int]) -> None:
+        """Expect tracks that are lost outside the picture at their places: flow drifts out there."""
+        ground = {
+            track: offset_m(view.position, drifted(track.place, stamp_s - track.last_seen_s))
+            for track in self.tracks.values()
+            if track.place and track.is_away(stamp_s, size)
+        }
+        if ground:
+            pixels = np.nan_to_num(view.to_pixels(np.array(list(ground.values()))), nan=-1e6)
+            for (track, spot), (x_px, y_px) in zip(ground.items(), pixels.tolist(), strict=True):
+                track.expect(x_px, y_px, max(view.pixel_m(*spot), 1e-3))
 
     def _start(self, person: Detection, stamp_s: float) -> Track:
         track = self.tracks[self._next_id] = Track.start(self._next_id, person, stamp_s)
@@ -161,8 +175,5 @@ def _looks_alike(image: Image, track: Track, person: Detection) -> bool:
     """Ask more of a track that was found by its place: another thing may lie there now."""
     if not track.away:
         return True
-    return (
-        person.score < track.score + 0.25
-        and 0.6 < max(person.box[2:]) / track.size_px < 1 / 0.6
-        and math.dist(track.colour, mean_colour(image, person.box)) < COLOUR_TOLERANCE
-    )
+    same_colour = math.dist(track.colour, mean_colour(image, person.box)) < COLOUR_TOLERANCE
+    return same_colour and person.score < track.best_score + 0.2

@@ -3,10 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from drone_autonomy.geo.earth import drifted, offset_m
-from drone_autonomy.geo.projection import View
 from drone_autonomy.values.detections import Detection
 from drone_autonomy.values.geometry import Box, Place
 
@@ -28,6 +24,7 @@ class Track:
     height_px: float
     score: float
     """What its detections usually score."""
+    best_score: float
     first_seen_s: float
     last_seen_s: float
     velocity_px: tuple[float, float] = (0.0, 0.0)
@@ -52,8 +49,8 @@ class Track:
 
     @classmethod
     def start(cls, track_id: int, detection: Detection, stamp_s: float) -> "Track":
-        box = detection.box
-        return cls(track_id, *box.centre, box.width, box.height, detection.score, stamp_s, stamp_s)
+        box, score = detection.box, detection.score
+        return cls(track_id, *box.centre, box.width, box.height, score, score, stamp_s, stamp_s)
 
     @property
     def box(self) -> Box:
@@ -72,21 +69,14 @@ class Track:
         sizes = math.hypot(0.25, min(sizes_a_second * (stamp_s - self.last_seen_s), 2.0))
         return sizes * max(self.size_px, least_size_px)
 
-    def seek(self, view: View, stamp_s: float) -> None:
-        """Once it is lost outside the picture, expect it at its place: flow drifts out there."""
-        unseen_s = stamp_s - self.last_seen_s
-        inside = self._inside((view.camera.width, view.camera.height))
-        if self.place is None or not (self.away or (unseen_s > BRIEF_S and not inside)):
-            return
-        ground = np.array([offset_m(view.position, drifted(self.place, unseen_s))])
-        x_px, y_px = view.to_pixels(ground)[0].tolist()
-        self.away, self.velocity_px = True, (0.0, 0.0)
-        if math.isnan(x_px):
-            self.x_px = self.y_px = -float(view.camera.width)
-            return
-        pixel_m = max(view.pixel_m(*ground[0].tolist()), 1e-3)
+    def is_away(self, stamp_s: float, picture_size: tuple[int, int]) -> bool:
+        lost = stamp_s - self.last_seen_s > BRIEF_S
+        return self.away or (lost and not self._inside(picture_size))
+
+    def expect(self, x_px: float, y_px: float, pixel_m: float) -> None:
+        """Move to where its place appears in the picture."""
         zoom = self.size_m / pixel_m / self.size_px
-        self.x_px, self.y_px = x_px, y_px
+        self.x_px, self.y_px, self.velocity_px, self.away = x_px, y_px, (0.0, 0.0), True
         self.width_px, self.height_px = self.width_px * zoom, self.height_px * zoom
         self.camera_variance_px = (PLACE_SIGMA_M / pixel_m) ** 2
 
@@ -110,6 +100,7 @@ class Track:
         self.width_px += (detection.box.width - self.width_px) / 2
         self.height_px += (detection.box.height - self.height_px) / 2
         self.hits += 1
+        self.best_score = max(self.best_score, detection.score)
         self.streak = min(self.streak + 1, 10)
         self.score += (detection.score - self.score) / min(self.hits, 8)
         self.last_seen_s = stamp_s

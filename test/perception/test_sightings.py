@@ -171,6 +171,23 @@ def test_a_person_where_debris_lay_is_a_new_sighting():
     assert first != second
 
 
+def test_a_swimmer_who_is_carried_on_under_water_is_the_same_sighting():
+    flight = Flight()
+    ids = [
+        overfly(flight, 0, [] if 30 <= step < 70 else [(1.5 * flight.stamp_s - 8, 0, RED)])
+        for step in range(72)
+    ]
+    assert ids[-1] == ids[0]
+
+
+def test_snow_that_falls_across_the_view_does_not_carry_the_track_off():
+    flight, pose = Flight(5), Pose(HOME, 30.0, from_compass(0, -math.pi / 2))
+    for step in range(10):
+        snow = backdrop("land", step, left=90 * step)
+        assert flight.step(person(600, 300), image=snow, camera=CAMERA, pose=pose) == [1]
+    assert flight.best() > DETECT
+
+
 @pytest.mark.parametrize("current_mps", [0.0, 1.2])
 def test_a_sighting_has_its_place_and_drift(current_mps):
     flight = Flight()
