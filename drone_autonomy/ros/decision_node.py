@@ -50,7 +50,9 @@ class DecisionNode(AutonomyNode):
         self._recorder = None
         if self.settings.recorder.enabled:
             settings_json = self.settings.model_dump_json()
-            start = DecisionStart(self.now_s(), flight, settings_json, RULES_TEXT, restored)
+            start = DecisionStart(
+                self.now_s(), flight, settings_json, self._decider.rules.text, restored
+            )
             self._recorder = self._start_recorder(folder / "flights", start)
 
         self._alerts = AlertSender(self.outlet(topics.ALERTS), restored)

@@ -33,6 +33,14 @@ def onboard_nodes(settings: Settings) -> list[str]:
     return ["perception", "decision", *(["mavlink"] if settings.mavlink.url else [])]
 
 
+def require_ros() -> None:
+    if importlib.util.find_spec("drone_autonomy_msgs") is None:
+        raise InputError(
+            "ROS 2 and drone_autonomy_msgs are needed: source the colcon workspace, "
+            "or run `make install`"
+        )
+
+
 class Nodes:
     """Runs `drone_autonomy.ros.NAME_node` for each name while it is open.
 
@@ -50,11 +58,7 @@ class Nodes:
         environment: Mapping[str, str] | None = None,
         output: IO[bytes] | None = None,
     ) -> None:
-        if importlib.util.find_spec("drone_autonomy_msgs") is None:
-            raise InputError(
-                "ROS 2 and drone_autonomy_msgs are needed: source the colcon workspace, "
-                "or run `make install`"
-            )
+        require_ros()
         if namespace := namespace.strip("/"):
             check_name(namespace, "namespace")
         self.settings = settings

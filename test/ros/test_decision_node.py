@@ -2,12 +2,12 @@ import resource
 from collections import Counter
 
 import pytest
-from drone_autonomy.decision.decider import Decider
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 
+from drone_autonomy.decision.decider import Decider
 from drone_autonomy.errors import InputError
 from drone_autonomy.fleet.journal import Journal
 from drone_autonomy.messages import topics
@@ -109,7 +109,7 @@ def assert_alerts_without_a_disk(drone):
 
 
 def test_a_rule_file_that_fails_its_check_is_refused(drone, tmp_path, capfd):
-    paragraphs = Decider(Settings().decision).rules_text.split("\n\n")
+    paragraphs = Decider(Settings().decision).rules.text.split("\n\n")
     rules = tmp_path / "without_ar2.ears"
     rules.write_text("\n\n".join(text for text in paragraphs if not text.startswith("AR2")))
     start(drone, f"decision.rules={rules}")

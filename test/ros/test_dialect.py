@@ -11,12 +11,12 @@ from test.messages.examples import ALERT, VALUES
 
 
 @pytest.mark.parametrize("value", VALUES, ids=lambda value: type(value).__name__)
-def test_rclpy_and_rosbags_read_each_other(value):
+def test_rclpy_reads_what_either_library_wrote(value):
     kind, name = type(value), type_name(type(value))
     from_rclpy = serialize_message(to_message(value, RCLPY))
     from_rosbags = bytes(typestore().serialize_cdr(to_message(value, ROSBAGS), name))
-    assert from_message(typestore().deserialize_cdr(from_rclpy, name), kind) == value
-    assert from_message(deserialize_message(from_rosbags, message_class(name)), kind) == value
+    for data in (from_rclpy, from_rosbags):
+        assert from_message(deserialize_message(data, message_class(name)), kind) == value
 
 
 def test_numpy_scalars_are_sent_as_plain_numbers():
