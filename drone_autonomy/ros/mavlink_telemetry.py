@@ -1,6 +1,7 @@
 """Telemetry samples as the standard messages that the other nodes read."""
 
 import math
+from typing import Protocol
 
 from geometry_msgs.msg import Quaternion, QuaternionStamped
 from sensor_msgs.msg import Imu, NavSatFix, NavSatStatus, Range
@@ -8,17 +9,23 @@ from sensor_msgs.msg import Imu, NavSatFix, NavSatStatus, Range
 from drone_autonomy.flight.instruments import Fix, Sample
 from drone_autonomy.messages import topics
 from drone_autonomy.ros.dialect import RCLPY
-from drone_autonomy.ros.node import AutonomyNode
+from drone_autonomy.ros.node import Outlet
 
 NOT_MEASURED = [-1.0] + [0.0] * 8
 """The covariance by which an Imu says that it lacks a quantity."""
 MAX_HEIGHT_M = 10_000.0
 
 
+class Publishing(Protocol):
+    """A node, or a simulated drone."""
+
+    def outlet(self, topic: topics.Topic) -> Outlet: ...
+
+
 class TelemetryOutlets:
     """Publishes `fix`, `height_agl`, `attitude` and `gimbal`."""
 
-    def __init__(self, node: AutonomyNode) -> None:
+    def __init__(self, node: Publishing) -> None:
         self._fix = node.outlet(topics.FIX)
         self._height = node.outlet(topics.HEIGHT_AGL)
         self._attitude = node.outlet(topics.ATTITUDE)

@@ -2,32 +2,81 @@
 
 import math
 from collections.abc import Iterator
+from itertools import combinations
 
 from drone_autonomy.geo import earth
+from drone_autonomy.geo.rotation import to_compass
+from drone_autonomy.geo.search_map import SearchMap
+from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.sim.logbook import Logbook
 from drone_autonomy.sim.river import place_of
-from drone_autonomy.sim.scenario import Following, Scenario
+from drone_autonomy.sim.scenario import Expected, Following, Scenario
 from drone_autonomy.sim.world import ORIGIN
 from drone_autonomy.values.decisions import Action
+from drone_autonomy.values.observations import Look
+
+DEFAULT_GEO = GeoSettings()
 
 
-def failures(scenario: Scenario, logbook: Logbook) -> Iterator[str]:
+def failures(scenario: Scenario, logbook: Logbook, geo: GeoSettings = DEFAULT_GEO) -> Iterator[str]:
     """Yield, in plain words, each way in which the flight was not as expected."""
-    expected, fired = scenario.expect, [decision.rule for decision in logbook.decisions]
+    expected = scenario.expect
+    yield from _decision_failures(expected, logbook)
+    yield from _alert_failures(expected, logbook)
+    yield from _map_failures(expected, logbook, geo)
+    if follows := expected.follows:
+        held_s, _ = longest_track(scenario, follows, logbook)
+        if held_s < follows.for_s:
+            yield f"{follows.figure} was within {follows.within_m:g} m for only {held_s:.1f} s"
+
+
+def _decision_failures(expected: Expected, logbook: Logbook) -> Iterator[str]:
+    fired = [decision.rule.upper() for decision in logbook.decisions]
     remaining = iter(fired)
     if missed := next((rule for rule in expected.rules if rule not in remaining), None):
         yield f"{missed} did not fire in its turn; these did: {', '.join(fired) or 'none'}"
     yield from (f"{rule} fired" for rule in expected.never if rule in fired)
-    mode = logbook.states[-1].mode
-    if expected.final_mode not in (None, mode):
+    if expected.final_mode not in (None, mode := logbook.states[-1].mode):
         yield f"the flight ended in the mode {mode.value}"
-    alerts = len({alert.id for alert in logbook.alerts if alert.sighting is not None})
-    if expected.most_sighting_alerts is not None and alerts > expected.most_sighting_alerts:
-        yield f"{alerts} sightings had an alert"
-    if follows := expected.follows:
-        held_s, error_m = longest_track(scenario, follows, logbook)
-        if held_s < follows.for_s:
-            yield f"{follows.figure} was followed for only {held_s:.1f} s, within {error_m:.1f} m"
+    if expected.holds and (action := logbook.commands[-1].action) is not Action.HOLD:
+        yield f"the last flight command was to {action.value}"
+
+
+def _alert_failures(expected: Expected, logbook: Logbook) -> Iterator[str]:
+    latest = {alert.id: alert for alert in logbook.alerts if alert.sighting is not None}.values()
+    if expected.most_sighting_alerts is not None and len(latest) > expected.most_sighting_alerts:
+        yield f"{len(latest)} sightings had an alert"
+    if (still_open := sum(alert.open for alert in latest)) < expected.open_alerts:
+        yield f"only {still_open} sightings had an open alert at the end"
+    for words in expected.told:
+        if not any(words.lower() in alert.reason.lower() for alert in logbook.alerts):
+            yield f"no alert said '{words}'"
+    if expected.new_view_deg and (apart_deg := _widest_views_deg(logbook)) < expected.new_view_deg:
+        yield f"no alert had pictures from more than {apart_deg:.0f} degrees apart"
+
+
+def _widest_views_deg(logbook: Logbook) -> float:
+    headings_rad = {
+        round(seen.stamp_s, 3): to_compass(seen.pose.camera_enu)[0]
+        for seen in logbook.observations
+        if seen.pose.camera_enu
+    }
+    widest_rad = 0.0
+    for alert in logbook.alerts:
+        views = (headings_rad.get(round(picture.stamp_s, 3)) for picture in alert.pictures)
+        for one, other in combinations((view for view in views if view is not None), 2):
+            widest_rad = max(widest_rad, abs(math.remainder(one - other, math.tau)))
+    return math.degrees(widest_rad)
+
+
+def _map_failures(expected: Expected, logbook: Logbook, geo: GeoSettings) -> Iterator[str]:
+    search_map = SearchMap(geo)
+    for observation in logbook.observations:
+        search_map.add(Look.of(observation))
+    for spot in expected.searched_m + expected.unsearched_m:
+        chance = search_map.probability_at(earth.moved(ORIGIN, *spot))
+        if (chance >= geo.searched_probability) != (spot in expected.searched_m):
+            yield f"the search map gives {chance:.2f} at {spot[0]:g} m east, {spot[1]:g} m north"
 
 
 def longest_track(scenario: Scenario, follows: Following, logbook: Logbook) -> tuple[float, float]:

@@ -4,17 +4,29 @@ Places are metres east and north. The river runs east along north = 0, and is ab
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-import yaml
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.settings.loading import load_settings, read_file
 from drone_autonomy.settings.section import Section, Share
 from drone_autonomy.sim.weather import TAGS
 from drone_autonomy.values.decisions import Mode, Verdict
 
-Spot = tuple[float, float]
+Metres = Annotated[float, Field(ge=-5000, le=5000)]
+Spot = tuple[Metres, Metres]
+Rule = Annotated[str, AfterValidator(str.upper)]
+AnyCase = BeforeValidator(
+    lambda word: word.lower().replace(" ", "_") if type(word) is str else word
+)
 FigureKind = Literal[
     "swimmer", "life_jacket", "standing", "lying", "clothes", "overalls", "log", "buoy"
 ]
@@ -23,7 +35,7 @@ FigureKind = Literal[
 class Figure(Section):
     """A person, or a thing that could be taken for one."""
 
-    kind: FigureKind
+    kind: Annotated[FigureKind, AnyCase]
     at_m: Spot
     """Where it is at the start."""
     drift_mps: float = Field(default=0.0, ge=0, le=3)
@@ -35,9 +47,9 @@ class Figure(Section):
 class Weather(Section):
     """Weather over a stretch of the river."""
 
-    kind: str
+    kind: Annotated[str, AnyCase]
     severity: Share
-    east_m: Spot = (-1e6, 1e6)
+    east_m: Spot = (-5000, 5000)
     """It is at its full severity while the drone is between these."""
     look: int = Field(default=0, ge=0)
     """Each number gives another style, such as the size of the flakes."""
@@ -53,8 +65,8 @@ class Weather(Section):
 class Reply(Section):
     """What the operator says to the next alert that one of these rules acts on."""
 
-    after: tuple[str, ...] = Field(min_length=1)
-    verdict: Verdict
+    after: tuple[Rule, ...] = Field(min_length=1)
+    verdict: Annotated[Verdict, AnyCase]
     delay_s: float = Field(default=2.0, ge=0)
 
 
@@ -70,32 +82,53 @@ class Following(Section):
 class Expected(Section):
     """The outcome. Only what is given is checked."""
 
-    rules: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
     """These fire in this order. Others may come between."""
-    never: tuple[str, ...] = ()
-    final_mode: Mode | None = None
+    never: tuple[Rule, ...] = ()
+    final_mode: Annotated[Mode, AnyCase] | None = None
     most_sighting_alerts: int | None = Field(default=None, ge=0)
     follows: Following | None = None
+    new_view_deg: float | None = Field(default=None, gt=0, le=180)
+    """One alert has pictures that were taken on headings this far apart."""
+    told: tuple[str, ...] = ()
+    """Each is part of some alert's reason."""
+    open_alerts: int = Field(default=0, ge=0)
+    """At least this many sightings still wait for an answer at the end."""
+    holds: bool = False
+    """The last flight command is to hold."""
     searched_m: tuple[Spot, ...] = ()
+    """The search map counts each as searched."""
     unsearched_m: tuple[Spot, ...] = ()
+    """The search map counts none as searched."""
 
 
 class Scenario(Section):
     """The river's contents, the search, and the operator's answers."""
 
-    version: Literal[1] = 1
+    version: int = Field(default=1, ge=1, le=1)
     about: str = ""
     duration_s: float = Field(gt=0, le=3600)
     route_m: tuple[Spot, ...] = Field(min_length=2)
     """The drone starts at the first point, and flies round them all until time is up."""
     height_m: float = Field(default=30.0, ge=5, le=120)
     speed_mps: float = Field(default=4.0, gt=0, le=10)
-    figures: dict[str, Figure] = {}
+    figures: dict[str, Figure] = Field(default_factory=dict)
     weather: tuple[Weather, ...] = ()
     camera_fails_s: float | None = Field(default=None, gt=0)
     operator: tuple[Reply, ...] = ()
     """Given in this order. With none, no operator is connected."""
+    settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Settings of the nodes, by section."""
     expect: Expected = Expected()
+
+    @property
+    def overrides(self) -> list[str]:
+        """Give `settings` as `--set` takes them."""
+        return [
+            f"{section}.{key}={value}"
+            for section, values in self.settings.items()
+            for key, value in values.items()
+        ]
 
     @model_validator(mode="after")
     def _follows_a_figure(self) -> "Scenario":
@@ -105,13 +138,24 @@ class Scenario(Section):
 
 
 def load_scenario(path: Path) -> Scenario:
+    nested: dict[str, Any] = {}
+    for name, value in read_file(path).items():
+        *parents, key = name.split(".")
+        branch = nested
+        for parent in parents:
+            if not isinstance(branch := branch.setdefault(parent, {}), dict):
+                raise InputError(f"{path}: {parent} is set twice")
+        if value is not None:
+            branch[key] = value
     try:
-        return Scenario.model_validate(yaml.safe_load(path.read_bytes()))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML in UTF-8: {error}") from None
+        scenario = Scenario.model_validate(nested)
+        load_settings(None, scenario.overrides)
     except ValidationError as error:
         faults = (
             f"{'.'.join(map(str, fault['loc'])) or 'the scenario'}: {fault['msg']}"
             for fault in error.errors()
         )
         raise InputError(f"{path}: {'; '.join(faults)}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return scenario

@@ -1,0 +1,5 @@
+#!/bin/bash
+set -e
+# shellcheck source=/dev/null
+source /opt/drone_autonomy/setup.bash
+exec "$@"

@@ -1,0 +1,38 @@
+"""`drone-autonomy doctor`."""
+
+from itertools import chain
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+
+
+def command(
+    config: Config = None,
+    overrides: Overrides = None,
+    namespace: Annotated[str, typer.Option(help="The drone's name, such as drone_1.")] = "",
+    image: Annotated[str, typer.Option(help="The camera's topic.")] = "image",
+    use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")] = False,
+    seconds: Annotated[float, typer.Option(min=1, max=600, help="How long to listen.")] = 5,
+) -> None:
+    """Check a drone before it flies, and say how to mend each fault. Exits with 1 if any."""
+    from drone_autonomy.ros.processes import require_ros
+    from drone_autonomy.settings.loading import load_settings
+
+    settings = load_settings(config, overrides)
+    require_ros()
+    from drone_autonomy.ros.doctor import check_network, check_survey
+    from drone_autonomy.ros.doctor_survey import take_survey
+
+    survey = take_survey(settings, namespace, image, seconds, use_sim_time=use_sim_time)
+    faults = 0
+    for finding in chain(
+        check_network(settings), check_survey(survey, settings, use_sim_time=use_sim_time)
+    ):
+        verdict, colour = ("FAULT", "red") if finding.remedy else ("ok   ", "green")
+        typer.echo(f"{typer.style(verdict, fg=colour)} {finding.subject:<12}{finding.detail}")
+        if finding.remedy:
+            typer.echo(f"{'':18}Mend: {finding.remedy}")
+            faults += 1
+    raise typer.Exit(min(faults, 1))

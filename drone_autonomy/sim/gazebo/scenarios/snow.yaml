@@ -1,0 +1,17 @@
+version: 1
+about: In snow the drone asks first. The operator wants another view, then confirms, and it tracks.
+duration_s: 34
+route_m: [[0, -2], [160, -2], [160, 16], [0, 16]]
+figures:
+  swimmer: {kind: life_jacket, at_m: [36, 0], drift_mps: 0.5, look: 2}
+weather:
+  - {kind: snow, severity: 0.6}
+operator:
+  - {after: [AR2], verdict: more_imagery}
+  - {after: [ASK-AGAIN], verdict: confirm}
+expect:
+  rules: [AR2, IMAGERY, ASK-AGAIN, CONFIRM]
+  never: [AR1]
+  new_view_deg: 60
+  follows: {figure: swimmer, for_s: 5, within_m: 3}
+  final_mode: tracking

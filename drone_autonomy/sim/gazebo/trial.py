@@ -1,0 +1,61 @@
+"""Flies one scenario in Gazebo under the real nodes."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.reports.replay import replay
+from drone_autonomy.ros.simulation import simulator
+from drone_autonomy.settings import Settings
+from drone_autonomy.sim.flight import Flight, Listener, fly
+from drone_autonomy.sim.gazebo.world import GazeboWorld, Installation
+from drone_autonomy.sim.hangar import hangar
+from drone_autonomy.sim.logbook import Logbook
+from drone_autonomy.sim.scenario import Scenario
+
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("scenarios").glob("*.yaml"))}
+DRONE = "sim"
+
+
+def find_scenario(name: str) -> Path:
+    """Take a shipped scenario's name, or the path of a file."""
+    if name not in SHIPPED and not Path(name).is_file():
+        raise InputError(f"'{name}' is neither a file nor one of {', '.join(SHIPPED)}")
+    return SHIPPED.get(name, Path(name))
+
+
+class Trial:
+    """It leaves the world, the logs and the flight's report in `out`."""
+
+    def __init__(
+        self, scenario: Scenario, installation: Installation, out: Path, listener: Listener
+    ) -> None:
+        self._scenario, self._installation = scenario, installation
+        self._out, self._listener = out, listener
+
+    def fly(self, settings: Settings) -> Logbook:
+        """Start nodes for the flight, apart from all others."""
+        with tempfile.TemporaryDirectory(prefix="drone_autonomy_sim_") as folder:
+            with hangar(settings, [DRONE], Path(folder)) as nodes:
+                logbook = self._fly(nodes.settings, DRONE, nodes.domain, nodes.check)
+            replay(nodes.recording(DRONE), self._out / "report", None, overwrite=True)
+        return logbook
+
+    def fly_attached(self, settings: Settings, namespace: str) -> Logbook:
+        """Fly under nodes that are already running on simulated time."""
+        return self._fly(settings, namespace, None, lambda: None)
+
+    def _fly(
+        self, settings: Settings, drone: str, domain: int | None, check_nodes: Callable[[], None]
+    ) -> Logbook:
+        folder = self._out / "world"
+        folder.mkdir(parents=True, exist_ok=True)
+        with (
+            closing(GazeboWorld(self._scenario, self._installation, folder)) as world,
+            simulator(domain) as node,
+        ):
+            flight = Flight(node, drone, self._scenario, world, settings, self._listener)
+            fly(node, [flight], self._scenario.duration_s, check_nodes)
+        return flight.logbook
