@@ -9,6 +9,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.messages.convert import seconds
 from drone_autonomy.values.frames import Image
 
 if TYPE_CHECKING:
@@ -87,8 +88,7 @@ class ImageDecoder:
         """
         if len(message.data) > MAX_MESSAGE_BYTES:
             raise ImageError(f"the message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
-        stamp = message.header.stamp if hasattr(message, "header") else message.timestamp
-        stamp_s = stamp.sec + stamp.nanosec / 1e9
+        stamp_s = stamp_of(message)
         if codec := video_codec(message):
             from drone_autonomy.messages.packets import PacketDecoder  # PyAV is slow to import
 
@@ -105,6 +105,10 @@ class ImageDecoder:
             return Decoded(stamp_s, _convert(_high_byte(samples), _LAYOUTS[encoding].to_bgr))
         return Decoded(stamp_s, _displayable(samples))
 
+    @property
+    def awaits_keyframe(self) -> bool:
+        return self._packets is not None and not self._packets.started
+
     def drain(self) -> list[Decoded]:
         """Give the pictures that a video stream still holds back when it ends."""
         return self._packets.drain() if self._packets else []
@@ -113,6 +117,10 @@ class ImageDecoder:
         """Tell depth from thermal, since drivers of both call their pictures 16UC1."""
         named = "depth" in f"{self._topic} {message.header.frame_id}".lower()
         return named or float(np.mean(samples[::4, ::4] == 0)) > _DEPTH_HOLE_SHARE
+
+
+def stamp_of(message: Any) -> float:
+    return seconds(message.header.stamp if hasattr(message, "header") else message.timestamp)
 
 
 def video_codec(message: Any) -> str | None:

@@ -1,6 +1,7 @@
 """H.264 and H.265 packets to pictures."""
 
 from collections import deque
+from typing import Any
 
 import av
 import numpy as np
@@ -19,7 +20,7 @@ class PacketDecoder:
         self._context = av.CodecContext.create(codec, "r")
         self._context.options = {"max_pixels": str(MAX_PIXELS)}
         self._ready: deque[Decoded] = deque(maxlen=_MAX_DELAY)
-        self._started = False
+        self.started = False
 
     def decode(self, stamp_s: float, data: bytes) -> Decoded | None:
         """Take one packet. The picture may be an earlier packet's, and has that one's stamp."""
@@ -34,17 +35,17 @@ class PacketDecoder:
         self._feed(None)
         return list(self._ready)
 
-    def _feed(self, packet: "av.Packet[av.VideoStream] | None") -> None:
+    def _feed(self, packet: "av.Packet[Any] | None") -> None:
         assert isinstance(self._context, av.VideoCodecContext)
         try:
             frames = self._context.decode(packet)
         except av.FFmpegError as error:
-            if self._started:
+            if self.started:
                 raise ImageError(f"the {self.codec} packet is damaged") from error
             return
         for frame in frames:
             # Before a keyframe the decoder can only guess, and paints what it lacks in grey.
-            self._started |= frame.key_frame
-            if self._started:
+            self.started |= frame.key_frame
+            if self.started:
                 image = np.ascontiguousarray(frame.to_ndarray(format="bgr24"), np.uint8)
                 self._ready.append(Decoded((frame.pts or 0) / 1e6, image))

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +57,10 @@ class Bag:
         self._scratch = tempfile.TemporaryDirectory(prefix="drone_autonomy_")
         self._stores: dict[str, Typestore] = {}
         try:
-            self._storages = self._open(self._parts() if path.is_dir() else [path])
+            files = self._parts() if path.is_dir() else [path]
+            self._storages = [storage for file in files if (storage := self._open(file))]
+            if not self._storages:
+                raise InputError(f"{path} is not a readable bag{self._because()}")
         except BaseException:
             self.close()
             raise
@@ -96,7 +99,7 @@ class Bag:
             )
         return cameras[0]
 
-    def messages(self, names: Collection[str]) -> Iterator[RawMessage]:
+    def messages(self, names: Collection[str]) -> Generator[RawMessage, None, None]:
         """Give these topics' messages in the order of their arrival, past any damaged file."""
         for storage in self._storages:
             if storage.channels.keys().isdisjoint(names):
@@ -104,12 +107,15 @@ class Bag:
             try:
                 yield from storage.messages(names)
             except Exception as error:  # noqa: BLE001 - each library fails in its own ways
-                warning = f"{storage.path.name} is damaged, and was read up to there ({error})"
-                if storage.whole and warning not in self.warnings:
-                    self.warnings.append(warning)
+                if storage.whole:
+                    self.warn(f"{storage.path.name} is damaged, and was read up to there ({error})")
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
 
     def deserialize(self, raw: RawMessage) -> Any:
-        """Read a message. One of the project's may come from an older release, with fewer fields."""
+        """Read a message. Those of an older release of the project may have fewer fields."""
         channel = self.channels[raw.topic]
         kind = channel.type
         own = kind in _VIDEO_TYPES or (kind.startswith(PACKAGE) and channel.definition)
@@ -168,19 +174,15 @@ class Bag:
             self.warnings.append("metadata.yaml is missing or damaged; every file was read")
             return []
 
-    def _open(self, files: list[Path]) -> list[Storage]:
-        storages = []
-        for file in files:
-            try:
-                storages.append(open_storage(file, Path(self._scratch.name)))
-            except Exception as error:  # noqa: BLE001 - each library fails in its own ways
-                self.warnings.append(f"{file.name} cannot be read: {error}")
-            else:
-                if not storages[-1].whole:
-                    self.warnings.append(f"{file.name} was cut short, and its end may be missing")
-        if not storages:
-            raise InputError(f"{self.path} is not a readable bag{self._because()}")
-        return storages
+    def _open(self, file: Path) -> Storage | None:
+        try:
+            storage = open_storage(file, Path(self._scratch.name))
+        except Exception as error:  # noqa: BLE001 - each library fails in its own ways
+            self.warn(f"{file.name} cannot be read: {error}")
+            return None
+        if not storage.whole:
+            self.warn(f"{file.name} was cut short, and its end may be missing")
+        return storage
 
     def _contents(self) -> str:
         held = [f"{name} ({kind})" for name, kind in self.topics.items()]

@@ -1,0 +1,71 @@
+"""`drone-autonomy replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.errors import InputError
+
+
+def command(
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A bag, a video, a folder of photos or a photo.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    fps: Annotated[
+        float | None,
+        typer.Option(help="Take photos as a sequence at this rate, or retime a video."),
+    ] = None,
+    topic: Annotated[str | None, typer.Option(help="The camera, if a bag has several.")] = None,
+    remap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INPUT=TOPIC", help="A bag's topic for fix, gimbal and so on."),
+    ] = None,
+    answers: Annotated[
+        Path | None, typer.Option(help="The operator's answers, as YAML, JSON or JSON Lines.")
+    ] = None,
+    config: Config = None,
+    overrides: Overrides = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")
+    ] = False,
+) -> None:
+    """Run a recording through perception and the rules, and write a report. Needs no ROS."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from drone_autonomy.reports.destination import REPORT
+    from drone_autonomy.reports.replay import replay
+    from drone_autonomy.settings.loading import load_settings
+
+    if not all("=" in pair for pair in remap or ()):
+        raise InputError("--remap takes INPUT=TOPIC, such as fix=/mavros/global_position/global")
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("Replaying", total=None)
+        summary = replay(
+            source,
+            out,
+            load_settings(config, overrides),
+            fps=fps,
+            topic=topic,
+            remap=dict(pair.replace(":=", "=").split("=", 1) for pair in remap or ()),
+            answers=answers,
+            overwrite=overwrite,
+            progress=lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    for warning in summary["warnings"]:
+        typer.echo(f"warning: {warning}", err=True)
+    rules = ", ".join(f"{rule} x{count}" for rule, count in summary["rules"].items())
+    typer.echo(
+        f"Frames: {summary['frames']} ({summary['trusted_frames']} with trusted vision). "
+        f"Sightings: {summary['sightings']}. Rules: {rules or 'none fired'}."
+    )
+    typer.echo(f"Report: {out / REPORT}")
+    if not summary["complete"]:
+        raise KeyboardInterrupt

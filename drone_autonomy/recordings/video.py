@@ -1,0 +1,134 @@
+"""A video file as frames, with telemetry from the subtitle file beside it."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.geo.telemetry import Telemetry
+from drone_autonomy.messages.images import MAX_PIXELS
+from drone_autonomy.recordings.folders import files_in
+from drone_autonomy.recordings.lens import camera_from_35mm
+from drone_autonomy.recordings.recording import Dropped, Item, Recording, Shot
+from drone_autonomy.recordings.stamps import StampMender
+from drone_autonomy.recordings.subtitles import Cue, read_cues
+from drone_autonomy.settings.geo import GeoSettings
+from drone_autonomy.values.frames import Frame, Image
+
+_FALLBACK_FPS = 30.0
+
+
+def read_video(path: Path, geo: GeoSettings, fps: float | None, files: ExitStack) -> Recording:
+    """Open a video, which `files` closes. `fps` replaces its own timing."""
+    try:
+        container = files.enter_context(av.open(str(path.resolve()), metadata_errors="replace"))
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path} is not a video, or its recording was never closed ({error.strerror})"
+        ) from error
+    stream = container.streams.best("video")
+    if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+        raise InputError(f"{path} has no video track that can be decoded")
+    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+    stream.thread_type = "AUTO"
+    subtitles = next((s for s in files_in(path.parent, (".srt",)) if _same_stem(s, path)), None)
+    lines = subtitles.open(encoding="utf-8-sig", errors="replace") if subtitles else None
+    flight = _Flight(read_cues(files.enter_context(lines) if lines else ()), geo)
+    warnings: list[str] = []
+
+    def items() -> Generator[Item, None, None]:
+        yield from _shots(_decoded(container, stream, warnings), stream, fps, flight)
+        if subtitles and not flight.located:
+            warnings.append(f"{subtitles.name} gives no position for any frame")
+
+    sources = {"telemetry": subtitles.name} if subtitles else {}
+    return Recording("video", items(), stream.frames or None, warnings, sources)
+
+
+def _same_stem(one: Path, other: Path) -> bool:
+    return one.stem.casefold() == other.stem.casefold()
+
+
+def _decoded(
+    container: InputContainer, stream: av.VideoStream, warnings: list[str]
+) -> Iterator[av.VideoFrame | None]:
+    """Give each frame, or None for one that is damaged."""
+    packets, reached_s = 0, 0.0
+    try:
+        for packet in container.demux(stream):
+            packets += packet.size > 0
+            if packet.pts is not None and packet.time_base:
+                reached_s = max(
+                    reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                )
+            try:
+                yield from stream.decode(packet)
+            except av.FFmpegError:
+                yield None
+    except av.FFmpegError as error:
+        warnings.append(f"the video is damaged after {packets} frames ({error.strerror})")
+    # A container states the number of its frames, or else its length.
+    length_s = (container.duration or 0) / av.time_base
+    if packets < stream.frames if stream.frames else 0 < reached_s < length_s - 1:
+        warnings.append(f"the video was cut short, and ends after {packets} frames")
+
+
+def _shots(
+    frames: Iterable[av.VideoFrame | None],
+    stream: av.VideoStream,
+    fps: float | None,
+    flight: "_Flight",
+) -> Iterator[Shot | Dropped]:
+    rate = fps or float(stream.guessed_rate or _FALLBACK_FPS)
+    start = stream.start_time or 0
+    stamps, colours = StampMender(), VideoReformatter()
+    for index, frame in enumerate(frames):
+        if frame is None:
+            yield Dropped("the video frame is damaged")
+            continue
+        stamp_s = index / rate
+        if not fps and frame.pts is not None and frame.time_base:
+            stamp_s = stamps.mend(float((frame.pts - start) * frame.time_base), stamp_s)
+        stored = colours.reformat(frame, format="bgr24").to_ndarray()
+        upright = np.ascontiguousarray(np.rot90(stored, round(frame.rotation / 90)), np.uint8)
+        yield Shot(flight.frame(stamp_s, upright))
+
+
+class _Flight:
+    """Feeds the cues to the telemetry in step with the frames."""
+
+    def __init__(self, cues: Iterator[Cue], geo: GeoSettings) -> None:
+        self.located = False
+        self._cues = cues
+        self._geo = geo
+        self._telemetry = Telemetry(geo)
+        self._newest: Cue | None = None
+
+    def frame(self, stamp_s: float, image: Image) -> Frame:
+        while (not self._newest or self._newest.stamp_s < stamp_s) and (
+            cue := next(self._cues, None)
+        ):
+            self._add(cue)
+        pose = self._telemetry.pose_at(stamp_s)
+        self.located |= pose.position is not None
+        focal_35mm = self._newest.focal_35mm if self._newest else None
+        camera = camera_from_35mm(image.shape[1], image.shape[0], focal_35mm)
+        return Frame(stamp_s, image, camera, pose)
+
+    def _add(self, cue: Cue) -> None:
+        self._newest = cue
+        self._telemetry.add_fix(
+            cue.stamp_s,
+            *(cue.position or (0.0, 0.0)),
+            has_fix=cue.position is not None,
+            variance_m2=self._geo.position_sigma_m**2 + cue.rounding_m**2 / 12,
+        )
+        if cue.height_m is not None:
+            self._telemetry.add_height(cue.stamp_s, cue.height_m)
+        if cue.camera_enu is not None:
+            self._telemetry.add_gimbal(cue.stamp_s, cue.camera_enu)

@@ -1,0 +1,42 @@
+"""The folder of a replay's results, which costs the user no recording and no earlier result."""
+
+from pathlib import Path
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.recordings.opening import is_bag
+from drone_autonomy.reports.maps import EXPORTS
+
+REPORT, SUMMARY = "report.html", "summary.json"
+FRAMES, EVENTS, BAG = "frames.jsonl", "events.jsonl", "bag"
+_RESULTS = (
+    REPORT,
+    SUMMARY,
+    FRAMES,
+    EVENTS,
+    f"{BAG}/{BAG}_0.mcap",
+    f"{BAG}/metadata.yaml",
+    *EXPORTS,
+)
+
+
+def check_destination(source: Path, out: Path, *, overwrite: bool) -> None:
+    source, folder = source.resolve(), out.resolve()
+    recording = source.parent if (source.parent / "metadata.yaml").is_file() else source
+    if folder == source or (recording in (folder, *folder.parents) and is_bag(recording)):
+        raise InputError(f"--out {out} is part of the recording, which is never written to")
+    if source.is_relative_to(folder / BAG):
+        raise InputError(f"--out {out} would replace the recording itself")
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file, not a folder")
+    if not overwrite and any((out / name).exists() for name in _RESULTS):
+        raise InputError(f"{out} holds earlier results; name another folder, or add --overwrite")
+    if strangers := {f"{BAG}/{file.name}" for file in (out / BAG).glob("*")} - {*_RESULTS}:
+        raise InputError(f"{out / min(strangers)} is in the way, and is not a result of replay")
+
+
+def make_room(out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    for name in _RESULTS:
+        (out / name).unlink(missing_ok=True)
+    if (out / BAG).exists():
+        (out / BAG).rmdir()

@@ -1,0 +1,187 @@
+"""Recordings run through the core, as the nodes would have run them in flight."""
+
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from drone_autonomy.decision.decider import Decider
+from drone_autonomy.errors import InputError
+from drone_autonomy.messages.records import DecisionInput, DecisionStart
+from drone_autonomy.recordings.answers import ScriptedAnswer, ScriptedOperator
+from drone_autonomy.recordings.recording import Dropped, Item, Shot
+from drone_autonomy.reports.step import Step
+from drone_autonomy.settings import Settings
+from drone_autonomy.settings.loading import unflatten
+from drone_autonomy.values.decisions import Answer, Decision, Input, Tick
+
+TICK_S = 0.1
+MOST_TICKS = 6000
+"""For one gap. What is left of a longer one passes at once."""
+
+
+class Player:
+    """Turns a recording's items into steps of the rules."""
+
+    def __init__(
+        self, settings: Settings, decider: Decider, answers: Sequence[ScriptedAnswer] | None
+    ) -> None:
+        self.settings = settings
+        self._decider = decider
+        self._operator = ScriptedOperator(answers or ())
+
+    def play(self, item: Item) -> Iterator[Step]:
+        raise NotImplementedError
+
+    def finish(self) -> Iterable[Step]:
+        """Give the steps that follow the last item."""
+        return ()
+
+    def facts(self) -> dict[str, Any]:
+        """Give what the summary should say of this run."""
+        return {"model": None, "same_decisions_as_flight": None}
+
+    def warnings(self) -> list[str]:
+        unused = len(self._operator.waiting)
+        return [f"{unused} of the answers found no alert before the end"] if unused else []
+
+    def _give(self, now_s: float, given: Input) -> Iterator[Step]:
+        return self._with_answers(Step(now_s, given, self._decider.step(now_s, given)))
+
+    def _with_answers(self, step: Step) -> Iterator[Step]:
+        yield step
+        while self._operator.waiting and (
+            answer := self._operator.answer(step.now_s, step.outcome.state, self._decider.alerts)
+        ):
+            step = Step(step.now_s, answer, self._decider.step(step.now_s, answer))
+            yield step
+
+
+class CameraPlayer(Player):
+    """Searches pictures. Time ticks on through a gap, so time-outs and staleness fire in it."""
+
+    def __init__(
+        self, settings: Settings, answers: Sequence[ScriptedAnswer] | None, *, stills: bool
+    ) -> None:
+        from drone_autonomy.pipeline import Pipeline  # a flight recording needs no network
+
+        self._pipeline = Pipeline(settings)
+        super().__init__(settings, self._pipeline.decider, answers)
+        self._stills = stills
+        self._now_s: float | None = None
+        self._pending: deque[DecisionInput] = deque()
+        self._tick = Tick()
+        self._frames = 0
+        self._stale_frames = 0
+
+    def play(self, item: Item) -> Iterator[Step]:
+        if isinstance(item, DecisionInput):
+            self._pending.append(item)
+        elif isinstance(item, Dropped):
+            self._tick = Tick(camera_fault=item.reason)
+        elif isinstance(item, Shot):
+            now_s = item.frame.stamp_s
+            if self._stills:
+                observation, outcome = self._pipeline.step_photo(item.frame)
+            else:
+                waited_s = 0 if self._now_s is None else now_s - self._now_s
+                self._frames += 1
+                self._stale_frames += waited_s > self.settings.decision.stale_after_s
+                yield from self._wait_until(now_s)
+                observation, outcome = self._pipeline.step(item.frame)
+            yield from self._with_answers(Step(now_s, observation, outcome, item))
+
+    def finish(self) -> Iterable[Step]:
+        return self._wait_until(self._pending[-1].stamp_s) if self._pending else ()
+
+    def facts(self) -> dict[str, Any]:
+        observer = self._pipeline.observer
+        model = {"name": observer.bundle.name, "digest": observer.bundle.digest}
+        return super().facts() | {"model": model | {"provider": observer.provider}}
+
+    def warnings(self) -> list[str]:
+        if self._stale_frames <= self._frames / 2:
+            return super().warnings()
+        return [
+            *super().warnings(),
+            "most frames are further apart than decision.stale_after_s, so perception kept "
+            "going stale; raise that setting if the camera is meant to be this slow",
+        ]
+
+    def _wait_until(self, due_s: float) -> Iterator[Step]:
+        """Tick up to a time, and give the recorded inputs on the way."""
+        since_s = due_s if self._now_s is None else self._now_s
+        ticks = min(round((due_s - since_s) / TICK_S), MOST_TICKS)
+        for count in range(1, ticks):
+            now_s = since_s + count * TICK_S
+            while self._pending and self._pending[0].stamp_s <= now_s:
+                yield from self._give(now_s, self._pending.popleft().input)
+            yield from self._give(now_s, self._tick)
+        while self._pending:
+            yield from self._give(due_s, self._pending.popleft().input)
+        self._now_s, self._tick = due_s, Tick()
+
+
+class FlightPlayer(Player):
+    """Gives the rules what they were given in flight, and checks that they decide the same.
+
+    The flight's own settings and rules hold, but for the settings that `changes` names.
+    """
+
+    def __init__(
+        self, start: DecisionStart, changes: Settings, answers: Sequence[ScriptedAnswer] | None
+    ) -> None:
+        settings = _flown_settings(start, changes)
+        rules = None if "rules" in changes.decision.model_fields_set else start.rules
+        decider = Decider(settings.decision, start.flight, start.alerts, rules)
+        super().__init__(settings, decider, answers)
+        self._answers_replaced = answers is not None
+        self._flown: list[Decision] = []
+        self._replayed: list[Decision] = []
+
+    def play(self, item: Item) -> Iterator[Step]:
+        if isinstance(item, Decision):
+            self._flown.append(item)
+        elif isinstance(item, DecisionInput):
+            replaced = self._answers_replaced and isinstance(item.input, Answer)
+            for step in self._give(item.stamp_s, Tick() if replaced else item.input):
+                self._replayed += step.outcome.decisions
+                yield step
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"same_decisions_as_flight": self._first_difference() is None}
+
+    def warnings(self) -> list[str]:
+        difference = self._first_difference()
+        return super().warnings() + ([difference] if difference else [])
+
+    def _first_difference(self) -> str | None:
+        for flown, replayed in zip_longest(self._flown, self._replayed):
+            if not (flown and replayed and _gist(flown) == _gist(replayed)):
+                return (
+                    f"the replay decides otherwise than the flight, from stamp "
+                    f"{(flown or replayed).stamp_s:.2f}: {replayed.rule if replayed else 'nothing'}"
+                    f" where the flight recorded {flown.rule if flown else 'nothing'}"
+                )
+        return None
+
+
+def _gist(decision: Decision) -> tuple[object, ...]:
+    stamp_ms = round(decision.stamp_s * 1000)
+    return stamp_ms, decision.rule, decision.mode, decision.priority, decision.sighting
+
+
+def _flown_settings(start: DecisionStart, changes: Settings) -> Settings:
+    """Take the two sections that a replay of results reads, less what this release has dropped."""
+    values: dict[str, Any] = {}
+    try:
+        flown = json.loads(start.settings_json)
+        for name in ("decision", "geo"):
+            section = getattr(changes, name)
+            known = type(section).model_fields
+            merged = flown.get(name, {}) | section.model_dump(exclude_unset=True)
+            values |= {f"{name}.{key}": value for key, value in merged.items() if key in known}
+    except (ValueError, AttributeError, TypeError) as error:
+        raise InputError("the settings in the flight recording are damaged") from error
+    return unflatten(values)
