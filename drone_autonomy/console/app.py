@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from drone_autonomy.console.access import Access
+from drone_autonomy.console.search_map import search_map_routes
 from drone_autonomy.console.view import CONDITIONS, view
 from drone_autonomy.fleet.desk import Desk
 from drone_autonomy.fleet.drone import Drone
@@ -75,6 +76,7 @@ def create_app(desk: Desk, access: Access) -> FastAPI:
     app.middleware("http")(access.guard)
     _add_views(app, desk)
     _add_controls(app, desk)
+    app.include_router(search_map_routes(desk))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app
 
@@ -86,7 +88,7 @@ def _add_views(app: FastAPI, desk: Desk) -> None:
         desk.wait_for_change(after, REDRAW_S)
         with desk.station() as station:
             station.watched_s = station.now_s
-            shown = view(station)
+            shown = view(station) | {"survey": desk.mapper.version}
         return Response(to_json(shown, inf_nan_mode="null"), media_type="application/json")
 
     @app.get("/api/picture/{part}")

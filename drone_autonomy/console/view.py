@@ -1,12 +1,11 @@
 """The station as the page draws it. Times become ages, so the browser's clock never matters."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 
 from drone_autonomy.fleet.drone import Drone
+from drone_autonomy.fleet.people import people
 from drone_autonomy.fleet.queue import Entry, over_budget
 from drone_autonomy.fleet.records import Reply, Report, Status
 from drone_autonomy.fleet.station import Station
@@ -16,6 +15,7 @@ Json = dict[str, Any]
 
 ENTRIES_SHOWN = 50
 MARKS_SHOWN = 200
+MARK_ORDER = ("confirm", "high", "notice", "low", "reject")
 LOG_SHOWN = 30
 CONDITIONS = ("snow", "rain", "fog", "glare", "low_light")
 
@@ -65,7 +65,7 @@ def _entry(station: Station, entry: Entry) -> Json:
         "age_s": station.now_s - min(report.raised_s for report in entry.unanswered),
         "left_s": deadline_s and max(deadline_s - station.now_s, 0),
         "provisional": any(report.alert.provisional for report in entry.unanswered),
-        "confirmed": any(_verdict(report) is Verdict.CONFIRM for report in entry.reports),
+        "confirmed": any(report.verdict is Verdict.CONFIRM for report in entry.reports),
         "reports": [
             _report(station.drones[report.drone], report)
             | {"unanswered": index < len(entry.unanswered)}
@@ -105,25 +105,15 @@ def _drone(station: Station, drone: Drone) -> Json:
 
 
 def _marks(station: Station) -> list[Json]:
-    """Mark each person once: those confirmed, those in the queue, then what was rejected."""
-    marks: dict[str, list[Json]] = defaultdict(list)
-    covered: set[str] = set()
-
-    def mark(reports: Sequence[Report], kind: str) -> None:
-        covered.update(report.id for report in reports)
-        fixes = (station.drones.get(r.drone, Drone(r.drone)).place_of(r) for r in reports)
-        if located := max(filter(None, fixes), key=lambda fix: fix[1], default=None):
-            marks[kind].append({"id": reports[0].id, "kind": kind, "place": located[0]})
-
-    answering = station.outbox.verdicts()
-    for entry in station.entries():
-        verdict = answering.get(entry.lead.id) or _verdict(entry.lead) or Verdict.CONFIRM
-        mark(entry.reports, entry.lead.alert.priority if entry.unanswered else verdict)
-    for report in reversed(station.reports.values()):
-        if report.id not in covered and (given := _verdict(report)):
-            mark([report], given)
-    kinds = ("confirm", "high", "notice", "low", "reject")
-    return list(islice((found for kind in kinds for found in marks[kind]), MARKS_SHOWN))
+    marks: list[Json] = [
+        {
+            "id": person.report.id,
+            "kind": person.verdict or person.report.alert.priority,
+            "place": person.place,
+        }
+        for person in people(station)
+    ]
+    return sorted(marks, key=lambda mark: MARK_ORDER.index(mark["kind"]))[:MARKS_SHOWN]
 
 
 def _answers(station: Station) -> list[Json]:
@@ -148,7 +138,3 @@ def _answer(station: Station, reply: Reply) -> Json:
         "age_s": age_s,
         "undo_left_s": station.settings.undo_s - age_s if reply.status is Status.HELD else None,
     }
-
-
-def _verdict(report: Report) -> Verdict | None:
-    return report.settled or report.alert.verdict

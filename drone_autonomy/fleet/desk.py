@@ -7,19 +7,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from drone_autonomy.fleet.journal import Journal
+from drone_autonomy.fleet.mapper import Mapper
 from drone_autonomy.fleet.station import Station
-from drone_autonomy.settings.fleet import FleetSettings
+from drone_autonomy.settings import Settings
 
 
 class Desk:
     """Lends the station to one thread at a time, with its clock brought up to date."""
 
-    def __init__(self, settings: FleetSettings) -> None:
+    def __init__(self, settings: Settings) -> None:
         # Wall time means something after a restart, but it must not step while timers run.
         self._epoch_s = time.time() - time.monotonic()
         self._turn = threading.Condition()
-        journal = Journal(Path(settings.journal).expanduser())
-        self._station = Station(settings, journal, self._now_s())
+        journal = Journal(Path(settings.fleet.journal).expanduser())
+        self._station = Station(settings.fleet, journal, self._now_s())
+        self.mapper = Mapper(settings)
 
     @contextmanager
     def station(self) -> Iterator[Station]:
@@ -35,6 +37,7 @@ class Desk:
             self._turn.wait_for(lambda: self._station.version != version, timeout_s)
 
     def close(self) -> None:
+        self.mapper.close()
         with self._turn:
             self._station.journal.close()
 

@@ -63,13 +63,13 @@ class Journal:
             self._backlog.clear()
             self.fault = ""
 
-    def read(self, kind: type[Value]) -> list[Value]:
+    def read(self, kind: type[Value], written_since_s: float = 0.0) -> list[Value]:
         """Return the stored values of one type, in the order of their last writing."""
         if self._database is None:
             return []
-        query = "SELECT value FROM journal WHERE kind = ? ORDER BY rowid"
+        query = "SELECT value FROM journal WHERE kind = ? AND written_s >= ? ORDER BY rowid"
         try:
-            rows = self._database.execute(query, [kind.__name__])
+            rows = self._database.execute(query, [kind.__name__, written_since_s])
             return [_adapter(kind).validate_json(text) for (text,) in rows]
         except (sqlite3.DatabaseError, ValidationError) as error:
             raise self._damaged(error) from error

@@ -12,6 +12,8 @@ from drone_autonomy.values.geometry import Place
 
 STAY_TOGETHER = 1.5
 """A pair that was merged parts only at this multiple of the gap at which it would merge."""
+DRIFT_DOUBT_MPS = 1.0
+"""Nor does it part merely because one fix has grown old and its drift was misjudged."""
 _NO_MATCH = 1e9
 
 
@@ -52,7 +54,8 @@ def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
         drifted = np.where(lead_s > 0, drift[old], drift[new]) * lead_s
         gap = np.linalg.norm(position[new] - position[old] - drifted, axis=-1)
         gate = np.minimum(np.hypot(error[new], error[old]), within_m)
-        gate *= np.where(former[new] == former[old], STAY_TOGETHER, 1)
+        wider = STAY_TOGETHER * gate + DRIFT_DOUBT_MPS * np.abs(lead_s[..., 0])
+        gate = np.where(former[new] == former[old], wider, gate)
         # Squared gaps make the pairing blind to an offset between two drones' receivers.
         cost = np.where(gap < gate, gap**2, _NO_MATCH)
         pairs = zip(*linear_sum_assignment(cost), strict=True)

@@ -21,7 +21,7 @@ class Entry:
     """One person, or one message with no person in it."""
 
     reports: tuple[Report, ...]
-    """At most one from each drone: those that await an answer first, then the most pressing."""
+    """At most one from each drone: the unanswered first, then by priority, then the keeper's."""
     unanswered: tuple[Report, ...]
     keeper: Report | None
     """The report of the one drone that stays with the person."""
@@ -63,10 +63,10 @@ def line_up(
 
     entries = []
     for group in groups:
-        group.sort(key=lambda report: _pressure([report]))
+        keeper = _keeper(group, answering, drones, keepers)
+        group.sort(key=lambda r: (RANK[r.alert.priority], r is not keeper, -r.alert.score))
         unanswered = [report for report in group if report.open and report.id not in answering]
         answered = [report for report in group if not report.open or report.id in answering]
-        keeper = _keeper(group, answering, drones, keepers)
         entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper))
     return sorted(entries, key=lambda entry: _pressure(entry.unanswered or entry.reports))
 

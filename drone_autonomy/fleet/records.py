@@ -31,6 +31,12 @@ class Report:
     def open(self) -> bool:
         return self.alert.open and self.settled is None
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """What the operator last said the sighting is."""
+        given = self.settled or self.alert.verdict
+        return given if given in (Verdict.CONFIRM, Verdict.REJECT) else None
+
 
 class Status(str, Enum):
     """How far an answer has come."""

@@ -69,6 +69,7 @@ class DroneLink:
             self._listen(ALERTS, self._hear_alert)
             self._listen(topics.AUTHORITY, self._hear_authority)
             self._listen(topics.DOWNLINK, self._hear_picture)
+            self._listen(topics.LOOKS, partial(self._desk.mapper.hear, self._name))
 
     def _hear_alert(self, alert: Alert) -> None:
         with self._desk.station() as station:

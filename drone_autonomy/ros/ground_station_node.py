@@ -28,7 +28,7 @@ class GroundStationNode(AutonomyNode):
     def set_up(self) -> None:
         settings = self.settings.fleet
         access = Access.to(settings.host, os.environ.get(TOKEN_VARIABLE, ""))
-        self._desk = Desk(settings)
+        self._desk = Desk(self.settings)
         self.resources.callback(self._desk.close)
         link = self.resources.enter_context(serving(self._desk, access, settings.port))
         # Printed, not logged: the log goes out on /rosout, and the link may hold the token.

@@ -6,13 +6,14 @@ import pytest
 from drone_autonomy.console.access import Access
 from drone_autonomy.console.server import serving
 from drone_autonomy.fleet.desk import Desk
+from drone_autonomy.settings import Settings
 from drone_autonomy.settings.fleet import FleetSettings
 
 
 @pytest.fixture
 def desk(tmp_path):
     settings = FleetSettings(journal=str(tmp_path / "station.sqlite"), link_lost_after_s=60)
-    with closing(Desk(settings)) as desk:
+    with closing(Desk(Settings(fleet=settings))) as desk:
         yield desk
 
 

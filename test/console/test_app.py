@@ -36,12 +36,12 @@ def test_an_answer_leaves_the_queue_and_shows_in_the_log_and_on_the_map(client):
         "action": "x",
         "verdict": "reject",
         "seen": {"a#1": 1, "team/b#1": 1},
-        "note": "a log",
+        "note": "log",
     }
     assert client.post("/api/answer", json=answer).json()["accepted"]
     view = client.get("/api/view").json()
     assert (view["queue"], [mark["kind"] for mark in view["marks"]]) == ([], ["reject"])
-    assert {(line["note"], line["status"]) for line in view["answers"]} == {("a log", "held")}
+    assert {(line["note"], line["status"]) for line in view["answers"]} == {("log", "held")}
 
 
 @pytest.mark.parametrize(

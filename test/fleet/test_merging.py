@@ -44,6 +44,11 @@ def test_a_merged_pair_does_not_part_on_noise():
     assert groups(fix("a", 0, former_group=7), fix("b", 5, former_group=7)) == [[0, 1]]
 
 
+def test_a_merged_pair_parts_on_fresh_evidence_and_not_with_age():
+    assert groups(fix("a", 0, former_group=7), fix("b", 20, 60, former_group=7)) == [[0, 1]]
+    assert groups(fix("a", 0, 60, former_group=7), fix("b", 20, 60, former_group=7)) == [[0], [1]]
+
+
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.builds(fix, st.sampled_from("abc"), st.floats(-10, 10)), max_size=12))
 def test_every_fix_is_in_one_group_and_no_drone_is_in_a_group_twice(fixes):

@@ -20,7 +20,8 @@ export function drawAnswers({ answers, changes }) {
   const [last] = answers;
   const trouble = [refusal, failed].find((t) => t && performance.now() - t.at < REFUSAL_SHOWN_MS);
   const sameAction = answers.filter((answer) => answer.action === last.action);
-  setText(byId("last-text"), trouble?.text ?? sameAction.map(words.progress).join(" · "));
+  const progress = sameAction.map(words.progress).join(" · ") || "No answer given yet.";
+  setText(byId("last-text"), trouble?.text ?? progress);
   setAttributes(byId("last"), { "data-tone": trouble ? "high" : (TONES[last?.status] ?? "reject") });
 
   // An answer that waits for a link can be undone for as long as it waits.

@@ -7,6 +7,7 @@ import { drawMap } from "./map.js";
 import { drawQueue, step } from "./queue.js";
 import { alarm } from "./sound.js";
 import { send, watch } from "./station.js";
+import { refreshSurvey } from "./survey.js";
 import { count } from "./words.js";
 
 const KEYS = {
@@ -31,6 +32,7 @@ function draw(view) {
   drawAnswers(view);
   drawDrones(view.drones);
   drawMap(view);
+  refreshSurvey(view.survey);
   alarm([...urgent, ...lost], urgent.length > 0);
 }
 
@@ -51,7 +53,7 @@ function drawSummary({ waiting, deferred, drones }, lost) {
     count(waiting, "alert"),
     deferred > 0 && `${deferred} over budget`,
     count(drones.length, "drone"),
-    lost.length > 0 && `${count(lost.length, "link")} lost`,
+    lost.length > 0 && (lost.length === 1 ? `${lost[0]} lost` : `${lost.length} links lost`),
   ];
   setText(byId("summary"), figures.filter(Boolean).join(" · "));
   document.title = `${waiting > 0 ? `(${waiting}) ` : ""}Search console`;
@@ -59,7 +61,7 @@ function drawSummary({ waiting, deferred, drones }, lost) {
 
 function drawConditions(conditions) {
   const names = Object.keys(conditions);
-  drawList(byId("conditions"), "condition-template", names, (name) => name, (button, name) => {
+  drawList(byId("conditions"), "button-template", names, (name) => name, (button, name) => {
     setText(button, name.replace("_", " "));
     setAttributes(button, { "aria-pressed": conditions[name], title: "Tell every drone" });
     const toggled = names.filter((other) => conditions[other] !== (other === name));

@@ -3,8 +3,9 @@
 import { byId, drawList, parts, setAttributes, setText } from "./dom.js";
 import { choose, isChosen } from "./queue.js";
 
-const METRES_PER_DEGREE = 111320;
-const MARGIN_PX = 70;
+const EQUATOR_M_PER_DEGREE = 111319.5;
+const ECCENTRICITY_SQUARED = 0.00669438;
+const MARGIN_PX = 40;
 const SMALLEST_SPAN_M = 60;
 const DRIFT_SHOWN_S = 20;
 const TRAIL_POINTS = 600;
@@ -18,13 +19,39 @@ let origin = null;
 let view = null;
 let camera = { x: 0, y: 0, pxPerM: 1 };
 let fitting = true;
+let searchedBounds = [];
 
 /** Give metres east and south of the origin, which is how a screen's axes run. */
 function metres([latitude, longitude]) {
   origin ??= [latitude, longitude];
   const eastDeg = ((longitude - origin[1] + 540) % 360) - 180;
-  const x = eastDeg * METRES_PER_DEGREE * Math.cos((origin[0] * Math.PI) / 180);
-  return [x, (origin[0] - latitude) * METRES_PER_DEGREE];
+  const angle = (origin[0] * Math.PI) / 180;
+  const bulge = 1 - ECCENTRICITY_SQUARED * Math.sin(angle) ** 2;
+  const east = (eastDeg * Math.cos(angle)) / bulge ** 0.5;
+  const south = ((origin[0] - latitude) * (1 - ECCENTRICITY_SQUARED)) / bulge ** 1.5;
+  return [east * EQUATOR_M_PER_DEGREE, south * EQUATOR_M_PER_DEGREE];
+}
+
+/** Lay the search map under the marks. Its points are metres east and north of its own origin. */
+export function drawSearched(survey) {
+  const [x, y] = survey.origin ? metres(survey.origin) : [0, 0];
+  setAttributes(byId("searched"), { transform: `translate(${x} ${y}) scale(1 -1)` });
+  drawList(byId("searched"), "area-template", survey.areas, (_, index) => index, (svg, area) => {
+    setAttributes(parts(svg).outline, {
+      d: area.polygons.flat().map((ring) => `M${ring.join(" ")}z`).join(""),
+      fill: area.colour,
+      "fill-opacity": area.opacity,
+      stroke: area.opacity ? null : area.colour,
+    });
+  });
+  const corners = survey.areas.flatMap((area) => area.polygons.flatMap(([rim]) => rim));
+  searchedBounds = bounds(corners.map(([east, north]) => [x + east, y - north]));
+}
+
+/** Give the two opposite corners of the rectangle round some points, or none. */
+function bounds(points) {
+  const corner = (pick) => points.reduce(([x, y], point) => [pick(x, point[0]), pick(y, point[1])]);
+  return points.length > 0 ? [corner(Math.min), corner(Math.max)] : [];
 }
 
 function onScreen([x, y], size) {
@@ -41,9 +68,10 @@ export function drawMap(newView = view) {
   const flying = view.drones.filter((drone) => drone.state?.position);
   flying.forEach(extendTrail);
   const points = [
+    ...searchedBounds,
     ...flying.map((drone) => metres(drone.state.position)),
     ...view.marks.map((mark) => metres(mark.place.position)),
-  ];
+  ].filter((point) => point.every(Number.isFinite));
   byId("no-position").hidden = points.length > 0;
   byId("scale").hidden = points.length === 0;
   setAttributes(byId("fit"), { "aria-pressed": fitting });
@@ -86,14 +114,10 @@ function extendTrail({ name, state }) {
 }
 
 function fit(points, size) {
-  const [across, down] = [0, 1].map((axis) => {
-    const values = points.map((point) => point[axis]);
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    return { middle: (least + most) / 2, span: Math.max(most - least, SMALLEST_SPAN_M) };
-  });
-  const room = (px) => Math.max(px - 2 * MARGIN_PX, MARGIN_PX);
-  const pxPerM = Math.min(room(size.width) / across.span, room(size.height) / down.span);
-  camera = { x: across.middle, y: down.middle, pxPerM };
+  const [[west, north], [east, south]] = bounds(points);
+  const scale = (px, spanM) => Math.max(px - 2 * MARGIN_PX, MARGIN_PX) / Math.max(spanM, SMALLEST_SPAN_M);
+  const pxPerM = Math.min(scale(size.width, east - west), scale(size.height, south - north));
+  camera = { x: (west + east) / 2, y: (north + south) / 2, pxPerM };
 }
 
 function drawScale() {

@@ -3,9 +3,9 @@
 export const MODES = {
   searching: "Searching",
   awaiting_operator: "Waiting for you",
-  gathering_imagery: "Getting new views",
+  gathering_imagery: "Getting imagery",
   tracking: "Tracking",
-  reacquiring: "Looking for target",
+  reacquiring: "Reacquiring",
   manual: "Pilot flies",
 };
 
@@ -64,12 +64,13 @@ export function progress(answer) {
   const what = answer.is_sighting ? VERDICTS[answer.verdict] : "Acknowledge";
   const sending = answer.linked ? "sending…" : "waiting for the link";
   const status = {
-    held: sending,
+    held: answer.undo_left_s > 0 ? "about to be sent" : sending,
     sending,
-    accepted: answer.message || "received",
+    accepted: answer.message || `${what} received.`,
     refused: `refused: ${answer.message}`,
     undone: "undone",
     dropped: `not delivered: ${answer.message}`,
   }[answer.status];
-  return `${what} → ${answer.drone}: ${status}`;
+  const drone = answer.drone;
+  return answer.status === "accepted" ? `${drone}: ${status}` : `${what} → ${drone}: ${status}`;
 }
