@@ -8,9 +8,14 @@ import typer
 from drone_autonomy.cli._options import Config, Overrides
 from drone_autonomy.values.decisions import Answer, Decision
 
+DEFAULT_OUT = Path("out/demo")
+
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("out/demo"),
+    out: Annotated[Path, typer.Option(help="The folder for the report.")] = DEFAULT_OUT,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace earlier results in another --out folder.")
+    ] = False,
     console: Annotated[
         bool, typer.Option("--console", help="Be the operator of three drones, in a browser.")
     ] = False,
@@ -18,21 +23,26 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Fly a short rendered river search, and print each decision."""
+    from drone_autonomy.ros.processes import require_ros
     from drone_autonomy.settings.loading import load_settings
+
+    require_ros()
     from drone_autonomy.sim import demo
 
     settings = load_settings(config, overrides)
     if console:
         typer.echo("Three drones search a river. Open the link below; Ctrl-C ends the flight.")
-        demo.fly_fleet(settings, _narrate)
+        demo.fly_fleet(settings, narrate)
         return
     typer.echo("Only the pixels, the route and the operator's answers are scripted.")
-    for surprise in demo.fly_demo(settings, out, _narrate):
+    for surprise in demo.fly_demo(
+        settings, out, narrate, overwrite=overwrite or out == DEFAULT_OUT
+    ):
         typer.secho(f"Unlike the usual demo: {surprise}", fg="yellow")
     typer.echo(f"Report: {out.resolve() / 'report.html'}")
 
 
-def _narrate(drone: str, event: Decision | Answer) -> None:
+def narrate(drone: str, event: Decision | Answer) -> None:
     if isinstance(event, Answer):
         typer.secho(f"{'':8}  operator: {event.verdict.value.replace('_', ' ')}", fg="cyan")
         return

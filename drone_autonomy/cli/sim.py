@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides
-from drone_autonomy.cli.demo import _narrate
+from drone_autonomy.cli.demo import narrate
 
 
 def command(
@@ -43,7 +43,7 @@ def command(
     for path, scenario in zip(paths, loaded, strict=True):
         settings = load_settings(config, [*scenario.overrides, *(overrides or ())])
         typer.secho(f"{path.stem}: {scenario.about}", bold=True)
-        trial = Trial(scenario, installation, out / path.stem, _narrate)
+        trial = Trial(scenario, installation, out / path.stem, narrate)
         logbook = trial.fly(settings) if attach is None else trial.fly_attached(settings, attach)
         if follows := scenario.expect.follows:
             held_s, error_m = longest_track(scenario, follows, logbook)

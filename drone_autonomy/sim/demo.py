@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import replay
 from drone_autonomy.ros.simulation import simulator
 from drone_autonomy.settings import Settings
@@ -21,14 +22,15 @@ FLEET_STRETCHES_M = {"drone_1": (-30, 45), "drone_2": (20, 85), "drone_3": (70, 
 """With the console, the river is shared out, and each drone flies its stretch to and fro."""
 
 
-def fly_demo(settings: Settings, out: Path, listener: Listener) -> list[str]:
+def fly_demo(settings: Settings, out: Path, listener: Listener, *, overwrite: bool) -> list[str]:
     """Fly with the scripted operator, report to `out`, and return what was not as expected."""
     scenario = load_scenario(SCENARIO)
     with tempfile.TemporaryDirectory(prefix="drone_autonomy_demo_") as folder:
+        check_destination(Path(folder), out, overwrite=overwrite)
         with hangar(settings, [DRONE], Path(folder)) as nodes:
             (flight,) = _fly(nodes, {DRONE: scenario}, scenario.duration_s, listener)
-        replay(nodes.recording(DRONE), out, None, overwrite=True)
-    return list(failures(scenario, flight.logbook))
+        replay(nodes.recording(DRONE), out, overwrite=overwrite)
+    return list(failures(scenario, flight.logbook, settings.geo))
 
 
 def fly_fleet(settings: Settings, listener: Listener) -> None:

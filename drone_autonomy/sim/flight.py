@@ -120,8 +120,9 @@ def fly(
 
     def insist(condition: Callable[[], bool], again: Callable[[], None] = lambda: None) -> None:
         for _ in range(round(PATIENCE_S / RESEND_S)):
-            if simulator.wait(lambda: check_nodes() or condition(), RESEND_S):
+            if simulator.wait(condition, RESEND_S):
                 return
+            check_nodes()
             again()
         raise InputError(f"the perception and decision nodes did not answer in {PATIENCE_S:g} s")
 

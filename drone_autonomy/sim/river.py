@@ -118,7 +118,8 @@ def solids_of(figure: Figure) -> list[Solid]:
             dummy = afloat(body(outfit, poses.floating(rng)), 0.03)
             solids = [s for s in dummy if s.paint is outfit.top] + wild_props.tangle(rng)
         case "overalls":
-            empty = Outfit(0, *[Paint(safety(rng))] * 8)
+            cloth = Paint(safety(rng))
+            empty = Outfit(0, cloth, cloth, cloth, cloth, cloth, cloth, cloth, cloth)
             solids = afloat(body(empty, replace(poses.floating(rng), topple=1.42)), 0.1)[3:]
         case "log":
             solids = wild_props.log(rng)

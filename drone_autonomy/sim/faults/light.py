@@ -46,7 +46,7 @@ def glare(picture: Array, severity: float, rng: Rng) -> Array:
 
 def overexposure(picture: Array, severity: float, rng: Rng) -> Array:
     gain = 1.15 * rng.uniform(4, 11) ** (severity**1.4)
-    bright = picture * gain + severity**3 * rng.uniform(0, 200)
+    bright: Array = picture * gain + severity**3 * rng.uniform(0, 200)
     if rng.random() < 0.5:
         bright += blur(np.maximum(bright - 255, 0), rng.uniform(1.5, 6)) * (0.5 * severity)
     return bright
