@@ -22,6 +22,7 @@ LEAD_S = 1.0
 """About how far an autopilot lags behind a moving setpoint."""
 ARRIVED_M = 2.0
 AIMED_RAD = math.radians(5)
+GIMBAL_PATIENCE_S = 5.0
 
 
 class Guidance:
@@ -47,7 +48,7 @@ class Guidance:
             if command is None or command.action is Action.SEARCH or too_low:
                 return None
             self._excursion = _Excursion(self._settings, now_s, aircraft)
-        if command and command.action is Action.SEARCH and self._excursion.is_back(aircraft):
+        if self._excursion.is_over(now_s, command, aircraft):
             self._excursion = None
             return None
         return self._excursion.steer(now_s, command, aircraft)
@@ -70,19 +71,20 @@ class _Excursion:
         self._goal = self._departure
         self._holding = True
         self._steered_s = now_s
+        self._arrived_s = math.inf
         self._viewpoint: tuple[int | None, int] | None = None
         self._turn_left_rad = 0.0
 
-    def is_back(self, aircraft: Aircraft) -> bool:
+    def is_over(self, now_s: float, command: FlightCommand | None, aircraft: Aircraft) -> bool:
         departure = self._departure
-        return (
-            abs(vector(aircraft.position, departure.position)) < ARRIVED_M
-            and aircraft.altitude_m > departure.altitude_m - ARRIVED_M
-            and (
-                not aircraft.has_gimbal
-                or abs(aircraft.camera_tilt_rad - departure.camera_tilt_rad) < AIMED_RAD
-            )
-        )
+        away_m = abs(vector(aircraft.position, departure.position))
+        returning = command is not None and command.action is Action.SEARCH
+        if not returning or max(away_m, departure.altitude_m - aircraft.altitude_m) > ARRIVED_M:
+            self._arrived_s = math.inf
+            return False
+        self._arrived_s = min(self._arrived_s, now_s)
+        aimed = abs(aircraft.camera_tilt_rad - departure.camera_tilt_rad) < AIMED_RAD
+        return aimed or now_s - self._arrived_s > GIMBAL_PATIENCE_S
 
     def steer(self, now_s: float, command: FlightCommand | None, aircraft: Aircraft) -> Setpoint:
         elapsed_s, self._steered_s = min(max(now_s - self._steered_s, 0.0), 1.0), now_s

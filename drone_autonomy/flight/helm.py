@@ -49,8 +49,10 @@ class Helm:
         if mode == self._asked_mode:
             self._mode, self._asked_mode = mode, None
             self.commands.clear()
-        elif self._asked_mode is not None and self.commands.accepted(self._switch_id()):
-            return mode == self._mode and now_s - self._asked_s < MODE_SETTLES_S
+        elif self._asked_mode is not None and now_s - self._asked_s >= MODE_SETTLES_S:
+            if self._switch_accepted():
+                return False
+            self._asked_mode = None  # it never arrived, so such a change would now be the pilot's
         return mode == self._mode
 
     def steer(self, now_s: float, aircraft: Aircraft, *, mode_is_fresh: bool) -> None:
@@ -58,7 +60,7 @@ class Helm:
             aircraft = replace(aircraft, has_gimbal=False)
         autopilot = self._autopilot
         self.setpoint = setpoint = self.guidance.steer(now_s, aircraft)
-        if self._asked_mode is not None and self.commands.accepted(self._switch_id()):
+        if self._switch_accepted():
             return
         wanted_mode = autopilot.guided_mode if setpoint else autopilot.mission_mode
         if wanted_mode != self._mode:
@@ -70,6 +72,7 @@ class Helm:
             if aircraft.has_gimbal:
                 autopilot.aim(self.commands, now_s, setpoint)
 
-    def _switch_id(self) -> int:
+    def _switch_accepted(self) -> bool:
         resuming = self._asked_mode == self._autopilot.mission_mode
-        return int(mavlink.MAV_CMD_DO_SET_MODE if resuming else mavlink.MAV_CMD_DO_REPOSITION)
+        switch = mavlink.MAV_CMD_DO_SET_MODE if resuming else mavlink.MAV_CMD_DO_REPOSITION
+        return self._asked_mode is not None and self.commands.accepted(switch)

@@ -22,7 +22,7 @@ ACCEPTED, DENIED, UNSUPPORTED = 0, 2, 3
 
 
 class Autopilot:
-    """Its mission is to fly north at 5 m/s. Positions are complex metres, north + 1j * east."""
+    """Its mission is to fly north. Positions are complex metres, north + 1j * east."""
 
     def __init__(self, stack, gimbal=False, system_id=1):
         self.stack, self.gimbal = stack, gimbal
@@ -31,6 +31,7 @@ class Autopilot:
         self.type, self.fix_type = mav.MAV_TYPE_QUADROTOR, 3
         self.at, self.altitude_m, self.heading_rad = 0j, GROUND_M + 30, 0.0
         self.tilt_rad = math.pi / 2
+        self.mission_speed_mps = 5.0
         self.streaming = True
         self.results = {}
         """Forced answers, by command."""
@@ -61,7 +62,7 @@ class Autopilot:
         """Fly on, and return the packets that were sent meanwhile."""
         self._time_s += step_s
         if self.mode == "mission":
-            self.at += 5 * step_s
+            self.at += self.mission_speed_mps * step_s
             self._goal_heading_rad = 0.0
         elif self.mode == "guided":
             way = self._goal - self.at

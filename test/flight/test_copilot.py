@@ -291,3 +291,24 @@ def test_a_gimbal_that_refuses_is_flown_as_a_fixed_camera(stack):
     flight.fly(Action.TRACK, 15)
     assert flight.off_centre() < 0.7
     assert "FAILED" in flight.copilot.helm.gimbal_failure
+
+
+def test_a_lost_request_for_guided_mode_does_not_claim_the_pilots_later_one(stack):
+    flight = Flight(Autopilot(stack))
+    flight.enable()
+    flight.lost_up = lambda: True
+    flight.autopilot.mission_speed_mps = 0
+    flight.fly(Action.HOLD, 1.2)
+    flight.lost_up = lambda: False
+    flight.fly(Action.SEARCH, 3)
+    flight.autopilot.mode = "guided"
+    flight.fly(Action.SEARCH, 3)
+    assert flight.autopilot.mode == "guided"
+    assert flight.copilot.authority.manual
+
+
+def test_a_gimbal_that_sticks_does_not_keep_the_aircraft_from_its_search(stack):
+    flight = tracking(stack, gimbal=True)
+    flight.autopilot.results[mav.MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW] = mav.MAV_RESULT_ACCEPTED
+    flight.fly(Action.SEARCH, 20)
+    assert flight.autopilot.mode == "mission"
