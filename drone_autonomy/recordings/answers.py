@@ -42,7 +42,8 @@ def read_answers(path: Path) -> list[ScriptedAnswer]:
     try:
         text = path.read_text("utf-8-sig")
         if path.suffix.lower() == ".jsonl":
-            entries = [json.loads(line) for line in text.splitlines() if line.strip()]
+            lines = enumerate(text.split("\n"), start=1)
+            entries = [_json_line(line, number) for number, line in lines if line.strip()]
         elif path.suffix.lower() == ".json":
             entries = json.loads(text)
         else:  # every value stays text, so that a note such as "no" or "12:30" is kept
@@ -54,6 +55,13 @@ def read_answers(path: Path) -> list[ScriptedAnswer]:
     if not isinstance(entries, list):
         raise InputError(f"{path} must hold a list, such as: - {{stamp: 4.2, answer: confirm}}")
     return [_checked(entry, f"{path}, answer {n}") for n, entry in enumerate(entries, start=1)]
+
+
+def _json_line(line: str, number: int) -> object:
+    try:
+        return json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg}: line {number} column {error.colno}") from None
 
 
 def _checked(entry: object, where: str) -> ScriptedAnswer:

@@ -159,7 +159,9 @@ class _Sqlite:
                 f" WHERE topic_id IN ({','.join('?' * len(names))}) ORDER BY {order}",
                 list(names),
             ):
-                yield RawMessage(names[key], time_ns, data)
+                if not isinstance(data, bytes):
+                    raise sqlite3.DataError("a message has no data")
+                yield RawMessage(names[key], int(time_ns), data)
 
     def _connect(self) -> sqlite3.Connection:
         # Even a read-only connection leaves side files, unless it is told that nothing changes.
@@ -180,8 +182,9 @@ class _Sqlite:
                 for (key,) in database.execute("SELECT topic_id FROM messages"):
                     counts[key] = counts.get(key, 0) + 1
             return {
-                name: Channel(kind, encoding, definitions.get(kind, ""), counts.get(key, 0))
+                name: Channel(kind, encoding, str(definitions.get(kind, "")), counts.get(key, 0))
                 for key, name, kind, encoding in topics
+                if all(isinstance(text, str) for text in (name, kind, encoding))
             }
 
 

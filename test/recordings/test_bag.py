@@ -7,6 +7,7 @@ import pytest
 from rosbags.rosbag2 import CompressionFormat, CompressionMode
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.reports.replay import replay
 from test.recordings.made import START_S, camera_entries, fix, noise, read, write_bag
 
 STORAGES = {"MCAP": "*.mcap", "SQLITE3": "*.db3"}
@@ -96,6 +97,21 @@ def test_a_bag_with_no_type_definitions_uses_the_standard_types(tmp_path):
     with closing(sqlite3.connect(bag / "humble.db3", isolation_level=None)) as database:
         database.execute("DROP TABLE message_definitions")
     assert_frames(read(bag)[0], 2)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("topics SET serialization_format = x'00'", "no camera"),
+        ("messages SET data = 7", "damaged"),
+    ],
+)
+def test_a_database_with_values_of_the_wrong_kind_is_refused(tmp_path, damage, cause):
+    bag = write_bag(tmp_path / "bag", camera_entries(2), "SQLITE3")
+    with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as database:
+        database.execute(f"UPDATE {damage}")
+    with pytest.raises(InputError, match=cause):
+        replay(bag, tmp_path / "out")
 
 
 def test_several_cameras_are_listed_and_topic_picks_one(tmp_path):
