@@ -12,6 +12,8 @@ REFRESH_PERIOD_S = 3.0
 """Over all alerts together, since each revision carries its pictures."""
 REFRESH_DISTANCE_M = 5.0
 REFRESH_SCORE = 0.15
+TARGET_OVERDRAFT = 10
+"""How far past the allowance the alerts of the drone's own targets can go."""
 
 
 class Alerts:
@@ -54,13 +56,14 @@ class Alerts:
             self._since_refresh_s = 0.0
             self.note(oldest)
 
-    def send(self, now_s: float, waiting: Case | None, deadline_s: float) -> tuple[Alert, ...]:
+    def send(self, now_s: float, clock_s: float, waiting: Case | None) -> tuple[Alert, ...]:
         """Give the new revisions. `waiting` is the case that the drone holds for, if any."""
         changed, self._changed = self._changed, {}
         sent = []
         for case in sorted(changed, key=lambda case: case.weight, reverse=True):
             if case.alert or (case.asked is Asked.OPEN and self._admit(case)):
-                case.alert = self._revise(case, now_s, deadline_s if case is waiting else None)
+                left_s = self._settings.answer_timeout_s - (clock_s - case.asked_s)
+                case.alert = self._revise(case, now_s, now_s + left_s if case is waiting else None)
                 self.cases[case.alert.id] = case
                 sent.append(case.alert)
         return tuple(sent)
@@ -81,9 +84,10 @@ class Alerts:
 
     def _admit(self, case: Case) -> bool:
         """Ration new alerts. Low ones leave half the allowance, so a flood cannot hide a person."""
-        if case.sighting is None or case.stage is Stage.TARGET:
+        if case.sighting is None:
             return True
         reserve = self._settings.alerts_per_minute // 2 if case.priority is Priority.LOW else 0
+        reserve = -TARGET_OVERDRAFT if case.stage is Stage.TARGET else reserve
         if self._allowance < reserve + 1:
             return False
         self._allowance -= 1

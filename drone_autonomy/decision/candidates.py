@@ -37,7 +37,8 @@ class Candidates:
         if run != self._run:
             self._run = run
             self._cases = {key: case for key, case in self._cases.items() if case.run == run}
-        seen, remembered = [], {}
+        seen: list[Case] = []
+        remembered: dict[Case, None] = {}
         for sighting in observation.sightings:
             case = self._cases.get((run, sighting.id))
             if sighting.last_seen_s >= observation.stamp_s:

@@ -33,6 +33,7 @@ class Case:
     place: Place | None = None
     box: Box | None = None
     seen_s: float = math.inf
+    located_s: float = math.inf
     unsent: tuple[Picture, ...] = ()
 
     # What the rules have made of it.
@@ -90,7 +91,8 @@ class Case:
     def see(self, sighting: Sighting, clock_s: float) -> None:
         self.score, self.uncertainty = sighting.score, sighting.uncertainty
         self.posture, self.box, self.seen_s = sighting.posture, sighting.box, clock_s
-        self.place = sighting.place or self.place
+        if sighting.place:
+            self.place, self.located_s = sighting.place, clock_s
         if sighting.picture:
             self.unsent = (*self.unsent[-1:], sighting.picture)
 
@@ -118,8 +120,8 @@ class Case:
         self.pictures, self.unsent = (*self.pictures, *self.unsent)[-MAX_PICTURES:], ()
 
     def place_at(self, clock_s: float) -> Place | None:
-        """Give where the drift has carried it since it was last seen."""
-        unseen_s = min(clock_s - self.seen_s, MAX_DRIFT_S)
+        """Give where the drift has carried it since it last had a position."""
+        unseen_s = min(clock_s - self.located_s, MAX_DRIFT_S)
         if self.place is None or unseen_s <= 0:
             return self.place
         drift_m = math.hypot(self.place.drift_east_mps, self.place.drift_north_mps) * unseen_s

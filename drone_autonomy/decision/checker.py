@@ -5,16 +5,18 @@ drone is let happen at any moment, so the result holds for any number of them.
 """
 
 import graphlib
+import itertools
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from drone_autonomy.decision.conditions import Truth
+from drone_autonomy.decision.conditions import Condition, Truth
 from drone_autonomy.decision.examples import describe
 from drone_autonomy.decision.invariants import INVARIANTS, NOTHING_FOR_EVER, WAITS, Step
 from drone_autonomy.decision.machine import (
     ANSWERS,
+    PASSINGS,
     Act,
     Asked,
     Event,
@@ -32,6 +34,9 @@ NO_CONFLICT = "No two rules conflict"
 ALL_CAN_FIRE = "Every rule can fire"
 CLAIMS = (NO_CONFLICT, ALL_CAN_FIRE, *dict.fromkeys(each.promise for each in INVARIANTS))
 
+Matches = list[tuple[Rule, int]]
+"""Rules, each with the worlds in which it fires."""
+
 
 class Finding(NamedTuple):
     """A claim that does not hold, with a counter-example in plain words."""
@@ -42,7 +47,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """The result of a check. Each of `CLAIMS` with no finding is proved."""
+    """The result of a check. With no findings, each of `CLAIMS` is proved."""
 
     findings: tuple[Finding, ...]
     situations: int
@@ -60,16 +65,14 @@ class _Exploration:
     def __init__(self, book: RuleBook, thresholds: Mapping[str, float]) -> None:
         self._book = book
         self._thresholds = thresholds
-        givens = [invariant.given for invariant in INVARIANTS]
-        self._worlds = {
-            event: Worlds([OCCURS[event], *(r.condition for r in rules), *givens], thresholds)
-            for event, rules in book.on.items()
-        }
+        self._invariants = {e: [each for each in INVARIANTS if e in each.on] for e in Event}
+        self._worlds = {event: Worlds(self._conditions(event), thresholds) for event in Event}
         self._trails: dict[Situation, tuple[str, ...]] = {}
         self._todo: deque[Situation] = deque()
         self._drones: dict[tuple[Mode, bool, bool], tuple[str, ...]] = {}
         self._bystanders: dict[tuple[Stage, bool, Asked], tuple[str, ...]] = {}
         self._findings: dict[object, Finding] = {}
+        self._oddities: dict[object, int] = {}
         self._fired: set[Rule] = set()
         self._moves: dict[tuple[Mode, Mode, str], None] = {}
         self._waits: dict[Situation, dict[Situation, str]] = {}
@@ -84,6 +87,11 @@ class _Exploration:
         findings = (*self._findings.values(), *self._endless_waits(), *self._dead_rules())
         return Report(findings, len(self._trails), self._cases, tuple(self._moves))
 
+    def _conditions(self, event: Event) -> Iterator[Condition]:
+        yield OCCURS[event]
+        yield from (rule.condition for rule in self._book.on[event])
+        yield from (invariant.given for invariant in self._invariants[event])
+
     def _reach(self, situation: Situation, trail: tuple[str, ...]) -> None:
         if situation in self._trails:
             return
@@ -92,9 +100,9 @@ class _Exploration:
         # Any candidate but the target can be met with the drone in any state, and be passed over.
         mode, provisional, target_confirmed, stage, confirmed, alert = situation
         self._drones.setdefault((mode, provisional, target_confirmed), trail)
-        stages = [Stage.ASIDE if stage is Stage.TARGET else stage]
+        stages: list[Stage] = [Stage.ASIDE if stage is Stage.TARGET else stage]
         if alert is Asked.OPEN and not confirmed:
-            stages += [Stage.ASIDE, Stage.DROPPED]
+            stages += PASSINGS.values()
         for each in stages:
             self._bystanders.setdefault((each, confirmed, alert), trail)
         for drone, drone_trail in list(self._drones.items()):
@@ -114,34 +122,31 @@ class _Exploration:
         matches = list(self._book.match(event, occurring, truth))
         self._fired.update(rule for rule, _ in matches)
         for acts, where in _partition(occurring, matches).items():
-            first = where & -where
-            rules = [rule for rule, matched in matches if matched & first]
             step = Step(before, event, acts, advance(before, event, sorted(acts)))
             if pair := clash(acts):
+                rules = _firing_in(_first(where), matches)
                 rivals = [next(rule for rule in rules if act in rule.acts) for act in pair]
                 says = (f"{r.name} says '{a.value}'" for r, a in zip(rivals, pair, strict=True))
-                self._find(frozenset(rivals), NO_CONFLICT, step, first, ", but ".join(says))
-            elif self._is_sound(step, where, matches, truth):
-                self._follow(step, rules)
+                self._find(frozenset(rivals), NO_CONFLICT, step, where, ", but ".join(says))
+            elif self._sound_part(step, where, matches, truth):
+                self._follow(step, _firing_in(where, matches))
 
-    def _is_sound(
-        self, step: Step, where: int, matches: list[tuple[Rule, int]], truth: Truth
-    ) -> bool:
-        """Hold a step to the invariants."""
-        for invariant in INVARIANTS:
+    def _sound_part(self, step: Step, where: int, matches: Matches, truth: Truth) -> int:
+        """Hold a step to the invariants, and give the worlds in which it keeps them all."""
+        sound = where
+        for invariant in self._invariants[step.event]:
             if invariant.breach(step) and (broken := invariant.given.within(where, truth)):
-                first = broken & -broken
-                rules = [rule for rule, matched in matches if matched & first]
-                says = " and ".join(f"{rule.name} says '{', '.join(rule.acts)}'" for rule in rules)
+                rules = _firing_in(_first(broken), matches)
+                says = " and ".join(f"{r.name} says '{', '.join(r.acts)}'" for r in rules)
                 key = invariant.promise, step.event, tuple(rules)
-                self._find(key, invariant.promise, step, first, says or "no rule handles this")
-                return broken != where
-        return True
+                self._find(key, invariant.promise, step, broken, says or "no rule handles this")
+                sound &= ~broken
+        return sound
 
     def _follow(self, step: Step, rules: list[Rule]) -> None:
         before, event, _, after = step
         names = [rule.name for rule in rules if advance(before, event, rule.acts) != before]
-        self._reach(after, (*self._trails[before], *names))
+        self._reach(after, (*self._trails[before], *names[:1]))
         for rule in rules:
             if before.mode is not after.mode is advance(before, event, rule.acts).mode:
                 self._moves[before.mode, after.mode, rule.name] = None
@@ -150,9 +155,12 @@ class _Exploration:
         if is_wait and before.confirmed and step.keeps_target and event not in ANSWERS:
             self._waits.setdefault(after, {})[before] = ", ".join(names)
 
-    def _find(self, key: object, claim: str, step: Step, world: int, outcome: str) -> None:
-        if key not in self._findings:
-            facts = self._worlds[step.event].example(world)
+    def _find(self, key: object, claim: str, step: Step, where: int, outcome: str) -> None:
+        """Keep the plainest counter-example of each fault."""
+        facts = self._worlds[step.event].example(_first(where))
+        oddity = sum(value is True for value in facts.values())
+        if oddity < self._oddities.get(key, oddity + 1):
+            self._oddities[key] = oddity
             scene = describe(step.before, step.event, facts, self._thresholds)
             trail = ", then ".join(self._trails[step.before])
             reached = f" It gets there by {trail}." if trail else ""
@@ -163,20 +171,26 @@ class _Exploration:
             graphlib.TopologicalSorter(self._waits).prepare()
         except graphlib.CycleError as error:
             cycle = error.args[1]
-            names = (
-                self._waits[late][early] for early, late in zip(cycle, cycle[1:], strict=False)
-            )
+            names = (self._waits[late][early] for early, late in itertools.pairwise(cycle))
             round_ = ", then ".join(names)
             yield Finding(NOTHING_FOR_EVER, f"With a confirmed target, {round_} repeat for ever.")
 
     def _dead_rules(self) -> Iterator[Finding]:
         for rule in self._book.rules:
             if rule not in self._fired:
-                why = "its conditions never hold together"
+                why = "its conditions hold together in no situation that the drone can reach"
                 yield Finding(ALL_CAN_FIRE, f"{rule.name} (line {rule.line}) never fires: {why}.")
 
 
-def _partition(worlds: int, matches: list[tuple[Rule, int]]) -> dict[frozenset[Act], int]:
+def _first(worlds: int) -> int:
+    return worlds & -worlds
+
+
+def _firing_in(worlds: int, matches: Matches) -> list[Rule]:
+    return [rule for rule, matched in matches if matched & worlds]
+
+
+def _partition(worlds: int, matches: Matches) -> dict[frozenset[Act], int]:
     """Split worlds by what the drone is told to do in them."""
     parts: dict[frozenset[Act], int] = {frozenset(): worlds}
     for rule, matched in matches:

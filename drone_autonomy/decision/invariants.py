@@ -1,12 +1,13 @@
 """What every rule file must keep to, each as the steps that would break it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from drone_autonomy.decision.conditions import Condition, Not, Test, all_of, any_of
 from drone_autonomy.decision.machine import (
     ANSWERS,
+    PILOT_EVENTS,
     PRIORITIES,
     Act,
     Asked,
@@ -14,7 +15,7 @@ from drone_autonomy.decision.machine import (
     Situation,
     Stage,
 )
-from drone_autonomy.decision.vocabulary import STALE, UNRELIABLE
+from drone_autonomy.decision.vocabulary import STALE, STATES, UNRELIABLE
 from drone_autonomy.values.decisions import Mode
 
 WAITS = (Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY, Mode.REACQUIRING)
@@ -33,8 +34,12 @@ class Step(NamedTuple):
         return _tracks(self.after) and not _tracks(self.before)
 
     @property
-    def starts_unconfirmed_track(self) -> bool:
-        return self.starts_track and not self.after.confirmed
+    def alerts(self) -> bool:
+        return not self.acts.isdisjoint(PRIORITIES)
+
+    @property
+    def is_handover(self) -> bool:
+        return (self.before.mode is Mode.MANUAL) != (self.after.mode is Mode.MANUAL)
 
     @property
     def keeps_target(self) -> bool:
@@ -55,16 +60,21 @@ def _tracks(situation: Situation) -> bool:
     return situation.mode is Mode.TRACKING and situation.stage is Stage.TARGET
 
 
+def _tracks_on_its_own(situation: Situation) -> bool:
+    return _tracks(situation) and not (situation.confirmed or situation.provisional)
+
+
 @dataclass(frozen=True)
 class Invariant:
-    """Broken by a step for which `breach` holds, in surroundings where `given` does."""
+    """Broken by a step `on` these events that is a `breach`, where `given` holds."""
 
     promise: str
     breach: Callable[[Step], bool]
-    given: Condition = all_of()  # noqa: RUF009 (frozen)
+    on: Collection[Event] = tuple(Event)
+    given: Condition = all_of()
 
 
-CANDIDATES_HANDLED = "Every candidate above alert_threshold gets an alert"
+CANDIDATES_HANDLED = "Every candidate is handled, and each above alert_threshold gets an alert"
 ANSWERS_HANDLED = "Every answer is acted on"
 ASKS_WHEN_UNRELIABLE = (
     "Under loss of reliability, tracking starts only on the operator's word, "
@@ -73,85 +83,90 @@ ASKS_WHEN_UNRELIABLE = (
 CLOSED_BY_A_PERSON = "No alert closes without a person's answer"
 NOTHING_FOR_EVER = "Neither a wait nor an unconfirmed track lasts for ever"
 STALE_NEVER_RAISES = "Stale perception never raises autonomy"
+TELLS_WHEN_BLIND = "The operator is told of a loss of reliability"
 ASKS_WHEN_TOLD = "A drone that is told to ask starts no track without the operator's word"
 STAYS_WITH_CONFIRMED = "The drone never leaves a confirmed person unasked"
 YIELDS = "The drone leaves a person whom another drone tracks"
 PILOT_FIRST = "The drone commands nothing while the pilot or a failsafe flies"
 
-_TIME_OUTS = (Event.TIMEOUT, Event.GATHERED, Event.NOT_FOUND)
-_MAY_LEAVE = (*ANSWERS, Event.TAKEOVER, Event.YIELD)
+_VERDICTS = (Event.CONFIRM, Event.REJECT)
+
+
+def _all_but(*events: Event) -> list[Event]:
+    return [event for event in Event if event not in events]
+
 
 INVARIANTS = (
     Invariant(
         CANDIDATES_HANDLED,
-        lambda s: (
-            s.event is Event.SEEN and s.before.stage is Stage.NEW and not s.acts & PRIORITIES.keys()
-        ),
-        Test("score", relation=">", threshold="alert_threshold"),
-    ),
-    Invariant(CANDIDATES_HANDLED, lambda s: s.takes_target and s.after.alert is Asked.NEVER),
-    Invariant(ANSWERS_HANDLED, lambda s: s.event in ANSWERS and not s.acts),
-    Invariant(
-        ANSWERS_HANDLED,
-        lambda s: s.event in (Event.CONFIRM, Event.REJECT) and s.after.alert is Asked.OPEN,
+        lambda step: step.before.stage is Stage.NEW and not step.alerts,
+        on=[Event.SEEN],
+        given=Test("score", relation=">", threshold="alert_threshold"),
     ),
     Invariant(
+        CANDIDATES_HANDLED,
+        lambda step: step.before.confirmed and not step.acts,
+        on=[Event.SEEN],
+        given=STATES["the drone is free"],
+    ),
+    Invariant(
+        CANDIDATES_HANDLED, lambda step: step.takes_target and step.after.alert is Asked.NEVER
+    ),
+    Invariant(ANSWERS_HANDLED, lambda step: not step.acts, on=ANSWERS),
+    Invariant(ANSWERS_HANDLED, lambda step: step.after.alert is Asked.OPEN, on=_VERDICTS),
+    Invariant(
         ANSWERS_HANDLED,
-        lambda s: s.event in (Event.REJECT, Event.RELEASE) and s.after.stage is not Stage.DROPPED,
+        lambda step: step.after.stage is not Stage.DROPPED,
+        on=[Event.REJECT, Event.RELEASE],
     ),
     Invariant(
         ASKS_WHEN_UNRELIABLE,
-        lambda s: (
-            _tracks(s.after)
-            and not (s.after.confirmed or s.after.provisional)
-            and (s.starts_track or s.before.provisional or s.event is Event.DOUBT)
-        ),
-        UNRELIABLE,
+        lambda step: _tracks_on_its_own(step.after) and not _tracks_on_its_own(step.before),
+        given=UNRELIABLE,
     ),
+    Invariant(ASKS_WHEN_UNRELIABLE, lambda step: _tracks_on_its_own(step.after), on=[Event.DOUBT]),
     Invariant(
         ASKS_WHEN_UNRELIABLE,
-        lambda s: s.after.provisional and (s.starts_track or not s.before.provisional),
-        all_of(UNRELIABLE, Not(any_of(Test("overdue"), Test("saturated")))),
+        lambda step: step.after.provisional and (step.starts_track or not step.before.provisional),
+        given=all_of(UNRELIABLE, Not(any_of(Test("overdue"), Test("saturated")))),
+    ),
+    Invariant(CLOSED_BY_A_PERSON, lambda step: Act.CLOSE in step.acts, on=_all_but(*_VERDICTS)),
+    Invariant(
+        NOTHING_FOR_EVER,
+        lambda step: step.after.mode is step.before.mode,
+        on=[Event.TIMEOUT, Event.GATHERED, Event.NOT_FOUND],
     ),
     Invariant(
-        CLOSED_BY_A_PERSON,
-        lambda s: Act.CLOSE in s.acts and s.event not in (Event.CONFIRM, Event.REJECT),
+        NOTHING_FOR_EVER, lambda step: step.after.stage is not Stage.DROPPED, on=[Event.LIMIT]
     ),
-    Invariant(NOTHING_FOR_EVER, lambda s: s.event in _TIME_OUTS and s.after.mode is s.before.mode),
+    Invariant(STALE_NEVER_RAISES, lambda step: step.starts_track, given=STALE),
+    Invariant(STALE_NEVER_RAISES, lambda step: _tracks(step.after), on=[Event.LOST], given=STALE),
     Invariant(
-        NOTHING_FOR_EVER, lambda s: s.event is Event.LIMIT and s.after.stage is not Stage.DROPPED
+        STALE_NEVER_RAISES, lambda step: step.takes_target, on=_all_but(*ANSWERS), given=STALE
     ),
     Invariant(
-        STALE_NEVER_RAISES,
-        lambda s: (
-            s.starts_track
-            or (s.event is Event.LOST and _tracks(s.after))
-            or (s.takes_target and s.event not in ANSWERS)
-        ),
-        STALE,
+        TELLS_WHEN_BLIND,
+        lambda step: not step.alerts,
+        on=[Event.ALWAYS],
+        given=all_of(UNRELIABLE, Not(Test("starting"))),
     ),
-    Invariant(ASKS_WHEN_TOLD, lambda s: s.starts_unconfirmed_track, Test("told_to_ask")),
+    Invariant(
+        ASKS_WHEN_TOLD,
+        lambda step: step.starts_track and not step.after.confirmed,
+        given=Test("told_to_ask"),
+    ),
     Invariant(
         STAYS_WITH_CONFIRMED,
-        lambda s: s.leaves_confirmed and s.event not in _MAY_LEAVE and Act.ALERT_HIGH not in s.acts,
+        lambda step: step.leaves_confirmed and Act.ALERT_HIGH not in step.acts,
+        on=_all_but(*ANSWERS, Event.TAKEOVER, Event.YIELD),
     ),
     Invariant(
-        STAYS_WITH_CONFIRMED,
-        lambda s: s.leaves_confirmed and s.event in (Event.SEEN, Event.TURN),
+        STAYS_WITH_CONFIRMED, lambda step: step.leaves_confirmed, on=[Event.SEEN, Event.TURN]
     ),
-    Invariant(
-        YIELDS,
-        lambda s: s.takes_target or (s.event is Event.YIELD and s.keeps_target),
-        Test("yielded"),
-    ),
+    Invariant(YIELDS, lambda step: step.takes_target, given=Test("yielded")),
+    Invariant(YIELDS, lambda step: step.keeps_target, on=[Event.YIELD]),
     Invariant(
         PILOT_FIRST,
-        lambda s: (
-            (s.after.mode is Mode.MANUAL)
-            != (
-                s.event is Event.TAKEOVER
-                or (s.before.mode is Mode.MANUAL and s.event is not Event.HANDBACK)
-            )
-        ),
+        lambda step: step.is_handover != (step.event in PILOT_EVENTS),
     ),
 )

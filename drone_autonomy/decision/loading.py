@@ -1,6 +1,5 @@
 """Reads a rule file, and lets none through that fails its check."""
 
-import codecs
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,31 +8,20 @@ from drone_autonomy.decision.parser import parse_rules
 from drone_autonomy.decision.rules import RuleBook, thresholds_of
 from drone_autonomy.errors import InputError
 from drone_autonomy.settings.decision import DecisionSettings
+from drone_autonomy.settings.files import read_text
 
 SHIPPED_RULES = Path(__file__).with_name("requirements.ears")
-MAX_FILE_BYTES = 200_000
 
 _parse = lru_cache(maxsize=8)(parse_rules)
 
 
 def rules_path(settings: DecisionSettings) -> Path:
-    return Path(settings.rules).expanduser() if settings.rules else SHIPPED_RULES
+    return Path(settings.rules) if settings.rules else SHIPPED_RULES
 
 
 def read_rules(path: Path) -> RuleBook:
     """Parse a rule file, and leave it unchecked."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the rules in {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large for a rule file ({MAX_FILE_BYTES} bytes)")
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return _parse(data.decode("utf-16" if is_utf16 else "utf-8-sig"), str(path))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    return _parse(read_text(path), str(path))
 
 
 def load_rules(settings: DecisionSettings, text: str | None = None) -> RuleBook:

@@ -98,12 +98,19 @@ class Stage(str, Enum):
     """Seeing it is no longer an event. Only the operator can bring it back."""
 
 
+PASSINGS = {Act.SET_ASIDE_OTHERS: Stage.ASIDE, Act.DROP_OTHERS: Stage.DROPPED}
+"""What becomes of the other candidates in view that have an unanswered high-priority alert."""
+
+
 class Asked(str, Enum):
     """Whether a candidate has an alert."""
 
     NEVER = "none"
     OPEN = "open"
     CLOSED = "closed"
+
+
+_ALERTS = {Act.CLOSE: Asked.CLOSED, **dict.fromkeys(PRIORITIES, Asked.OPEN)}
 
 
 class Situation(NamedTuple):
@@ -133,10 +140,8 @@ def advance(before: Situation, event: Event, acts: Collection[Act]) -> Situation
             mode, stage = DEPARTURES[act], Stage.ASIDE if was_target else stage
         elif act is Act.DROP:
             mode, stage = Mode.SEARCHING if was_target else mode, Stage.DROPPED
-        elif act is Act.CLOSE:
-            alert = Asked.CLOSED
-        elif act in PRIORITIES and event not in DRONE_EVENTS:
-            alert = Asked.OPEN
+        elif act in _ALERTS and event not in DRONE_EVENTS:
+            alert = _ALERTS[act]
     if mode in DEPARTURES.values():
         provisional = target_confirmed = False
     elif stage is Stage.TARGET:
@@ -144,11 +149,16 @@ def advance(before: Situation, event: Event, acts: Collection[Act]) -> Situation
     return Situation(mode, provisional, target_confirmed, stage, confirmed, alert)
 
 
+def moves(before: Situation, acts: Collection[Act]) -> bool:
+    """Say whether some acts change more than an alert, which a drone's own event leaves alone."""
+    return advance(before, Event.ALWAYS, acts) != before
+
+
 def clash(acts: Collection[Act]) -> tuple[Act, Act] | None:
     """Find two acts that cannot both be done."""
-    moves = [act for act in MOVES if act in acts]
-    if len(moves) > 1:
-        return moves[0], moves[1]
+    rivals = [act for act in MOVES if act in acts]
+    if len(rivals) > 1:
+        return rivals[0], rivals[1]
     if Act.CLOSE in acts:
         return next(((Act.CLOSE, act) for act in PRIORITIES if act in acts), None)
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token, Tree
+from lark import Lark, Token
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 
 from drone_autonomy.decision.conditions import AllOf, AnyOf, Condition, Not, Test, tests_in
@@ -23,6 +23,7 @@ from drone_autonomy.decision.vocabulary import (
 from drone_autonomy.errors import InputError
 
 MAX_RULES = 200
+MAX_WORDS = 300
 MAX_NESTING = 8
 
 _GRAMMAR = r"""
@@ -77,7 +78,7 @@ def parse_rules(text: str, source: str = "the rules") -> RuleBook:
     except UnexpectedCharacters as error:
         mistake = _MistakeError(error, f"{text[error.pos_in_stream or 0]!r} has no meaning here")
     except UnexpectedToken as error:
-        mistake = _MistakeError(error.token, _unexpected(error.token, error.expected))
+        mistake = _unexpected(error)
     except _MistakeError as error:
         mistake = error
     else:
@@ -113,10 +114,15 @@ _WORDS = sorted(
 
 def _check_tokens(text: str) -> None:
     """Find a misspelt word before it derails the grammar, and hold the file to its limits."""
-    rules = depth = 0
+    rules = words = depth = 0
     for token in _lark().lex(text):
-        rules += token.type == "NAME"
-        depth = 0 if token.type == "NAME" else depth + (token == "(") - (token == ")")
+        if token.type == "NAME":
+            rules, words, depth = rules + 1, 0, 0
+        words, depth = words + 1, depth + (token == "(") - (token == ")")
+        if words > MAX_WORDS:
+            raise _MistakeError(token, f"a rule holds at most {MAX_WORDS} words")
+        if token == "," and re.fullmatch(r"\d,\d", text[token.start_pos - 1 : token.end_pos + 1]):
+            raise _MistakeError(token, "a number takes a decimal point, not a comma")
         if rules > MAX_RULES:
             raise _MistakeError(token, f"a file holds at most {MAX_RULES} rules")
         if depth > MAX_NESTING:
@@ -124,16 +130,26 @@ def _check_tokens(text: str) -> None:
         if token.type == "WORD" and token.lower() not in _WORDS:
             if re.fullmatch(r"[A-Z]+[0-9][\w-]*", token):
                 raise _MistakeError(token, f"a colon must follow the rule's name: '{token}:'")
-            raise _unknown(token, "word", token.lower(), _WORDS)
+            raise _unknown(token, "word", token, _WORDS)
 
 
 def _unknown(token: Token, kind: str, text: str, known: Iterable[str]) -> _MistakeError:
-    nearest = difflib.get_close_matches(text[:80], list(known), n=1, cutoff=0)[0]
-    return _MistakeError(token, f"unknown {kind} '{text[:80]}'; did you mean '{nearest}'?")
+    text = text[:80].lower()
+
+    def likeness(phrase: str) -> tuple[int, float]:
+        shared = set(_key(text.split()).split()) & set(_key(phrase.split()).split())
+        return len(shared), difflib.SequenceMatcher(None, text, phrase).ratio()
+
+    nearest = max(known, key=likeness)
+    return _MistakeError(token, f"unknown {kind} '{text}'; did you mean '{nearest}'?")
 
 
-def _unexpected(token: Token, expected: set[str]) -> str:
-    if token.type in ("AND", "OR") and {"AND", "OR"} & set(expected):
+def _unexpected(error: Any) -> _MistakeError:
+    return _MistakeError(error.token, _advice(error.token, set(error.expected)))
+
+
+def _advice(token: Token, expected: set[str]) -> str:
+    if token.type in ("AND", "OR") and {"AND", "OR"} & expected:
         return "'and' and 'or' need brackets when they are mixed"
     if token.type in ("$END", "NAME", "DOT"):
         return "the rule is unfinished: it ends with 'the drone shall' and what to do"
@@ -234,7 +250,7 @@ def _comparison(tokens: list[Token], subject: str, relation: str, bound: str, un
     return Test(quantity.fact, float(number), relation)
 
 
-def _act(node: "Tree[Any]") -> Act:
+def _act(node: Any) -> Act:
     phrase, *message = node.children
     tokens = phrase.children
     if _key(tokens) not in _ACTS:

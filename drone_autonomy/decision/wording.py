@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from enum import Enum
+from typing import NamedTuple
 
 from drone_autonomy.decision.case import Case
 from drone_autonomy.decision.conditions import Facts, holds, tests_in
 from drone_autonomy.decision.machine import ANSWERS, Act, Event
 from drone_autonomy.decision.rules import Rule
 from drone_autonomy.decision.vocabulary import QUANTITIES, RELATIONS, STATES, View
-from drone_autonomy.values.decisions import Answer, Reading
+from drone_autonomy.values.decisions import Answer, Decision, Mode, Reading
 from drone_autonomy.values.detections import Posture
 from drone_autonomy.values.geometry import Place
 
@@ -46,9 +47,34 @@ _ASIDES = (
     "the candidate is with another drone",
     "the drone is told to ask",
 )
+_ALWAYS_READ = ("score", "loss_of_reliability", "uncertainty", "coverage", "expected_recall")
 _POSTURES = {Posture.IN_WATER: " in water", Posture.LYING: ", lying", Posture.UPRIGHT: ", upright"}
 _NAMES = {quantity.fact: name for name, quantity in QUANTITIES.items()}
 _WORDS = {sign: words for words, sign in RELATIONS.items()}
+
+
+class Firing(NamedTuple):
+    """A rule that fired. It becomes a decision once its alert has an id, or has been held back."""
+
+    rule: Rule
+    case: Case
+    facts: Facts
+    mode: Mode
+    reason: str
+
+    def decision(self, stamp_s: float) -> Decision:
+        rule, case, facts, mode, reason = self
+        names = dict.fromkeys((*rule.reads, *_ALWAYS_READ))
+        return Decision(
+            stamp_s=stamp_s,
+            rule=rule.name,
+            mode=mode,
+            reason=reason,
+            priority=rule.priority,
+            sighting=case.sighting,
+            alert=case.alert.id if case.alert else None,
+            readings=tuple(Reading(name, as_text(facts[name])) for name in names if name in facts),
+        )
 
 
 def reason_about_case(
@@ -96,13 +122,6 @@ def _comparisons(rule: Rule, facts: Facts) -> Iterator[str]:
         if test.fact in _NAMES and test.fact != "score" and test.passes(facts):
             value, bound = as_text(facts[test.fact]), as_text(test.bound(facts))
             yield f"{_NAMES[test.fact]} is {value}, {_WORDS[test.relation]} {bound}"
-
-
-def readings(rule: Rule, facts: Facts) -> tuple[Reading, ...]:
-    """Give all that a rule read, and the figures behind the judgement of reliability."""
-    names = (*rule.reads, "score", "loss_of_reliability", "uncertainty", "coverage")
-    names = tuple(dict.fromkeys((*names, "expected_recall")))
-    return tuple(Reading(name, as_text(facts[name])) for name in names if name in facts)
 
 
 def as_text(value: object) -> str:

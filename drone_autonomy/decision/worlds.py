@@ -5,12 +5,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from drone_autonomy.decision.conditions import Condition, Facts, Not, Test, Truth, any_of, tests_in
 from drone_autonomy.decision.machine import Situation
 from drone_autonomy.decision.vocabulary import CHOICES, LOST, QUANTITIES, STALE, UNRELIABLE
 from drone_autonomy.errors import InputError
 
-MAX_WORLDS = 1 << 22
+MAX_WORLDS = 1 << 24
 
 _LAWS = (any_of(Not(STALE), UNRELIABLE), any_of(Not(STALE), LOST))
 """What `Surroundings` and `Candidates` guarantee. Every other mix of facts is explored."""
@@ -37,8 +39,9 @@ class Worlds:
         run = 1
         for fact, values in self._values.items():
             for test in tests[fact]:
-                bits = "".join("01"[self._passes(test, value)] * run for value in reversed(values))
-                self._passing[test] = int(bits * (count // len(bits)), 2)
+                passes = np.array([self._passes(test, value) for value in values]).repeat(run)
+                bits = np.packbits(np.tile(passes, count // passes.size), bitorder="little")
+                self._passing[test] = int.from_bytes(bits.tobytes(), "little")
             run *= len(values)
         self.possible = (1 << count) - 1
         for law in _LAWS:
@@ -48,9 +51,9 @@ class Worlds:
         """Evaluate tests in every world, given the facts that are the same in all of them."""
         return lambda test: -test.passes(fixed) if test.fact in fixed else self._passing[test]
 
-    def example(self, worlds: int) -> dict[str, Any]:
-        """Give the facts of the plainest of some worlds."""
-        index, facts = (worlds & -worlds).bit_length() - 1, {}
+    def example(self, world: int) -> dict[str, Any]:
+        """Give the facts of one world."""
+        index, facts = world.bit_length() - 1, {}
         for fact, values in self._values.items():
             index, place = divmod(index, len(values))
             facts[fact] = values[place]

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.settings import Settings
+from drone_autonomy.settings.files import read_text
 
-MAX_FILE_BYTES = 200_000
 MAX_ENTRIES = 10_000
 """Counted with aliases expanded, so that a small file cannot stand for a huge one."""
 
@@ -58,14 +58,7 @@ def unflatten(values: Mapping[str, Any]) -> Settings:
 
 def read_file(path: Path) -> dict[str, Any]:
     """Read a plain or ROS parameter file into dotted names."""
-    try:
-        with path.expanduser().open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the settings in {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large for a file of settings ({MAX_FILE_BYTES} bytes)")
-    root = _compose(data, str(path))
+    root = _compose(read_text(path), str(path))
     if root is None or _is_null(root):
         return {}
     if not isinstance(root, yaml.MappingNode):
@@ -92,16 +85,16 @@ def _read_override(override: str) -> tuple[str, Any]:
     return name, None if node is None else _plain(node)
 
 
-def _compose(data: bytes | str, source: str) -> yaml.Node | None:
+def _compose(text: str, source: str) -> yaml.Node | None:
     """Parse YAML and leave its scalars as text, for the setting's own type to convert."""
     try:
-        root: yaml.Node | None = yaml.compose(data, yaml.SafeLoader)
+        root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
         too_much = root is not None and _is_too_large(root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{source}, line {line}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError:
-        raise InputError(f"{source} is not UTF-8 text: save it as UTF-8") from None
+        raise InputError(f"{source} holds a control character, which YAML does not allow") from None
     except RecursionError:
         too_much = True
     if too_much:
@@ -141,6 +134,8 @@ def _plain(node: yaml.Node) -> Any:
 
 
 def _unknown(name: str, known: list[str]) -> str:
+    if any(other.startswith(f"{name}.") for other in known):
+        return f"{name} is a section: indent its keys under it, with a space after the colon"
     same_key = [other for other in known if other.endswith("." + name.rpartition(".")[2])]
     nearest = difflib.get_close_matches(name.lower(), same_key or known, n=1, cutoff=0)[0]
     return f"unknown setting {name!r}; the nearest is '{nearest}'"
@@ -150,4 +145,6 @@ def _describe(error: Mapping[str, Any]) -> str:
     name = ".".join(map(str, error["loc"]))
     if error["type"] == "value_error":
         return f"{name or 'settings'}: {error['ctx']['error']}"
+    if error["input"] is None:
+        return f"{name}: has no value"
     return f"{name}: {error['msg'].replace('Input should', 'should')}, not {error['input']!r}"

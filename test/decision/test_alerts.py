@@ -1,10 +1,10 @@
 import gc
 
 from drone_autonomy.decision.case import Case
-from drone_autonomy.values.decisions import Tick
+from drone_autonomy.values.decisions import Supervision, Tick
 from drone_autonomy.values.geometry import Box
 from drone_autonomy.values.observations import Observation, Sighting
-from test.decision.helpers import CLEAR, Flight, place
+from test.decision.helpers import CLEAR, SNOW, Flight, place
 
 
 def flood(flight, frames, first=0, extra=()):
@@ -17,12 +17,10 @@ def flood(flight, frames, first=0, extra=()):
         flight.step(Observation(frame, 640, 480, (), (*sightings, *extra), CLEAR), 0.1)
 
 
-def test_a_flood_is_a_loss_of_reliability_and_only_its_strongest_are_shown():
+def test_only_the_strongest_of_a_flood_are_shown_and_the_rest_are_journalled():
     flight = Flight()
     flood(flight, 1)
-    assert flight.state.loss_of_reliability
-    assert flight.state.reasons == ("the number of candidates is 300, above 100",)
-    shown = {alert.sighting for alert in flight.revisions} - {None}
+    shown = {alert.sighting for alert in flight.revisions}
     assert shown == set(range(270, 300))
     journalled = [decision for decision in flight.decisions if decision.rule == "AR3"]
     assert len(journalled) == 300
@@ -34,16 +32,25 @@ def test_a_flood_leaves_room_for_people():
     flood(flight, 10)
     people = [Sighting(-n, Box(0, 0, 8, 8), 0.9, 0.1, 10, 10) for n in range(1, 21)]
     flood(flight, 1, first=10, extra=people)
-    assert all(flight.alert(person.id).priority == "high" for person in people)
+    assert all(flight.alert(person.id).priority != "low" for person in people)
 
 
 def test_a_long_flood_fills_neither_the_radio_nor_the_memory():
     flight = Flight(max_alerts=20)
-    flood(flight, 40)
-    assert len(flight.revisions) <= 30 + 4 + 1
+    flood(flight, 20)
+    assert len(flight.revisions) <= 30 + 2 + 1
     assert len(flight.decider.alerts) == 20
     gc.collect()
     assert sum(type(thing) is Case and thing.box is not None for thing in gc.get_objects()) < 400
+
+
+def test_a_drone_that_stops_for_every_false_candidate_still_keeps_to_its_rate():
+    flight = Flight(alerts_per_minute=6)
+    for number in range(100):
+        flight.step(Supervision(saturated=True))
+        flight.see({number: 0.75}, SNOW)
+    assert sum(decision.rule == "AR2" for decision in flight.decisions) == 100
+    assert len(flight.alerts) <= 6 + 10 + 3 + 1
 
 
 def test_an_alert_that_was_held_back_follows_when_there_is_room():

@@ -368,6 +368,15 @@ def test_a_team_can_lower_autonomy_with_a_rule_of_its_own(caution):
     assert flight.see({1: 0.9}) == ["AR1"]
 
 
+def test_a_teams_own_distrust_shows_in_the_state():
+    flight = Flight(
+        RULES + "BUSY: If the number of candidates is above 2, the drone shall distrust its vision."
+    )
+    flight.see({1: 0.5, 2: 0.5, 3: 0.5, 4: 0.2})
+    assert flight.state.loss_of_reliability
+    assert flight.state.reasons == ("the number of candidates is 3, above 2",)
+
+
 def test_a_team_can_raise_the_alert_for_a_person_in_water():
     flight = Flight(
         RULES + "WATER: While the candidate is in water and the score is above 0.2, "
@@ -386,3 +395,12 @@ def test_a_team_can_read_the_weather_and_an_unknown_figure_passes_no_comparison(
     assert flight.see() == []
     assert flight.see({}, replace(CLEAR, covariates=(Covariate("fog", 0.7),))) == ["FOG"]
     assert flight.alert(None).reason == "Fog is 0.7, above 0.5."
+
+
+def test_a_target_in_view_is_not_followed_by_an_old_position(flight):
+    flight.places[1] = place(drift_mps=1.0)
+    flight.see({1: 0.9})
+    del flight.places[1]
+    flight.see({1: 0.9}, for_s=4)
+    assert (flight.command.action, flight.command.place) == (Action.TRACK, None)
+    assert flight.alert(1).place is not None
