@@ -70,8 +70,8 @@ class Recorder:
                     more = self._write_for_a_while(bag)
                     bag.sync()
                     self._make_room(bag.size_bytes, earlier)
-        except OSError as error:
-            self.fault = f"cannot write {self.folder}: {error.strerror or error}"
+        except Exception as error:  # noqa: BLE001 - whatever ends this thread must be reported
+            self.fault = f"cannot write {self.folder}: {error}"
 
     def _write_for_a_while(self, bag: BagWriter) -> bool:
         """Write until the next sync is due, and say whether there may be more."""

@@ -53,7 +53,7 @@ class BagWriter:
 
     def sync(self) -> None:
         """Put all that was written on the disk."""
-        self._mcap.flush()
+        self._mcap.flush()  # type: ignore[no-untyped-call]
         os.fsync(self._file.fileno())
 
     def close(self) -> None:

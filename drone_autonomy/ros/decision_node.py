@@ -32,6 +32,7 @@ STATE_PERIOD_S = 0.35
 """An unchanged state is repeated at the first tick after this long, as the link's heartbeat."""
 CAMERA_FAULT_LASTS_S = 0.5
 LOOK_RATE_HZ = 1.0
+JOURNAL_RETRY_S = 5.0
 
 
 class DecisionNode(AutonomyNode):
@@ -72,10 +73,11 @@ class DecisionNode(AutonomyNode):
         self.subscribe(topics.THUMBNAIL, self._relay_thumbnail, raw=True)
         self.serve(AnswerAlert, topics.ANSWER_ALERT, self._answer)
         self.every(TICK_PERIOD_S, self._tick)
+        self.every(JOURNAL_RETRY_S, self._journal.write)
 
     def health(self) -> Health:
         recorder, state = self._recorder, self._state
-        stopped = recorder and recorder.fault and f"recording has stopped: {recorder.fault}"
+        stopped = f"recording has stopped: {recorder.fault}" if recorder and recorder.fault else ""
         near_cap = recorder and not recorder.keeps_frames
         return Health(
             error="; ".join(filter(None, [stopped, self._journal.fault])),
