@@ -1,1 +1,88 @@
-"""The core in order: one frame in, one step out."""
+"""The core in order: one frame in, one step out. Time arrives with the inputs."""
+
+import math
+
+from drone_autonomy.decision.decider import Decider
+from drone_autonomy.perception.runtime import NetworkError
+from drone_autonomy.perception.sightings import Sightings
+from drone_autonomy.reliability.canopy import canopy
+from drone_autonomy.reliability.model import Model
+from drone_autonomy.reliability.monitor import Monitor
+from drone_autonomy.settings import Settings
+from drone_autonomy.values.decisions import Outcome
+from drone_autonomy.values.frames import Frame
+from drone_autonomy.values.observations import Observation
+
+JUMP_BACK_S = 0.5
+"""A stamp this much earlier than the last is a new run, as when a bag loops."""
+
+
+class Observer:
+    """Perception and reliability: what is in a frame, and whether to believe it."""
+
+    def __init__(self, settings: Settings, run: int = 0) -> None:
+        self._settings = settings
+        self._model = Model(settings.detector)
+        self.bundle = self._model.bundle
+        self._begin(run)
+
+    @property
+    def provider(self) -> str:
+        return self._model.runtime.provider
+
+    def observe(self, frame: Frame) -> Observation:
+        """Take the next frame of a video."""
+        if frame.stamp_s < self._stamp_s - JUMP_BACK_S:
+            self._begin(self._run + 1)
+        self._stamp_s = frame.stamp_s
+        return self._observe(frame, steady=False)
+
+    def observe_photo(self, frame: Frame) -> Observation:
+        """Take a photo alone, as if it had been steadily in view."""
+        self._begin(self._run + 1)
+        return self._observe(frame, steady=True)
+
+    def _begin(self, run: int) -> None:
+        self._run, self._stamp_s = run, -math.inf
+        self._sightings = Sightings(self._settings)
+        self._monitor = Monitor(self._settings)
+
+    def _observe(self, frame: Frame, *, steady: bool) -> Observation:
+        try:
+            sight, found = self._model.look(frame.image)
+        except NetworkError as error:
+            found, trees = (), b""
+            reliability = self._monitor.fail(frame.stamp_s, str(error))
+        else:
+            reliability = self._monitor.judge(frame, sight, found, self._model.scene)
+            trees = canopy(frame.image, sight) if frame.pose.position else b""
+        detections, sightings = self._sightings.update(frame, found, steady=steady)
+        return Observation(
+            stamp_s=frame.stamp_s,
+            width=frame.image.shape[1],
+            height=frame.image.shape[0],
+            detections=detections,
+            sightings=sightings,
+            reliability=reliability,
+            run=self._run,
+            camera=frame.camera,
+            pose=frame.pose,
+            canopy=trees,
+        )
+
+
+class Pipeline:
+    """The whole core in one process, on the camera's clock."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.observer = Observer(settings)
+        self.decider = Decider(settings.decision)
+
+    def step(self, frame: Frame) -> tuple[Observation, Outcome]:
+        observation = self.observer.observe(frame)
+        return observation, self.decider.step(frame.stamp_s, observation)
+
+    def step_photo(self, frame: Frame) -> tuple[Observation, Outcome]:
+        observation = self.observer.observe_photo(frame)
+        self.decider.new_scene()
+        return observation, self.decider.step(frame.stamp_s, observation)

@@ -1,12 +1,31 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from drone_autonomy.errors import InputError
 
 Config = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change one setting. Repeatable."),
 ]
+Backgrounds = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, help="Aerial photos of empty ground to render on."),
+]
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{error.name} is not installed: in the checkout, run `pip install '.[{extra}]'`"
+        ) from error

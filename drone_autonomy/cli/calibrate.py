@@ -1,0 +1,38 @@
+"""`drone-autonomy calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Backgrounds, needs_extra
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="The folder that `train` wrote.")],
+    train: Annotated[Path, typer.Option(help="The labelled images that it trained on.")],
+    val: Annotated[Path, typer.Option(help="Labelled images that it did not train on.")],
+    backgrounds: Backgrounds = None,
+    scenes: Annotated[int, typer.Option(min=40, help="How many scenes to render.")] = 600,
+    novelty: Annotated[str, typer.Option(help="mahalanobis, svm, forest or lof.")] = "mahalanobis",
+    credit: Annotated[
+        list[str] | None, typer.Option(help="A credit for your data, for the card. Repeatable.")
+    ] = None,
+) -> None:
+    """Fit scores, uncertainty, coverage and expected recall to a network, making it a bundle."""
+    with needs_extra("evaluate"):
+        from drone_autonomy.training.fitting.calibrate import calibrate
+
+    card = calibrate(
+        folder,
+        train,
+        val,
+        backgrounds=backgrounds,
+        scenes=scenes,
+        novelty=novelty,
+        credit=credit or (),
+    )
+    for precision, scores in card.validation_ap50.items():
+        figures = ", ".join(f"{source} {score:.3f}" for source, score in scores.items())
+        typer.echo(f"Validation AP50 in {precision}: {figures}")
+    typer.echo(f"Fly it with --set detector.bundle={folder}")

@@ -1,0 +1,50 @@
+"""`drone-autonomy evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides, needs_extra
+from drone_autonomy.errors import InputError
+
+
+def command(
+    labels: Annotated[Path, typer.Argument(help="COCO .json, or a YOLO .yaml or folder.")],
+    split: Annotated[str, typer.Option(help="Which entry of a YOLO .yaml to read.")] = "val",
+    spoil: Annotated[
+        int, typer.Option(min=0, help="Also spoil this many images of each source, in 54 ways.")
+    ] = 0,
+    renders: Annotated[
+        int, typer.Option(min=0, help="Also render this many scenes, for recall by appearance.")
+    ] = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for scores.json and curves.png.")
+    ] = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Measure a bundle's accuracy, calibration and sense of its own blindness."""
+    from pydantic_core import to_json
+
+    from drone_autonomy.reliability.model import Model
+    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.training.datasets import read_dataset
+
+    with needs_extra("evaluate"):
+        from drone_autonomy.training.evaluation import evaluate, plots, printing
+
+    if out and any(out.glob("*")):
+        raise InputError(f"{out} is not empty: choose another folder")
+    settings = load_settings(config, overrides)
+    model = Model(settings.detector)
+    typer.echo(f"Bundle {model.bundle.name}, {model.runtime.precision} on {model.runtime.provider}")
+    frames = evaluate.judge(evaluate.plans(read_dataset(labels, split), spoil, renders), settings)
+    tables = evaluate.tables(frames, settings, model.scene)
+    for title, table in tables.items():
+        printing.print_table(title, table)
+    typer.echo(f"mean AP50 {tables['Clean images']['overall']['AP50']:.3f}")
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        (out / "scores.json").write_bytes(to_json(tables, indent=2, inf_nan_mode="null"))
+        plots.plot(frames, settings.detector.min_score, out / "curves.png")

@@ -1,0 +1,32 @@
+"""`drone-autonomy train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Backgrounds, needs_extra
+
+
+def command(
+    data: Annotated[Path, typer.Argument(help="COCO .json, or a YOLO .yaml or folder.")],
+    out: Annotated[Path, typer.Option(help="The folder to write. A run cut short resumes here.")],
+    init: Annotated[
+        Path | None, typer.Option(help="Weights to start from, if not the shipped ones.")
+    ] = None,
+    backgrounds: Backgrounds = None,
+    steps: Annotated[int, typer.Option(min=1)] = 1000,
+    batch: Annotated[int, typer.Option(min=2, help="Crops in each step.")] = 16,
+    learning_rate: Annotated[float, typer.Option(min=0, max=1)] = 2e-4,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Fine-tune the detector on labelled images and rendered scenes, and export it to ONNX."""
+    from drone_autonomy.perception.bundle import DEFAULT_BUNDLE, WEIGHTS
+
+    with needs_extra("train"):
+        from drone_autonomy.training.loop import Recipe
+        from drone_autonomy.training.train import train
+
+    recipe = Recipe(steps, batch, learning_rate, seed)
+    train(data, out, recipe, init=init or DEFAULT_BUNDLE / WEIGHTS, backgrounds=backgrounds)
+    typer.echo(f"Trained. Make it a bundle with: drone-autonomy calibrate {out} --train {data} ...")

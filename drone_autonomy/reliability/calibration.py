@@ -1,0 +1,68 @@
+"""Candidates to detections: a calibrated score, two kinds of uncertainty, and a box sigma."""
+
+import numpy as np
+
+from drone_autonomy.perception.canvas import Floats
+from drone_autonomy.perception.detector import Candidates, Sight
+from drone_autonomy.perception.layout import POSTURES
+from drone_autonomy.reliability.fitted import Affine, Array, Fitted, logit, sigmoid
+from drone_autonomy.reliability.novelty import Novelty
+from drone_autonomy.values.detections import Detection, Posture
+from drone_autonomy.values.geometry import Box
+
+Z_90 = 1.645
+"""This many sigmas each way hold a box's true edge nine times in ten."""
+
+
+def score_clues(sight: Sight, familiarity: Floats) -> Floats:
+    """Return a row for each candidate, of what tells a person from a false alarm."""
+    found = sight.candidates
+    return np.column_stack(
+        [
+            logit(found.raw_score),
+            np.log(found.support),
+            np.log(found.spread_px.mean(1) / found.size_px),
+            np.log(familiarity),
+        ]
+    )
+
+
+def raw_sigma_px(candidates: Candidates) -> Floats:
+    """Return the network's own spread for left, top, width and height."""
+    centre, size = candidates.spread_px[:, :2], candidates.spread_px[:, 2:]
+    return np.hstack([np.hypot(centre, size / 2), size])
+
+
+class Calibration(Fitted):
+    """All that was fitted to a network's candidates."""
+
+    novelty: Novelty
+    score: Affine
+    sigma_scale: Array
+    sure_posture: float
+    """From this chance a posture is named. Below it the detection is just a person."""
+
+    def scores(self, sight: Sight) -> tuple[Floats, Floats]:
+        """Return each candidate's chance of being a person, and its familiarity."""
+        familiarity = self.novelty.familiarity(sight.candidates.features)
+        return sigmoid(self.score(score_clues(sight, familiarity))), familiarity
+
+    def detections(self, sight: Sight, min_score: float) -> tuple[Detection, ...]:
+        """Return the candidates that score at least `min_score`, the strongest first."""
+        found = sight.candidates
+        score, familiarity = self.scores(sight)
+        # Evidence counts only where the training data is dense (Charpentier et al., 2020).
+        epistemic = 2 / (2 + (found.dirichlet.sum(1) - 2) * familiarity**2)
+        aleatoric = 4 * score * (1 - score)
+        sigma = raw_sigma_px(found) * self.sigma_scale
+        posture = np.where(found.postures.max(1) >= self.sure_posture, found.postures.argmax(1), -1)
+        kept = np.argsort(-score)[: np.count_nonzero(score >= min_score)]
+        columns = (found.boxes, score, epistemic, aleatoric, sigma, posture)
+        return tuple(
+            Detection(
+                Box(*box), chance, lack, noise, tuple(spread), (*POSTURES, Posture.PERSON)[kind]
+            )
+            for box, chance, lack, noise, spread, kind in zip(
+                *(column[kept].tolist() for column in columns), strict=True
+            )
+        )

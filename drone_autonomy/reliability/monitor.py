@@ -1,0 +1,130 @@
+"""Judges each frame of a run: the figures, through their bands, with the reasons."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from drone_autonomy.geo.projection import camera_pitch_deg, ground_resolution_m
+from drone_autonomy.perception.detector import Sight
+from drone_autonomy.reliability import reasons
+from drone_autonomy.reliability.camera import CameraWatch
+from drone_autonomy.reliability.hysteresis import Band, Latch
+from drone_autonomy.reliability.recall import person_size_px
+from drone_autonomy.reliability.scene import Appraisal, SceneModel
+from drone_autonomy.settings import Settings
+from drone_autonomy.values.detections import Detection
+from drone_autonomy.values.frames import Frame
+from drone_autonomy.values.reliability import Covariate, Level, Reliability
+
+HARMLESS = {"", "clear", "none"}
+"""Reported conditions that lower no trust."""
+
+
+class Monitor:
+    """The first frame is judged alone, which is how a photo is judged."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        limits, own = settings.decision, settings.reliability
+        keep = 1 - own.band_width
+
+        def latch(enter: float, leave: float) -> Latch:
+            return Latch(Band(enter, leave), own.distrust_after_s, own.trust_after_s)
+
+        caution = limits.uncertainty_threshold * own.caution_share
+        self._caution = latch(caution, caution * keep)
+        self._blind = latch(limits.uncertainty_threshold, limits.uncertainty_threshold * keep)
+        self._uncovered = latch(*_floor(limits.covariate_coverage, keep))
+        self._missing = latch(*_floor(limits.min_expected_recall, keep))
+        self._faulty = Latch(Band(0.5, 0.5), 0, own.trust_after_s)
+        self._camera = CameraWatch(own.frozen_after_s)
+        self._fault = ""
+
+    def fail(self, stamp_s: float, fault: str) -> Reliability:
+        """Judge a frame that shows nothing, or that the network could not read."""
+        self._fault = fault
+        self._faulty.update(stamp_s, 1)
+        return Reliability(uncertainty_interval=(1.0, 1.0), reasons=(fault,))
+
+    def judge(
+        self, frame: Frame, sight: Sight, detections: Sequence[Detection], model: SceneModel
+    ) -> Reliability:
+        appraisal = model.appraise(sight)
+        if fault := self._camera.fault(frame) or self._flood(detections):
+            return replace(self.fail(frame.stamp_s, fault), coverage=appraisal.coverage)
+        height, width = frame.image.shape[:2]
+        resolution_m = ground_resolution_m(frame.camera, frame.pose, width, height)
+        size_px = person_size_px(resolution_m, detections)
+        reported = _reported(frame)
+        recall = self._expected_recall(appraisal, model, size_px, reported)
+
+        faulty = self._faulty.update(frame.stamp_s, 0)
+        cautious = self._caution.update(frame.stamp_s, appraisal.uncertainty)
+        blind = self._blind.update(frame.stamp_s, appraisal.uncertainty)
+        uncovered = self._uncovered.update(frame.stamp_s, appraisal.coverage)
+        missing = self._missing.update(frame.stamp_s, recall)
+
+        why = [f"a moment ago {self._fault}"] if faulty else []
+        if cautious or blind or missing:
+            why += reasons.poor_sight(appraisal, model, size_px, recall)
+        if uncovered:
+            why.append(reasons.unfamiliar(appraisal, model))
+        why += [f"{source} reports {name.replace('_', ' ')}" for name, source in reported.items()]
+        level = Level.UNCERTAIN if why else Level.CONFIDENT
+        return Reliability(
+            uncertainty=appraisal.uncertainty,
+            uncertainty_interval=appraisal.interval,
+            level=Level.NO_CONFIDENCE if blind or faulty else level,
+            coverage=appraisal.coverage,
+            expected_recall=recall,
+            loss_of_reliability=faulty or blind or uncovered or missing,
+            reasons=tuple(why),
+            covariates=_covariates(frame, appraisal, resolution_m, size_px),
+        )
+
+    def _flood(self, detections: Sequence[Detection]) -> str:
+        count = sum(each.score > self._settings.decision.alert_threshold for each in detections)
+        if count < self._settings.reliability.flood_candidates:
+            return ""
+        return f"the detector is flooded: {count} candidates in one frame"
+
+    def _expected_recall(
+        self, appraisal: Appraisal, model: SceneModel, size_px: float, reported: dict[str, str]
+    ) -> float:
+        """Cap recall at what is usual in each reported condition. A report never raises it."""
+        seen = model.recall.expected(
+            appraisal.clues,
+            size_px,
+            self._settings.decision.alert_threshold,
+            self._settings.reliability.false_alarms_per_mpx,
+        )
+        usual = [facts.recall for tag, facts in model.tag_facts.items() if tag in reported]
+        return min([seen, *usual])
+
+
+def _floor(least: float, keep: float) -> tuple[float, float]:
+    """Return the edges of a band that trips below `least`."""
+    return least, least + min(least, 1 - least) * (1 - keep) + 1e-9
+
+
+def _reported(frame: Frame) -> dict[str, str]:
+    """Return who reports each condition."""
+    return {
+        name: report.source or "context"
+        for report in frame.context
+        for name in map(reasons.condition_name, report.conditions)
+        if name not in HARMLESS
+    }
+
+
+def _covariates(
+    frame: Frame, appraisal: Appraisal, resolution_m: float | None, size_px: float
+) -> tuple[Covariate, ...]:
+    values = {
+        **appraisal.tags,
+        **{f"terrain_{name}": share for name, share in appraisal.terrain.items()},
+        "person_size_px": size_px,
+        "height_agl_m": frame.pose.height_agl_m,
+        "camera_pitch_deg": camera_pitch_deg(frame.pose),
+        "ground_resolution_m": resolution_m,
+    }
+    return tuple(Covariate(name, value) for name, value in values.items() if value is not None)

@@ -1,0 +1,1 @@
+"""Data, network, losses, export and fitting. Nothing here runs on the aircraft."""

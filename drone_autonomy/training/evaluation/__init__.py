@@ -1,0 +1,1 @@
+"""Measures a bundle on labelled images. It needs no torch."""

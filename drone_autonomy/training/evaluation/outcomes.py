@@ -1,0 +1,108 @@
+"""Runs a bundle over labelled pictures as the aircraft would, and sets it against the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from drone_autonomy.perception.canvas import Floats
+from drone_autonomy.reliability.calibration import Z_90
+from drone_autonomy.reliability.model import Model
+from drone_autonomy.reliability.monitor import Monitor
+from drone_autonomy.settings import Settings
+from drone_autonomy.training.trials import (
+    BLIND_BELOW,
+    CLEAN,
+    LEFT_OUT,
+    SIGHTED_FROM,
+    Trial,
+    kept_share,
+)
+from drone_autonomy.values.frames import Frame, Image
+from drone_autonomy.values.reliability import Reliability
+
+LEAST_SCORE = 0.001
+"""Average precision counts detections far weaker than those that are reported in flight."""
+
+
+class Judged(NamedTuple):
+    """One picture's detections, a row each, and its reliability."""
+
+    boxes: Floats
+    scores: Floats
+    sigmas: Floats
+    reliability: Reliability
+    raw_boxes: Floats
+    raw_scores: Floats
+    raw_vacuity: Floats
+
+
+@dataclass
+class Judge:
+    """Judges each picture alone, as a photo."""
+
+    settings: Settings
+
+    @cached_property
+    def _model(self) -> Model:
+        changes = {"min_score": LEAST_SCORE, "threads": 1}
+        return Model(self.settings.detector.model_copy(update=changes))
+
+    def __call__(self, image: Image) -> Judged:
+        sight, found = self._model.look(image)
+        raw = sight.candidates
+        return Judged(
+            boxes=np.array([each.box for each in found]).reshape(-1, 4),
+            scores=np.array([each.score for each in found]),
+            sigmas=np.array([each.box_sigma for each in found]).reshape(-1, 4),
+            reliability=Monitor(self.settings).judge(
+                Frame(0, image), sight, found, self._model.scene
+            ),
+            raw_boxes=raw.boxes,
+            raw_scores=raw.raw_score,
+            raw_vacuity=2 / raw.dirichlet.sum(1),
+        )
+
+
+class Detections:
+    """The detections of some trials that count, a row each."""
+
+    def __init__(self, trials: Sequence[Trial[Judged]], least: float, *, raw: bool = False) -> None:
+        frames, scores, right, held = [], [], [], []
+        for index, trial in enumerate(trials):
+            result = trial.result
+            boxes, score = (result.raw_boxes, result.raw_scores) if raw else result[:2]
+            boxes, score = boxes[score >= least], score[score >= least]
+            person = trial.match(boxes, score).person
+            counted, hit = person != LEFT_OUT, np.flatnonzero(person >= 0)
+            frames.append(np.full(counted.sum(), index))
+            scores.append(score[counted])
+            right.append(person[counted] >= 0)
+            if not raw:
+                held.append(
+                    abs(boxes[hit] - trial.people[person[hit]]) <= Z_90 * result.sigmas[hit]
+                )
+        self.frame, self.score, self.right = map(np.hstack, (frames, scores, right))
+        self.interval_held = np.vstack(held) if held else np.empty(0)
+
+
+class Frames:
+    """Some trials, a row each. A spoiled picture's clean one must be among them."""
+
+    def __init__(self, trials: Sequence[Trial[Judged]], found_score: float) -> None:
+        self.trials = trials
+        self.people = np.array([len(trial.people) for trial in trials])
+        self.best_scores = [trial.match(*trial.result[:2]).best_score for trial in trials]
+        self.found = np.array([(best > found_score).sum() for best in self.best_scores])
+        self.kind = np.array([trial.condition.kind for trial in trials])
+        self.source = np.array([trial.source for trial in trials])
+        self.clean = self.kind == CLEAN.kind
+        kept = kept_share(trials, self.found.tolist())
+        self.blind, self.sighted = kept < BLIND_BELOW, (kept >= SIGHTED_FROM) & ~self.clean
+        judged = [trial.result.reliability for trial in trials]
+        self.uncertainty = np.array([each.uncertainty for each in judged])
+        self.coverage = np.array([each.coverage for each in judged])
+        self.expected_recall = np.array([each.expected_recall for each in judged])
+        self.lost = np.array([each.loss_of_reliability for each in judged])

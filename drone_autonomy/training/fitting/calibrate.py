@@ -1,0 +1,66 @@
+"""Makes a trained folder a bundle: fits every part for each precision, and writes the card."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.perception import bundle
+from drone_autonomy.perception.bundle import Card, Precision
+from drone_autonomy.training.datasets import read_dataset
+from drone_autonomy.training.evaluation.precision import Found, ap50_by_source
+from drone_autonomy.training.fitting.calibration import fit_calibration
+from drone_autonomy.training.fitting.credits import CREDITS
+from drone_autonomy.training.fitting.novelty import METHODS
+from drone_autonomy.training.fitting.scene import fit_scene
+from drone_autonomy.training.fitting.survey import Survey, survey
+from drone_autonomy.training.trials import CLEAN
+
+TRAINED = (bundle.WEIGHTS, bundle.TRAINING, *map(bundle.network_file, bundle.PRECISIONS))
+
+
+def calibrate(
+    folder: Path,
+    train: Path,
+    val: Path,
+    *,
+    backgrounds: Path | None,
+    scenes: int,
+    novelty: str,
+    credit: Sequence[str],
+) -> Card:
+    if novelty not in METHODS:
+        raise InputError(f"{novelty!r} is no novelty method: choose from {', '.join(METHODS)}")
+    if missing := [name for name in TRAINED if not (folder / name).is_file()]:
+        raise InputError(f"{folder} has no {missing[0]}: give it the folder that `train` wrote")
+    trained_on, held_out = read_dataset(train, "train"), read_dataset(val, "val")
+    if both := {each.path.resolve() for each in trained_on} & {e.path.resolve() for e in held_out}:
+        raise InputError(f"{min(both)} is in the training set too: --val must be held out")
+    surveys = survey(folder, trained_on, held_out, backgrounds, scenes)
+    return write_bundle(folder, surveys, novelty, credit)
+
+
+def write_bundle(
+    folder: Path, surveys: dict[Precision, Survey], novelty: str, credit: Sequence[str]
+) -> Card:
+    """Fit everything, and only then write, so that a failure leaves an old bundle whole."""
+    texts, scores = {}, {}
+    for precision, seen in surveys.items():
+        calibration = fit_calibration(novelty, seen.training, seen.held_out)
+        scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
+        texts[bundle.detection_file(precision)] = calibration.model_dump_json()
+        texts[bundle.scene_file(precision)] = scene.model_dump_json()
+        scores[precision] = ap50_by_source(
+            Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result)[0])
+            for trial in seen.held_out
+            if trial.condition == CLEAN
+        )
+    for name, text in texts.items():
+        (folder / name).write_text(text + "\n")
+    card = Card(
+        name=folder.resolve().name,
+        sha256={name: bundle.sha256((folder / name).read_bytes()) for name in [*TRAINED, *texts]},
+        credits=[*CREDITS, *credit],
+        validation_ap50=scores,
+    )
+    (folder / bundle.CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    return card

@@ -1,0 +1,94 @@
+"""The pictures that a bundle is fitted to, and what each precision of its network makes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from drone_autonomy.perception.bundle import PRECISIONS, Precision, network_file
+from drone_autonomy.perception.canvas import Canvas
+from drone_autonomy.perception.detector import Sight, read_sight
+from drone_autonomy.perception.sessions import CpuSession
+from drone_autonomy.sim import weather
+from drone_autonomy.training.datasets import Labelled
+from drone_autonomy.training.tiles import REAL_SHARE, SPOILED_SHARE, grounds_of
+from drone_autonomy.training.trials import (
+    CLEAN,
+    Condition,
+    Examiner,
+    Plan,
+    Trial,
+    spread_over_sources,
+)
+from drone_autonomy.values.frames import Image
+
+LEAST_RAW_SCORE = 0.05
+MOST_CANDIDATES = 100
+SPOILED_VIEWS = 6
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Pictures like those that the network trained on, and pictures that it has not seen."""
+
+    training: list[Trial[Sight]]
+    held_out: list[Trial[Sight]]
+
+
+@dataclass
+class _Networks:
+    folder: Path
+
+    @cached_property
+    def _sessions(self) -> list[CpuSession]:
+        return [CpuSession(self.folder / network_file(each), threads=1) for each in PRECISIONS]
+
+    def __call__(self, image: Image) -> list[Sight]:
+        canvas = Canvas(*image.shape[:2])
+        return [
+            read_sight(canvas, session.run(canvas, image), LEAST_RAW_SCORE, MOST_CANDIDATES)
+            for session in self._sessions
+        ]
+
+
+def survey(
+    folder: Path,
+    train: Sequence[Labelled],
+    val: Sequence[Labelled],
+    backgrounds: Path | None,
+    scenes: int,
+) -> dict[Precision, Survey]:
+    """Look at `scenes` rendered scenes on each side, and at real images in proportion."""
+    rng = np.random.default_rng(0)
+
+    def spoiled() -> Condition:
+        return Condition(str(rng.choice(weather.FITTED)), rng.random())
+
+    def far() -> Condition:
+        return Condition("far", rng.uniform(0.2, 1))
+
+    real = [train[i] for i in rng.integers(len(train), size=round(scenes * REAL_SHARE * 1.5))]
+    training = [
+        Plan(scene, labelled, [spoiled() if rng.random() < SPOILED_SHARE else CLEAN])
+        for scene, labelled in enumerate([*real, *[None] * scenes])
+    ]
+    tried = spread_over_sources(val, max(1, scenes // 5))
+    held_out = [
+        Plan(
+            len(training) + index,
+            labelled,
+            [CLEAN, far(), *(spoiled() for _ in range(SPOILED_VIEWS))]
+            if labelled is None or index in tried
+            else [CLEAN],
+        )
+        for index, labelled in enumerate([*val, *[None] * scenes])
+    ]
+    examiner = Examiner(_Networks(folder), seed=0, grounds=grounds_of(train, backgrounds))
+    trials = examiner.run(training + held_out, "Surveying")
+    surveys = {}
+    for index, precision in enumerate(PRECISIONS):
+        own = [replace(trial, result=trial.result[index]) for trial in trials]
+        surveys[precision] = Survey(own[: len(training)], own[len(training) :])
+    return surveys

@@ -1,0 +1,138 @@
+"""An endless, seeded stream of training tiles: real and rendered, in clear weather and foul."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_autonomy.perception.layout import MID_GREY, POSTURES, TAGS, TERRAINS
+from drone_autonomy.sim import weather
+from drone_autonomy.sim.scenes import GroundPhoto, Grounds, background_photos, render_scene
+from drone_autonomy.training.datasets import Labelled
+from drone_autonomy.values.detections import Posture
+from drone_autonomy.values.frames import Image
+
+SIDE = 448
+MOST_PEOPLE = 96
+UNKNOWN = 255
+"""Stands for a terrain or a posture that has no label."""
+REAL_SHARE = 0.34
+SPOILED_SHARE = 0.34
+
+
+class Tile(NamedTuple):
+    """A square picture and its truth, in arrays of a fixed size."""
+
+    image: Image
+    empty: Image
+    """The same picture without its people. It teaches what an empty frame would have shown."""
+    terrain: Image
+    corners: NDArray[np.float32]
+    """Left, top, right and bottom of each person. The spare rows are zero."""
+    postures: NDArray[np.uint8]
+    faults: NDArray[np.float32]
+    """The severity of each tag, then of the worst fault of any kind."""
+
+
+def grounds_of(images: Sequence[Labelled], backgrounds: Path | None) -> Grounds:
+    """Gather ground to draw on: the backgrounds, and the sources named `water` and `thermal`."""
+    photos = background_photos(backgrounds) if backgrounds else []
+    for kind in ("water", "thermal"):
+        photos += [
+            GroundPhoto(image.path, kind, image.group, image.people + image.ignored)
+            for image in images
+            if image.source == kind
+        ]
+    return Grounds(photos)
+
+
+class Tiles:
+    """Tile number `index` depends on the seed and the data alone."""
+
+    def __init__(self, images: Sequence[Labelled], backgrounds: Path | None, seed: int) -> None:
+        self.images, self.seed = images, seed
+        self.grounds = grounds_of(images, backgrounds)
+        counts = Counter(image.source for image in images)
+        odds = np.array([counts[image.source] ** -0.5 for image in images])  # lifts small sources
+        self._odds = odds / odds.sum()
+
+    def __getitem__(self, index: int) -> Tile:
+        rng = np.random.default_rng([self.seed, index])
+        if rng.random() < REAL_SHARE:
+            tile = _cut(rng, self.images[rng.choice(len(self.images), p=self._odds)])
+        else:
+            tile = _rendered(rng, self.grounds)
+        if rng.random() < SPOILED_SHARE:
+            for _ in range(1 + (rng.random() < 0.2)):
+                tile = _spoiled(rng, tile)
+        return tile
+
+
+def _tile(
+    image: Image, empty: Image, terrain: Image, boxes: NDArray[np.float64], postures: list[int]
+) -> Tile:
+    boxes = boxes.reshape(-1, 4)[:MOST_PEOPLE]
+    corners = np.zeros((MOST_PEOPLE, 4), np.float32)
+    corners[: len(boxes)] = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+    padded = np.array([*postures, *[UNKNOWN] * MOST_PEOPLE][:MOST_PEOPLE], np.uint8)
+    return Tile(image, empty, terrain, corners, padded, np.zeros(len(TAGS) + 1, np.float32))
+
+
+def _rendered(rng: np.random.Generator, grounds: Grounds) -> Tile:
+    """Render a tile. A few are enlarged, as a sensor finer than its lens shows people."""
+    side = int(SIDE * rng.uniform(0.45, 0.8)) if rng.random() < 0.08 else SIDE
+    scene = render_scene(rng, grounds, side)
+    image, empty, terrain = (
+        np.asarray(cv2.resize(picture, (SIDE, SIDE), interpolation=how), np.uint8)
+        for picture, how in (
+            (scene.image, cv2.INTER_CUBIC),
+            (scene.empty, cv2.INTER_CUBIC),
+            (scene.terrain, cv2.INTER_NEAREST),
+        )
+    )
+    boxes = np.array([person.box for person in scene.people]) * SIDE / side
+    postures = [POSTURES.index(Posture(person.posture)) for person in scene.people]
+    return _tile(image, empty, terrain, boxes, postures)
+
+
+def _cut(rng: np.random.Generator, labelled: Labelled) -> Tile:
+    """Cut a tile from a real image, more often than not round one of its people."""
+    source = labelled.read()
+    for left, top, width, height in np.array(labelled.ignored).clip(0).astype(int):
+        source[top : top + height, left : left + width] = MID_GREY
+    boxes = np.array(labelled.people).reshape(-1, 4)
+    zoom = 1.0 if rng.random() < 0.3 else float(np.exp(rng.uniform(-0.45, 0.3)))
+    size = np.array(source.shape[1::-1]) * zoom
+    centre = rng.random(2) * size
+    if len(boxes) and rng.random() < 0.7:
+        centre = rng.choice(boxes)[:2] * zoom + rng.uniform(-0.35, 0.35, 2) * SIDE
+    spare = size - SIDE
+    corner = np.where(spare > 0, (centre - SIDE / 2).clip(0, spare), spare / 2).round()
+    warp = np.column_stack([np.eye(2) * zoom, (zoom - 1) / 2 - corner])
+    image = cv2.warpAffine(source, warp, (SIDE, SIDE), borderValue=(MID_GREY,) * 3)
+    boxes = boxes * zoom - (*corner, 0, 0)
+    boxes = boxes[((boxes[:, :2] < SIDE) & (boxes[:, :2] + boxes[:, 2:] > 0)).all(1)]
+
+    holes = np.zeros((SIDE, SIDE), np.uint8)
+    for left, top, width, height in boxes.astype(int).tolist():
+        cv2.rectangle(holes, (left - 1, top - 1, width + 3, height + 3), 1, cv2.FILLED)
+    empty = cv2.inpaint(image, holes, 2, cv2.INPAINT_NS)
+    afloat = labelled.source == "water"
+    terrain = np.full((SIDE, SIDE), TERRAINS.index("water") if afloat else UNKNOWN, np.uint8)
+    posture = POSTURES.index(Posture.IN_WATER) if afloat else UNKNOWN
+    image, empty = np.asarray(image, np.uint8), np.asarray(empty, np.uint8)
+    return _tile(image, empty, terrain, boxes, [posture] * len(boxes))
+
+
+def _spoiled(rng: np.random.Generator, tile: Tile) -> Tile:
+    kind, severity, seed = str(rng.choice(weather.FITTED)), rng.random(), rng.integers(2**32)
+    image, empty = (
+        weather.spoil(picture, kind, severity, np.random.default_rng(seed))
+        for picture in (tile.image, tile.empty)
+    )
+    added = severity * np.array([*(tag == weather.TAGS[kind] for tag in TAGS), True], np.float32)
+    return tile._replace(image=image, empty=empty, faults=np.maximum(tile.faults, added))
