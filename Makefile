@@ -1,0 +1,70 @@
+# `make demo` and `make test` need only Python 3.10 or later, make and a C++ compiler.
+
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
+INSTALL := $(UV) pip install --quiet --python .venv --constraints requirements.lock
+GAZEBO := .tools/gazebo/bin/gz
+PEERS := .tools/peers/.installed
+
+.PHONY: demo test test-all lint sim bench install install-all lock
+
+demo: install
+	$(BIN)/drone-autonomy demo
+
+test: install
+	$(BIN)/pytest -m "not heavy"
+
+# The tests that need torch, Gazebo or a browser come after the others.
+test-all: test install-all
+	$(BIN)/pytest -m heavy
+
+lint: install .venv/.heavy
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+sim: install $(GAZEBO)
+	$(BIN)/drone-autonomy sim --gazebo .tools/gazebo
+
+bench: install $(PEERS)
+	$(BIN)/python benchmarks/speed.py --peers .tools/peers/bin/python $(ARGS)
+
+install: .venv/.installed .venv/.messages
+
+install-all: install .venv/.heavy $(GAZEBO)
+
+lock: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.10 --all-extras --no-header \
+		--no-annotate --output-file requirements.lock setup.py
+
+.tools/uv/bin/uv:
+	$(PYTHON) -m pip install --quiet --target .tools/uv uv
+
+$(BIN)/python: | $(UV)
+	$(UV) venv --quiet --python $(PYTHON) .venv
+
+.venv/.installed: setup.py requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[ros,evaluate,test]'
+	@touch $@
+
+.venv/.messages: $(wildcard msgs/*.* msgs/*/*.msg msgs/*/*.srv) | .venv/.installed
+	$(INSTALL) ./msgs
+	@touch $@
+
+.venv/.heavy: .venv/.installed | .venv/.messages
+	$(INSTALL) --editable '.[train,browser]'
+	@touch $@
+
+$(GAZEBO):
+	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba first))
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/gazebo --override-channels \
+		--channel conda-forge python=3.11 gz-sim=10.1 gz-transport-python gz-msgs-python
+
+# Ultralytics is under the AGPL, so the peers stay in an environment of their own.
+$(PEERS): benchmarks/peers.txt | $(UV)
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/peers
+	$(UV) pip install --quiet --python .tools/peers --requirements $<
+	@touch $@
