@@ -89,7 +89,8 @@ class Case:
         return _RANKS[self.priority], self.score
 
     def see(self, sighting: Sighting, clock_s: float) -> None:
-        self.score, self.uncertainty = sighting.score, sighting.uncertainty
+        self.score = 0.0 if math.isnan(sighting.score) else sighting.score
+        self.uncertainty = sighting.uncertainty
         self.posture, self.box, self.seen_s = sighting.posture, sighting.box, clock_s
         if sighting.place:
             self.place, self.located_s = sighting.place, clock_s

@@ -77,7 +77,8 @@ class Decider:
         """Take one input. The drone comes first, then its target, an answer, and candidates."""
         duty, seen = self._duty, self._hear(now_s, given)
         self._follow_pilot()
-        self._judge_drone()
+        if self._world.observation or not self._facts["starting"]:
+            self._judge_drone()
         for event in TARGET_EVENTS:
             if duty.target:
                 self._occur(event, duty.target)

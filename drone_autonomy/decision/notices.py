@@ -1,7 +1,6 @@
 """Alerts about the drone itself. Each is told once, and stays one alert until it is answered."""
 
 import re
-from collections.abc import Iterable
 
 from drone_autonomy.decision.alerts import Alerts
 from drone_autonomy.decision.case import Case
@@ -39,8 +38,10 @@ class Notices:
         return None
 
     def expire(self, clock_s: float) -> None:
-        over = [name for name, held_s in self._last_held_s.items() if clock_s - held_s > QUIET_S]
-        self._end(over)
+        for name, held_s in list(self._last_held_s.items()):
+            if clock_s - held_s > QUIET_S:
+                del self._last_held_s[name]
+                self._end(self._cases[name], clock_s)
 
     def forget(self, rule: Rule) -> None:
         self._last_held_s.pop(rule.name, None)
@@ -48,13 +49,11 @@ class Notices:
     def clear(self) -> None:
         self._last_held_s.clear()
 
-    def _end(self, names: Iterable[str]) -> None:
-        for name in names:
-            held_s, case = self._last_held_s.pop(name), self._cases[name]
-            if case.asked is Asked.OPEN:
-                if case.priority is Priority.HIGH:
-                    case.priority = Priority.NOTICE
-                self._tell(case, f"Now over: {case.reason}", held_s)
+    def _end(self, case: Case, clock_s: float) -> None:
+        if case.asked is Asked.OPEN:
+            if case.priority is Priority.HIGH:
+                case.priority = Priority.NOTICE
+            self._tell(case, f"Now over: {case.reason}", clock_s)
 
     def _tell(self, case: Case, reason: str, clock_s: float) -> None:
         case.reason, case.asked_s = reason, clock_s

@@ -94,25 +94,22 @@ def test_a_broken_invariant_gets_a_counter_example(rule, old, new, claim):
     assert rule in example(edited(rule, old, new), claim)
 
 
-def test_many_rules_of_a_teams_own_are_still_checked():
+def with_own_rules(count, condition=""):
     quantities = ["coverage", "uncertainty", "expected recall", "fog", "snow"]
-    own = [
-        f"T{number}: While {quantities[number % 5]} is below 0.{number // 5 + 1} "
-        "and the candidate is in water, the drone shall notify the operator."
-        for number in range(15)
-    ]
-    assert findings("\n".join([RULES, *own])) == ()
+    return RULES + "".join(
+        f"T{n}: While {quantities[n % 5]} is below {(n // 5 + 1) / 50:.3f}{condition}, "
+        "the drone shall notify the operator.\n"
+        for n in range(count)
+    )
+
+
+def test_many_rules_of_a_teams_own_are_still_checked():
+    assert findings(with_own_rules(15, " and the candidate is in water")) == ()
 
 
 def test_more_cases_than_can_be_checked_are_refused():
-    quantities = ["coverage", "uncertainty", "expected recall", "fog", "snow"]
-    own = [
-        f"T{number}: While {quantities[number % 5]} is below {number / 200 + 0.1}, "
-        "the drone shall notify the operator."
-        for number in range(150)
-    ]
     with pytest.raises(InputError, match="fewer different numbers"):
-        findings("\n".join([RULES, *own]))
+        findings(with_own_rules(150))
 
 
 def test_the_decider_refuses_a_file_that_fails(tmp_path):

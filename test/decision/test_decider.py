@@ -368,6 +368,18 @@ def test_a_team_can_lower_autonomy_with_a_rule_of_its_own(caution):
     assert flight.see({1: 0.9}) == ["AR1"]
 
 
+def test_a_teams_rule_does_not_judge_a_frame_that_has_not_come():
+    flight = Flight(
+        RULES + "THIN: While coverage is below 0.3, the drone shall notify the operator."
+    )
+    assert flight.tick(0) + flight.see() == []
+
+
+def test_a_score_that_is_not_a_number_does_not_stretch_a_wait(flight):
+    flight.see({1: 0.9}, SNOW)
+    assert flight.see({1: math.nan}, SNOW, for_s=30) == ["MOVE-ON"]
+
+
 def test_a_teams_own_distrust_shows_in_the_state():
     flight = Flight(
         RULES + "BUSY: If the number of candidates is above 2, the drone shall distrust its vision."
