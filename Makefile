@@ -7,6 +7,7 @@ CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 INSTALL := $(UV) pip install --quiet --python .venv --constraints requirements.lock
 GAZEBO := .tools/gazebo/bin/gz
 PEERS := .tools/peers/.installed
+VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
 
 .PHONY: demo test test-all lint sim bench install install-all lock
 
@@ -30,7 +31,7 @@ sim: install $(GAZEBO)
 	$(BIN)/drone-autonomy sim --gazebo .tools/gazebo
 
 bench: install $(PEERS)
-	$(BIN)/python benchmarks/speed.py --peers .tools/peers/bin/python $(ARGS)
+	$(BIN)/python benchmarks/speed.py --peers .tools/peers/bin/python $(VIDEO)
 
 install: .venv/.installed .venv/.messages
 

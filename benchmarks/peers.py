@@ -1,0 +1,77 @@
+"""Time one Ultralytics set-up. `speed.py` runs this in the peers' own environment.
+
+Usage: peers.py MODEL FORMAT JOB INPUT, in a folder that keeps the exports. The last line printed
+is JSON: each frame's milliseconds. The peers have one class and untrained weights, so they find
+nothing and spend no time on suppression.
+"""
+
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
+
+import cv2
+import numpy as np
+from ultralytics import YOLO
+from ultralytics.nn.tasks import DetectionModel
+
+FULL_HD = (1088, 1920)
+TILE = (640, 640)
+WARM_UP = 2
+FORMATS = {
+    "onnx": {"format": "onnx"},
+    "onnx-fp16": {"format": "onnx", "half": True, "device": 0},
+    "openvino": {"format": "openvino"},
+    "openvino-int8": {"format": "openvino", "int8": True, "data": "frames.yaml"},
+}
+
+
+def exported(name: str, form: str, size: tuple[int, int], frames: np.ndarray) -> str:
+    suffix = ".onnx" if form.startswith("onnx") else "_openvino_model"
+    path = Path(f"{name}-{form}-{size[0]}{suffix}")
+    if not path.exists():
+        Path("images").mkdir(exist_ok=True)
+        for index, frame in enumerate(frames[:4]):
+            cv2.imwrite(f"images/{index}.jpg", frame)
+        names = {"path": str(Path.cwd()), "train": "images", "val": "images", "names": ["person"]}
+        Path("frames.yaml").write_text(json.dumps(names))
+        model = YOLO(f"{name}.yaml")
+        model.model = DetectionModel(f"{name}.yaml", nc=1, verbose=False)
+        model.model.args, model.model.task = model.overrides, "detect"
+        shutil.move(model.export(imgsz=size, **FORMATS[form]), path)
+    return str(path)
+
+
+def tiled(model: str) -> Callable[[np.ndarray], object]:
+    from sahi import AutoDetectionModel
+    from sahi.predict import get_sliced_prediction
+
+    detector = AutoDetectionModel.from_pretrained("ultralytics", model_path=model, device="cpu")
+    tiles = {"slice_height": TILE[0], "slice_width": TILE[1], "perform_standard_pred": False}
+    return partial(get_sliced_prediction, detection_model=detector, verbose=0, **tiles)
+
+
+def main(name: str, form: str, job: str, source: str) -> None:
+    if job == "video":
+        model = YOLO(exported(name, form, FULL_HD, np.empty(0)), task="detect")
+        print(sum(1 for _ in model.predict(source, imgsz=FULL_HD, stream=True)))
+        return
+    frames = np.load(source)
+    model = exported(name, form, TILE if job == "tiled" else FULL_HD, frames)
+    work = tiled(model) if job == "tiled" else partial(YOLO(model, task="detect"), imgsz=FULL_HD)
+    times_ms = []
+    for frame in [*frames[:WARM_UP], *frames]:
+        started_s = time.perf_counter()
+        work(frame)
+        times_ms.append(1000 * (time.perf_counter() - started_s))
+    print(json.dumps(times_ms[WARM_UP:]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
