@@ -5,12 +5,11 @@ import time
 from typing import Any, NamedTuple
 
 from drone_autonomy.messages.images import Decoded, ImageDecoder, ImageError, video_codec
+from drone_autonomy.recordings.stamps import StampMender
 from drone_autonomy.values.frames import Image
 
 RAW_PREFERRED_S = 0.5
 """Drivers often publish both forms. Compressed frames count only after this long without raw."""
-REORDER_S = 0.5
-"""A frame less than this behind the newest came late. Further behind, the clock has jumped."""
 
 
 class Capture(NamedTuple):
@@ -36,8 +35,8 @@ class CameraFeed:
         self._closed = False
         self._heard_s = time.monotonic()
         self._heard_raw_s = -RAW_PREFERRED_S
-        self._camera_stamp_s = 0.0
-        self._stamp_lag_s = 0.0
+        self._stamps = StampMender()
+        self._has_stamps = False
 
     @property
     def silent_s(self) -> float:
@@ -62,12 +61,10 @@ class CameraFeed:
         while waiting := self._next():
             message, arrived_s = waiting
             decoded = message if isinstance(message, Decoded) else self._decode(message)
-            if decoded is None:
-                continue
-            if decoded.stamp_s and 0 < self._camera_stamp_s - decoded.stamp_s < REORDER_S:
-                self.skipped += 1
-                continue
-            return Capture(self._stamp(decoded.stamp_s, arrived_s), decoded.image, _jpeg(message))
+            if decoded:
+                self._has_stamps |= decoded.stamp_s != 0
+                stamp_s = decoded.stamp_s if self._has_stamps else arrived_s
+                return Capture(self._stamps.mend(stamp_s, arrived_s), decoded.image, _jpeg(message))
         return None
 
     def close(self) -> None:
@@ -90,14 +87,6 @@ class CameraFeed:
             return None
         self.error = "the video has had no keyframe" if self._decoder.awaits_keyframe else ""
         return decoded
-
-    def _stamp(self, stamp_s: float, arrived_s: float) -> float:
-        """Let a stamp that is zero or stuck run on with the node's clock."""
-        if stamp_s == self._camera_stamp_s:
-            return arrived_s - self._stamp_lag_s
-        self._camera_stamp_s = stamp_s
-        self._stamp_lag_s = arrived_s - stamp_s if stamp_s else 0.0
-        return stamp_s or arrived_s
 
 
 def _jpeg(message: Any) -> bytes | None:

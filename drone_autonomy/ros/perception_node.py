@@ -1,5 +1,6 @@
 """Frames and telemetry in; detections and their reliability out."""
 
+import math
 import secrets
 import threading
 import time
@@ -21,6 +22,8 @@ from drone_autonomy.ros.views import Views
 
 CAMERA_TOPICS = (topics.IMAGE, topics.IMAGE_COMPRESSED)
 CAMERA_CHECK_PERIOD_S = 0.2
+ENGINE_BUILD_S = 900
+"""TensorRT builds an engine for each new size of frame, which must not be taken for a hang."""
 
 
 class PerceptionNode(AutonomyNode):
@@ -42,7 +45,7 @@ class PerceptionNode(AutonomyNode):
         self._views = Views(self)
         self._processed = 0
         self._frame_ms = 0.0
-        self._busy_since_s: float | None = None
+        self._frame_due_s = math.inf
 
         for topic in CAMERA_TOPICS:
             self.subscribe(topic, lambda message: self._feed.offer(message, self.now_s()))
@@ -57,7 +60,7 @@ class PerceptionNode(AutonomyNode):
             return True
         if self._worker.done():
             self._worker.result()  # raises what ended it, so that the process is restarted
-        return time.monotonic() - (self._busy_since_s or time.monotonic()) < 1
+        return time.monotonic() < self._frame_due_s
 
     def health(self) -> Health:
         return Health(
@@ -77,8 +80,11 @@ class PerceptionNode(AutonomyNode):
             self._sensors.add(topic, message, self.now_s())
 
     def _work(self) -> None:
+        shape = None
         while capture := self._feed.take():
-            self._busy_since_s = started_s = time.monotonic()
+            may_build = capture.image.shape != shape and self._observer.provider == "tensorrt"
+            shape, started_s = capture.image.shape, time.monotonic()
+            self._frame_due_s = started_s + (ENGINE_BUILD_S if may_build else 1)
             with self._sensors_lock:
                 frame = self._sensors.frame(capture.stamp_s, capture.image)
             observation = self._observer.observe(frame)
@@ -87,7 +93,7 @@ class PerceptionNode(AutonomyNode):
             self._views.publish(capture, observation)
             self._processed += 1
             self._frame_ms = 1000 * (time.monotonic() - started_s)
-            self._busy_since_s = None
+            self._frame_due_s = math.inf
 
     def _report_camera(self) -> None:
         """Give the cause before the decision finds perception stale, so that it can pass it on."""

@@ -8,7 +8,6 @@ from drone_autonomy.ros import camera
 from drone_autonomy.ros.camera import CameraFeed
 from drone_autonomy.ros.dialect import RCLPY
 from test.ros.helpers import image_message
-from test.waiting import wait_for
 
 IMAGE = np.full((48, 64, 3), (200, 100, 30), np.uint8)
 JPEG = cv2.imencode(".jpg", IMAGE)[1].tobytes()
@@ -45,16 +44,6 @@ def test_a_stamp_that_sticks_runs_on_from_where_it_stuck(feed):
 
 def test_a_looped_bag_is_passed_on_so_that_perception_can_reset(feed):
     assert stamps_given(feed, 7, 8, 1) == [7, 8, 1]
-
-
-def test_a_frame_that_was_overtaken_on_the_way_is_skipped(feed):
-    stamps_given(feed, 7.0)
-    feed.offer(image_message(6.9, IMAGE), 101.0)
-    with ThreadPoolExecutor() as pool:
-        taken = pool.submit(feed.take)
-        wait_for(lambda: feed.skipped)
-        feed.offer(image_message(7.1, IMAGE), 102.0)
-        assert taken.result().stamp_s == 7.1
 
 
 def test_a_jpeg_is_kept_for_the_recorder_as_it_came(feed):
