@@ -18,7 +18,9 @@ from drone_autonomy.values.decisions import Answer, Decision, Input, Tick
 
 TICK_S = 0.1
 MOST_TICKS = 6000
-"""For one gap. What is left of a longer one passes at once."""
+"""For one gap. In a longer one they are further apart."""
+LONGEST_GAP_S = 86_400
+"""More than this is a clock that was set, which one tick stands for."""
 
 
 class Player:
@@ -112,9 +114,10 @@ class CameraPlayer(Player):
     def _wait_until(self, due_s: float) -> Iterator[Step]:
         """Tick up to a time, and give the recorded inputs on the way."""
         since_s = due_s if self._now_s is None else self._now_s
-        ticks = min(round((due_s - since_s) / TICK_S), MOST_TICKS)
-        for count in range(1, ticks):
-            now_s = since_s + count * TICK_S
+        gap_s = due_s - since_s
+        steps = 2 if gap_s > LONGEST_GAP_S else min(round(gap_s / TICK_S), MOST_TICKS)
+        for count in range(1, steps):
+            now_s = since_s + gap_s * count / steps
             while self._pending and self._pending[0].stamp_s <= now_s:
                 yield from self._give(now_s, self._pending.popleft().input)
             yield from self._give(now_s, self._tick)

@@ -59,6 +59,8 @@ def replay(
             for step in steps:
                 logs.add(step)
                 digest.add(step)
+                if stop.is_set():
+                    return
 
         for done, item in enumerate(chain(opening, recording.items), start=1):
             if isinstance(item, Dropped):

@@ -71,7 +71,7 @@ def test_the_report_works_in_a_browser_with_no_network(tmp_path):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(offline=True)
         page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
+        page.on("pageerror", lambda error: errors.append(error.message))
         page.goto(report.as_uri())
         page.hover("#timeline")
         api.expect(page.locator("#readout")).to_contain_text("uncertainty")

@@ -80,7 +80,7 @@ def test_a_clock_that_is_set_years_on_or_back_costs_no_frame(tmp_path):
     entries = [("/image", 100 + n / 10, image(stamp)) for n, stamp in enumerate(stamps)]
     summary, frames, _ = run(write_bag(tmp_path / "bag", entries))
     assert [frame["stamp"] for frame in frames] == pytest.approx(stamps)
-    assert summary["duration_s"] < 600
+    assert summary["duration_s"] < 1
 
 
 def test_a_recorded_takeover_by_the_pilot_is_replayed(tmp_path):
