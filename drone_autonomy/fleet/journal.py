@@ -5,7 +5,7 @@ import time
 from collections import deque
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -70,7 +70,8 @@ class Journal:
         query = "SELECT value FROM journal WHERE kind = ? AND written_s >= ? ORDER BY rowid"
         try:
             rows = self._database.execute(query, [kind.__name__, written_since_s])
-            return [_adapter(kind).validate_json(text) for (text,) in rows]
+            adapter = _adapter(cast(type, kind))
+            return [adapter.validate_json(text) for (text,) in rows]
         except (sqlite3.DatabaseError, ValidationError) as error:
             raise self._damaged(error) from error
 

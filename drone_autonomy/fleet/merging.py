@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pymap3d
 from scipy.optimize import linear_sum_assignment
 
+from drone_autonomy.geo.earth import offset_m
 from drone_autonomy.values.geometry import Place
 
 STAY_TOGETHER = 1.5
@@ -34,8 +34,7 @@ def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
     """
     if not fixes:
         return []
-    degrees = np.array([fix.place.position for fix in fixes])
-    position = np.column_stack(pymap3d.geodetic2enu(*degrees.T, 0, *degrees[0], 0)[:2])
+    position = np.array([offset_m(fixes[0].place.position, fix.place.position) for fix in fixes])
     drift = np.array([(fix.place.drift_east_mps, fix.place.drift_north_mps) for fix in fixes])
     error = np.array([fix.place.error_m for fix in fixes])
     seen = np.array([fix.seen_s for fix in fixes])

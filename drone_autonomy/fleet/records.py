@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from drone_autonomy.values.decisions import Alert, Verdict
+from drone_autonomy.values.decisions import Alert, Priority, Verdict
 
 
 def report_id(drone: str, alert: str) -> str:
@@ -23,7 +23,7 @@ class Report:
     news: int
     """The revision that last made it more urgent. An answer to an earlier one is stale."""
     settled: Verdict | None = None
-    """The operator's verdict, once the drone has it and until the drone says more."""
+    """The operator's verdict, from the drone's receipt until its alert shows it."""
     alone: bool = False
     """The operator says that no other drone's sighting is this person."""
 
@@ -60,6 +60,7 @@ class Reply:
     alert: str
     revision: int
     """The revision that the operator was looking at."""
+    priority: Priority
     verdict: Verdict
     operator: str
     note: str

@@ -83,7 +83,11 @@ class Station:
         reopened = alert.open and not known.alert.open
         escalated = RANK[alert.priority] < RANK[known.alert.priority]
         news = alert.revision if reopened or escalated else known.news
-        self._file(replace(known, alert=alert, updated_s=updated_s, news=news, settled=None))
+        # On a slow link, revisions from before the answer can arrive after its receipt.
+        predates_answer = alert.open and news == known.news and alert.verdict is not known.settled
+        settled = known.settled if predates_answer else None
+        alert = replace(alert, pictures=alert.pictures or known.alert.pictures)
+        self._file(replace(known, alert=alert, updated_s=updated_s, news=news, settled=settled))
 
     def hear_receipt(self, reply_id: str, receipt: Receipt) -> None:
         reply = self.outbox.under_way.get(reply_id)
@@ -122,6 +126,7 @@ class Station:
                 drone=report.drone,
                 alert=report.alert.id,
                 revision=seen[report.id],
+                priority=report.alert.priority,
                 verdict=verdict,
                 operator=operator,
                 note=note,

@@ -52,7 +52,9 @@ class DroneLink:
     def answer(self, reply: Reply) -> None:
         if earlier := self._calls.get(reply.id):
             self._answers.remove_pending_request(earlier)
-        answer = Answer(reply.alert, reply.verdict, reply.operator, reply.note, reply.id)
+        answer = Answer(
+            reply.alert, reply.verdict, reply.operator, reply.note, reply.id, reply.priority
+        )
         call = self._answers.call_async(AnswerAlert.Request(**to_fields(answer, RCLPY)))
         self._calls[reply.id] = call
         call.add_done_callback(partial(self._hear_receipt, reply.id))

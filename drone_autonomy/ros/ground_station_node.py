@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 from drone_autonomy.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.console.server import serving
@@ -21,6 +22,8 @@ UNNAMED = "the drone"
 
 class GroundStationNode(AutonomyNode):
     """Supervises every namespace that has a `state` topic of this package's type."""
+
+    dds_profile = Path(__file__).with_name("radio.xml")
 
     def __init__(self) -> None:
         super().__init__("ground_station")

@@ -64,6 +64,8 @@ class Answer:
     note: str = ""
     id: str = ""
     """Makes a resent answer harmless. An answer without one is always taken as new."""
+    seen_priority: Priority | None = None
+    """The priority on the operator's screen. If it has risen since, a rejection is stale."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
+import asyncio
 import socket
 
+import httpx
 import pytest
-from fastapi.testclient import TestClient
 
 from drone_autonomy.console.access import Access
 from drone_autonomy.console.app import create_app
@@ -60,11 +61,12 @@ def test_a_foreign_host_name_is_refused(serve):
 
 
 def test_on_a_network_it_answers_to_its_addresses_and_its_own_name_only(desk):
-    in_process = TestClient(create_app(desk, Access.to("0.0.0.0", TOKEN)))
+    in_process = httpx.ASGITransport(create_app(desk, Access.to("0.0.0.0", TOKEN)))
 
     def status(host):
         headers = {"Host": host, "Authorization": f"Bearer {TOKEN}"}
-        return in_process.get("/", headers=headers).status_code
+        request = httpx.Request("GET", "http://localhost/", headers=headers)
+        return asyncio.run(in_process.handle_async_request(request)).status_code
 
     hosts = ("192.0.2.1:8080", f"{socket.gethostname()}.local", "elsewhere.example")
     assert [status(host) for host in hosts] == [200, 200, 421]

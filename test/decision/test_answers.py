@@ -1,6 +1,6 @@
 import pytest
 
-from drone_autonomy.values.decisions import Answer, Verdict
+from drone_autonomy.values.decisions import Answer, Priority, Verdict
 from test.decision.helpers import SNOW, Flight, place
 
 
@@ -106,3 +106,12 @@ def test_after_a_restart_of_perception_too_an_alert_can_still_be_answered(flight
     again.step(Answer("f-1", Verdict.REJECT))
     assert [alert.open for alert in again.decider.alerts] == [False, True]
     assert again.doing == ("tracking", 1)
+
+
+def test_a_rejection_of_what_has_since_become_more_urgent_is_refused():
+    flight = Flight()
+    flight.see({1: 0.5}, SNOW)
+    flight.see({1: 0.8}, SNOW)
+    assert flight.answer(1, "reject", seen_priority=Priority.LOW) == []
+    assert (flight.outcome.receipt.accepted, flight.alert(1).open) == (False, True)
+    assert flight.answer(1, "reject", seen_priority=Priority.HIGH) == ["REJECT"]

@@ -120,7 +120,15 @@ def test_an_alert_that_the_drone_has_forgotten_can_still_be_answered(rejected):
 
 def test_an_answered_alert_returns_when_the_drone_reopens_it(rejected):
     rejected.station.hear_receipt("1/0", ACCEPTED)
-    rejected.raises("a", revision=3, reason="target lost")
+    rejected.raises("a", revision=3, priority=Priority.LOW, verdict=Verdict.REJECT)
+    assert rejected.queue() == [["a#1"]]
+
+
+def test_a_revision_that_crossed_with_the_answer_asks_again_only_if_it_is_news(rejected):
+    rejected.station.hear_receipt("1/0", ACCEPTED)
+    rejected.raises("a", revision=2, priority=Priority.LOW, score=0.6)
+    assert rejected.queue() == []
+    rejected.raises("a", revision=3, priority=Priority.HIGH)
     assert rejected.queue() == [["a#1"]]
 
 
