@@ -133,7 +133,7 @@ class Tracker:
         )
 
     def _seek_by_place(self, view: View, stamp_s: float, size: tuple[int, int]) -> None:
-        """Expect tracks that are lost outside the picture at their places: flow drifts out there."""
+        """Expect tracks lost outside the picture at their places, since flow drifts out there."""
         ground = {
             track: offset_m(view.position, drifted(track.place, stamp_s - track.last_seen_s))
             for track in self.tracks.values()
