@@ -29,7 +29,8 @@ def command(
     require_ros()
     from drone_autonomy.sim import demo
 
-    settings = load_settings(config, overrides)
+    # The frames are small, and the nodes share the cores with the renderer and each other.
+    settings = load_settings(config, ["detector.threads=1", *(overrides or ())])
     if console:
         typer.echo("Three drones search a river. Open the link below; Ctrl-C ends the flight.")
         demo.fly_fleet(settings, narrate)

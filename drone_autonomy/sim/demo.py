@@ -18,8 +18,10 @@ from drone_autonomy.sim.scenario import Scenario, load_scenario
 
 SCENARIO = Path(__file__).with_name("demo.yaml")
 DRONE = "drone_1"
-FLEET_STRETCHES_M = {"drone_1": (-30, 45), "drone_2": (20, 85), "drone_3": (70, 170)}
-"""With the console, the river is shared out, and each drone flies its stretch to and fro."""
+FLEET_STRETCHES_M = {"drone_1": (-30, 55), "drone_2": (-100, 55), "drone_3": (190, 75)}
+"""With the console, each drone flies its stretch to and fro. Two of them pass one swimmer."""
+SLACK_WATER_MPS = 0.05
+"""So that nobody has drifted away by the time that a newcomer has found the buttons."""
 
 
 def fly_demo(settings: Settings, out: Path, listener: Listener, *, overwrite: bool) -> list[str]:
@@ -36,8 +38,13 @@ def fly_demo(settings: Settings, out: Path, listener: Listener, *, overwrite: bo
 def fly_fleet(settings: Settings, listener: Listener) -> None:
     """Fly three drones for whoever opens the console, until interrupted."""
     river = load_scenario(SCENARIO)
+    figures = {
+        name: figure.model_copy(update={"drift_mps": SLACK_WATER_MPS})
+        for name, figure in river.figures.items()
+    }
+    river = river.model_copy(update={"figures": figures, "operator": ()})
     scenarios = {
-        name: river.model_copy(update={"route_m": ((start, 0), (end, 0)), "operator": ()})
+        name: river.model_copy(update={"route_m": ((start, 0), (end, 0))})
         for name, (start, end) in FLEET_STRETCHES_M.items()
     }
     with (

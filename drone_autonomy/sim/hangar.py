@@ -1,6 +1,7 @@
 """Starts the onboard nodes for simulated drones, apart from every real one."""
 
 import os
+import re
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -31,14 +32,14 @@ class Hangar:
         return {"ROS_DOMAIN_ID": str(self.domain), "ROS_LOG_DIR": str(self.folder / "ros_log")}
 
     def check(self) -> None:
-        """Raise InputError, with the node's own words, if one has refused to start."""
-        try:
-            for nodes in self._nodes:
-                nodes.check()
-        except InputError as error:
-            said = (self.folder / "nodes.log").read_text(errors="replace").splitlines()
-            causes = (line.removeprefix("error:") for line in said if line.startswith("error:"))
-            raise InputError(next(causes, str(error))) from None
+        """Raise InputError, in the node's own words, if one has refused to start or has crashed."""
+        said = (self.folder / "nodes.log").read_text(errors="replace")
+        if refusal := re.search(r"^error: (.*)", said, re.MULTILINE):
+            raise InputError(refusal[1])
+        if crash := re.search(r"^Traceback .*\n(?: .*\n)+(.+)", said, re.MULTILINE):
+            raise InputError(f"a node crashed: {crash[1]}")
+        for nodes in self._nodes:
+            nodes.check()
 
     def recording(self, drone: str) -> Path:
         """Return the flight recorder's bag, which is whole once the nodes have stopped."""
@@ -56,6 +57,7 @@ def hangar(
     """
     apart = {
         "ros.discovery": "localhost",
+        "ros.hang_timeout_s": 600,  # in lock-step, a slow node is only slow
         "recorder.enabled": True,
         "recorder.folder": str(folder),
         "fleet.journal": str(folder / "ground_station.sqlite"),

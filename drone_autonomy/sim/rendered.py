@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -28,7 +27,10 @@ _INTRINSICS = np.array(
     ]
 )
 
-_scenery = lru_cache(maxsize=16)(river.scenery)
+
+def _sodden_depth_m(time_s: float) -> float:
+    """Wet cloth hangs deep, and the current rolls it to the surface only for a moment."""
+    return 1.3 * (1 - math.exp(-((math.remainder(time_s, 1.8) / 0.14) ** 2)))
 
 
 class RenderedWorld:
@@ -71,14 +73,11 @@ class RenderedWorld:
         return to_bytes(cv2.GaussianBlur(picture, (3, 3), 0.5) + noise, 255)
 
     def _things(self, time_s: float) -> Iterator[tuple[int, list[Solid], tuple[float, float]]]:
-        here = math.floor(self._position_m[0] / river.REACH_M)
-        for reach in (here - 1, here, here + 1):
-            for seed, (solids, place_m) in enumerate(_scenery(reach)):
-                yield seed, solids, place_m
         for figure, solids in self._figures:
             place_m = river.place_of(figure, time_s)
             bob = math.sin(1.7 * time_s + figure.look) * river.is_afloat(*place_m)
-            yield figure.look, moved(solids, turn_z(0.08 * bob), (0, 0, 0.015 * bob)), place_m
+            up_m = 0.015 * bob - _sodden_depth_m(time_s) * (figure.kind == "clothes")
+            yield figure.look, moved(solids, turn_z(0.08 * bob), (0, 0, up_m)), place_m
 
     def _ground(self, to_pixels: Array, time_s: float) -> Array:
         def seen(texture: Image, drift_m: float, border: int) -> Array:
