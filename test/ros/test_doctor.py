@@ -87,9 +87,7 @@ def test_a_camera_on_another_topic_is_suggested(drone):
 
 
 def test_a_slow_camera_is_a_fault():
-    survey = Survey(
-        {topic.name: topic.name for topic in vars(topics).values() if hasattr(topic, "delivery")}
-    )
+    survey = Survey({"image": "/image"})
     survey.published.add("image")
     survey.arrivals_s["image"], survey.ended_s = [1.0, 2.0, 3.0], 3.5
     survey.frame = Frame(3.0, np.zeros((4, 6, 3), np.uint8))
