@@ -1,10 +1,8 @@
 """What `drone-autonomy replay` adds to the core, and whether its memory grows with the input.
 
-Usage: python benchmarks/replay.py VIDEO [FRAMES]. The video is looped and scaled to 1080p.
+python benchmarks/replay.py [VIDEO [FRAMES]]. The video, or a rendered river, loops at 1080p.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,45 +10,14 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import av
-import cv2
+from clips import FPS, encode, pictures_of, replay
 
 from drone_autonomy.pipeline import Pipeline
 from drone_autonomy.reliability.model import Model
 from drone_autonomy.settings import Settings
 from drone_autonomy.values.frames import Frame, Image
 
-FPS = 30
 SIZE = (1920, 1080)
-KEPT_PICTURES = 60
-
-
-def pictures_of(video: Path) -> list[Image]:
-    with av.open(str(video)) as container:
-        frames = zip(range(KEPT_PICTURES), container.decode(video=0), strict=False)
-        pictures = [cv2.resize(frame.to_ndarray(format="bgr24"), SIZE) for _, frame in frames]
-    return pictures + pictures[-2:0:-1]  # there and back, so that the loop has no cut
-
-
-def encode(path: Path, pictures: list[Image], count: int) -> None:
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", rate=FPS, options={"preset": "superfast"})
-        stream.width, stream.height = SIZE
-        for index in range(count):
-            frame = av.VideoFrame.from_ndarray(pictures[index % len(pictures)], "bgr24")
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
-
-
-def replay(video: Path) -> tuple[float, float]:
-    """Give the whole process's seconds and its peak memory in MB."""
-    command = [sys.executable, "-m", "drone_autonomy", "replay", video, "--out", f"{video}.out"]
-    started_s = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("the replay failed")
-    return time.perf_counter() - started_s, usage.ru_maxrss / 1024
 
 
 def each_ms(work: Callable[[Frame], object], pictures: list[Image]) -> float:
@@ -61,7 +28,7 @@ def each_ms(work: Callable[[Frame], object], pictures: list[Image]) -> float:
     return 1000 * (time.perf_counter() - started_s) / len(pictures)
 
 
-def main(video: Path, frames: int = 900) -> None:
+def main(video: Path | None, frames: int = 900) -> None:
     few = frames // 10
     with tempfile.TemporaryDirectory() as folder:
         short, long = Path(folder, "short.mp4"), Path(folder, "long.mp4")
@@ -69,7 +36,7 @@ def main(video: Path, frames: int = 900) -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(make_videos, video, {short: few, long: frames}).result()
         (short_s, short_mb), (long_s, long_mb) = replay(short), replay(long)
-    pictures, model = pictures_of(video), Model(Settings().detector)
+    pictures, model = pictures_of(video, SIZE), Model(Settings().detector)
     replay_ms = 1000 * (long_s - short_s) / (frames - few)
     print(f"detector alone      {each_ms(lambda f: model.look(f.image), pictures):6.1f} ms a frame")
     print(f"whole core          {each_ms(Pipeline(Settings()).step, pictures):6.1f} ms a frame")
@@ -78,11 +45,11 @@ def main(video: Path, frames: int = 900) -> None:
     print(f"peak memory         {short_mb:6.0f} MB at {few} frames, {long_mb:.0f} MB at {frames}")
 
 
-def make_videos(video: Path, counts: dict[Path, int]) -> None:
-    pictures = pictures_of(video)
+def make_videos(video: Path | None, counts: dict[Path, int]) -> None:
+    pictures = pictures_of(video, SIZE)
     for path, count in counts.items():
         encode(path, pictures, count)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(Path(sys.argv[1]) if sys.argv[1:] else None, *map(int, sys.argv[2:]))

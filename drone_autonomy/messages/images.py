@@ -24,6 +24,7 @@ _MIN_THERMAL_SPAN = 255
 # Depth cameras write 0 where they have no reading. A thermal camera never reads absolute zero.
 _DEPTH_HOLE_SHARE = 0.05
 _FILE_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
+_JPEG_AND_PNG_STARTS = (b"\xff\xd8", b"\x89P")
 _CODECS = {"264": "h264", "265": "hevc", "hevc": "hevc"}
 
 
@@ -96,6 +97,8 @@ class ImageDecoder:
                 self._packets = PacketDecoder(codec)
             return self._packets.decode(stamp_s, bytes(message.data))
         encoding = _declared(message).split(";")[0].strip()
+        if hasattr(message, "pts") or hasattr(message, "timestamp"):
+            raise ImageError(f"the video codec {encoding!r} is not supported; use H.264 or H.265")
         if "depth" in _declared(message) or encoding in {"32fc1", "64fc1"}:
             raise _depth_error(_declared(message))
         samples = _raw_samples(message) if hasattr(message, "step") else _file_samples(message.data)
@@ -125,7 +128,7 @@ def stamp_of(message: Any) -> float:
 
 def video_codec(message: Any) -> str | None:
     """Name the codec of a video packet. None means that the message stands alone."""
-    if hasattr(message, "step") or bytes(message.data[:2]) in {b"\xff\xd8", b"\x89P"}:
+    if hasattr(message, "step") or bytes(message.data[:2]) in _JPEG_AND_PNG_STARTS:
         return None
     return next((codec for mark, codec in _CODECS.items() if mark in _declared(message)), None)
 

@@ -9,9 +9,8 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.settings.files import read_text
 from drone_autonomy.values.decisions import Alert, Answer, Priority, State, Verdict
-
-MAX_FILE_BYTES = 1_000_000
 
 
 class ScriptedAnswer(BaseModel):
@@ -37,10 +36,8 @@ class ScriptedAnswer(BaseModel):
 
 def read_answers(path: Path) -> list[ScriptedAnswer]:
     """Read a YAML or JSON list, or JSON Lines from a `.jsonl` file."""
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES} bytes for answers")
+    text = read_text(path)
     try:
-        text = path.read_text("utf-8-sig")
         if path.suffix.lower() == ".jsonl":
             lines = enumerate(text.split("\n"), start=1)
             entries = [_json_line(line, number) for number, line in lines if line.strip()]
@@ -48,8 +45,6 @@ def read_answers(path: Path) -> list[ScriptedAnswer]:
             entries = json.loads(text)
         else:  # every value stays text, so that a note such as "no" or "12:30" is kept
             entries = yaml.load(text, yaml.BaseLoader) or []
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as answers: {error}") from None
     if not isinstance(entries, list):

@@ -38,6 +38,10 @@ _VIDEO_TYPES = {
     ),
 }
 CAMERA_TYPES = {topics.IMAGE.type, topics.IMAGE_COMPRESSED.type, *_VIDEO_TYPES}
+_OWN_PICTURES = tuple(
+    f"/{topic.name}"
+    for topic in (topics.OVERLAY, topics.KEPT_FRAMES, topics.THUMBNAIL, topics.DOWNLINK)
+)
 _HEADER_TYPES = ("std_msgs/msg/Header", "builtin_interfaces/msg/Time")
 _MOST_LISTED = 20
 
@@ -82,17 +86,16 @@ class Bag:
     def camera(self, topic: str | None = None) -> str:
         """Name the camera topic: the one asked for, or the only one."""
         cameras = [name for name, kind in self.topics.items() if kind in CAMERA_TYPES]
-        if not cameras:
-            raise InputError(f"{self.path} has no camera topic{self._contents()}")
-        if topic is not None:
+        if topic is not None and cameras:
             asked = [name for name in cameras if name.strip("/") == topic.strip("/")]
             if not asked:
                 raise InputError(f"{self.path} has no camera {topic}; it has {_listed(cameras)}")
             return asked[0]
-        # `ros2 bag record --all` also catches the overlay, and each transport of each camera.
-        ours = (topics.OVERLAY.name, topics.KEPT_FRAMES.name)
-        cameras = [name for name in cameras if not name.endswith(ours)] or cameras
+        # `ros2 bag record --all` also catches the nodes' pictures, and each transport of a camera.
+        cameras = [name for name in cameras if not name.endswith(_OWN_PICTURES)]
         cameras = [name for name in cameras if name.rpartition("/")[0] not in cameras]
+        if not cameras:
+            raise InputError(f"{self.path} has no camera topic{self._contents()}")
         if len(cameras) > 1:
             raise InputError(
                 f"{self.path} has several cameras; pick one with --topic: {_listed(cameras)}"

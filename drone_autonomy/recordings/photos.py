@@ -47,7 +47,11 @@ def read_photo(path: Path, stamp_s: float = 0.0) -> Frame:
     pose = _pose(gps, {name.decode(): float(value) for name, value in found})
     focal_35mm = _number(shot.get(Base.FocalLengthIn35mmFilm))
     zoomed = _number(shot.get(Base.DigitalZoomRatio)) > 1
-    camera = None if zoomed else camera_from_35mm(image.shape[1], image.shape[0], focal_35mm)
+    # Nothing says whether the gimbal's angles are those of the stored picture or the turned one.
+    turned = exif.get(Base.Orientation, 1) not in {0, 1}
+    camera = (
+        None if zoomed or turned else camera_from_35mm(image.shape[1], image.shape[0], focal_35mm)
+    )
     return Frame(stamp_s, image, camera, pose)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -92,11 +93,12 @@ def _shots(
             yield Dropped("the video frame is damaged")
             continue
         stamp_s = index / rate
-        if not fps and frame.pts is not None and frame.time_base:
+        if frame.pts is not None and frame.time_base:
             stamp_s = stamps.mend(float((frame.pts - start) * frame.time_base), stamp_s)
         stored = colours.reformat(frame, format="bgr24").to_ndarray()
         upright = np.ascontiguousarray(np.rot90(stored, round(frame.rotation / 90)), np.uint8)
-        yield Shot(flight.frame(stamp_s, upright))
+        located = flight.frame(stamp_s, upright)  # subtitles keep to the video's own time
+        yield Shot(replace(located, stamp_s=index / fps) if fps else located)
 
 
 class _Flight:

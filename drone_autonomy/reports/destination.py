@@ -21,8 +21,9 @@ _RESULTS = (
 
 def check_destination(source: Path, out: Path, *, overwrite: bool) -> None:
     source, folder = source.resolve(), out.resolve()
-    recording = source.parent if (source.parent / "metadata.yaml").is_file() else source
-    if folder == source or (recording in (folder, *folder.parents) and is_bag(recording)):
+    is_part = source.is_file() and (source.parent / "metadata.yaml").is_file()
+    inside = folder.is_relative_to(source.parent if is_part else source)
+    if folder == source or (inside and is_bag(source)):
         raise InputError(f"--out {out} is part of the recording, which is never written to")
     if source.is_relative_to(folder / BAG):
         raise InputError(f"--out {out} would replace the recording itself")

@@ -204,6 +204,16 @@ def test_a_stream_that_starts_between_keyframes_decodes_from_the_next(encoder, d
     assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image in pictures)
 
 
+def test_a_foxglove_packet_has_its_own_stamp_field_and_another_codec_is_named():
+    decoder = ImageDecoder()
+    packet = SimpleNamespace(timestamp=HEADER.stamp, format="h264")
+    packet.data = video_packets("libx264", "")[0].data
+    assert (decoder.decode(packet) or decoder.drain()[0]).stamp_s == 7.5
+    packet.format = "vp9"
+    with pytest.raises(ImageError, match="codec 'vp9' is not supported"):
+        decoder.decode(packet)
+
+
 @seeded
 @given(
     st.sampled_from([*ENCODERS, "mono8", "mono16", "16UC1"]),
@@ -219,6 +229,7 @@ def test_any_raw_message_gives_its_size_or_an_image_error(encoding, width, heigh
         assert (picture.shape, picture.dtype) == ((height, width, 3), np.uint8)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 @seeded
 @given(st.sampled_from([".jpg", ".png", ".tiff", ".bmp"]), st.integers(0, 300), st.binary())
 def test_any_damage_to_a_file_gives_a_picture_or_an_image_error(suffix, offset, damage):

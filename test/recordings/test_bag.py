@@ -123,6 +123,13 @@ def test_several_cameras_are_listed_and_topic_picks_one(tmp_path):
     assert len(read(bag, topic="thermal/image")[0]) == 3
 
 
+def test_the_overlay_and_a_second_transport_are_not_other_cameras(tmp_path):
+    others = camera_entries(1, "/camera/image/compressed") + camera_entries(
+        1, "/overlay/compressed"
+    )
+    assert len(read(write_bag(tmp_path / "all", camera_entries(2) + others))[0]) == 2
+
+
 def test_a_bag_without_a_camera_lists_its_topics(tmp_path):
     bag = write_bag(tmp_path / "blind", [("/fix", START_S, fix(START_S))])
     with pytest.raises(InputError, match=r"no camera.*/fix \(sensor_msgs/msg/NavSatFix\)"):

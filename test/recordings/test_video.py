@@ -52,6 +52,7 @@ def test_subtitles_beside_the_video_give_pose_and_lens(tmp_path, saved):
     assert frames[2].pose.camera_enu == pytest.approx((-0.5, 0.5, 0.5, 0.5))
     assert frames[2].camera.focal_px[0] == pytest.approx(64 * 24 / 34.6)
     assert warnings == []
+    assert read(tmp_path / "DJI_0001.mp4", fps=1)[0][2].pose == frames[2].pose
 
 
 def test_subtitles_without_a_position_are_said_to_have_none(tmp_path):

@@ -121,7 +121,7 @@ def test_an_answers_file_replaces_the_recorded_answers(flight, out, tmp_path, na
 def test_answers_wait_for_their_alert_and_for_the_entry_above(flight, out, tmp_path):
     answers = tmp_path / "answers.yaml"
     answers.write_text(
-        "- {sighting: 2, answer: more imagery}\n- {answer: confirm}\n- {sighting: 9, answer: reject}"
+        "[{sighting: 2, answer: more imagery}, {answer: confirm}, {sighting: 9, answer: reject}]"
     )
     summary = replay(flight, out, answers=answers)
     assert rules(out)[-3:] == ["AR2", "IMAGERY", "CONFIRM"]
