@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import cv2
 import rclpy
+from clips import pictures_of
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import Image
 
@@ -23,11 +23,6 @@ from drone_autonomy.ros.dialect import RCLPY, message_class, qos
 from drone_autonomy.ros.environment import camera_environment, reuse_large_buffers
 from drone_autonomy.ros.processes import Nodes
 from drone_autonomy.settings.loading import load_settings
-from drone_autonomy.sim.rendered import RenderedWorld
-from drone_autonomy.sim.scenario import Figure, Scenario
-from drone_autonomy.sim.world import Demand
-
-CLIP_FRAMES = 30
 
 
 def options(description: str, size: str) -> argparse.ArgumentParser:
@@ -41,20 +36,10 @@ def options(description: str, size: str) -> argparse.ArgumentParser:
 
 def clip(video: Path | None, size: str) -> Iterator[Any]:
     """Give Image messages without end: a short clip, forwards and then backwards."""
-    if video:
-        capture = cv2.VideoCapture(str(video))
-        images = [capture.read()[1] for _ in range(CLIP_FRAMES)]
-    else:
-        figures = {"swimmer": Figure(kind="life_jacket", at_m=(15, 2), look=2)}
-        world = RenderedWorld(Scenario(duration_s=9, route_m=((0, 0), (9, 0)), figures=figures))
-        images = [world.step(Demand((0.5, 0, 0))).image for _ in range(CLIP_FRAMES)]
     width, height = map(int, size.split("x"))
     shape = {"width": width, "height": height, "encoding": "bgr8", "step": 3 * width}
-    messages = [
-        Image(data=RCLPY.octets(cv2.resize(image, (width, height)).tobytes()), **shape)
-        for image in images
-    ]
-    return itertools.cycle(messages + messages[-2:0:-1])
+    pictures = pictures_of(video, (width, height))
+    return itertools.cycle([Image(data=RCLPY.octets(each.tobytes()), **shape) for each in pictures])
 
 
 def memory_mb(pid: int) -> float:
@@ -106,8 +91,7 @@ def rig(arguments: argparse.Namespace) -> Iterator[Rig]:
     rclpy.init()
     with tempfile.TemporaryDirectory() as folder:
         settings = load_settings(None, [f"recorder.folder={folder}", *arguments.set])
-        environment = {"FASTRTPS_DEFAULT_PROFILES_FILE": ""}
-        nodes = Nodes(settings, environment=environment, output=subprocess.DEVNULL)
+        nodes = Nodes(settings, output=subprocess.DEVNULL)
         made = Rig(nodes, arguments.rate)
         with nodes:
             yield made

@@ -136,8 +136,10 @@ class DecisionNode(AutonomyNode):
             self._alerts.send(alert)
             self._record(topics.ALERTS, alert)
         for decision in outcome.decisions:
-            self._decisions(decision)
             self._record(topics.DECISIONS, decision)
+            if decision.sighting is not None and decision.alert is None:
+                continue  # a flood held its alert back
+            self._decisions(decision)
             self.get_logger().info(f"{decision.rule}, {decision.mode.value}: {decision.reason}")
         if state_is_due:
             self._send_state(outcome.state)

@@ -17,6 +17,7 @@ import yaml
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.messages.topics import check_name
+from drone_autonomy.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.loading import flatten
 
@@ -67,6 +68,8 @@ class Nodes:
         self._names = onboard_nodes(settings) if names is None else names
         self._ros_args = ["-r", f"__ns:=/{namespace}", *ros_args]
         self._environment = {**os.environ, **(environment or {})}
+        if self._environment.get(PROFILE_VARIABLE) == str(SHARED_MEMORY_PROFILE):
+            del self._environment[PROFILE_VARIABLE]  # it is the caller's own, for its camera
         self._output = output
         self._refused: set[str] = set()
         self._stopping = threading.Event()

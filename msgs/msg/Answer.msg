@@ -5,3 +5,4 @@ string verdict
 string operator_name
 string note
 string answer_id
+string seen_priority

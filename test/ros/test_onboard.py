@@ -37,6 +37,7 @@ TRUSTING = (
     "decision.min_expected_recall=0",
     "decision.detect_threshold=0.5",
     "decision.stale_after_s=2",
+    "detector.threads=1",
     "geo.mount_pitch_deg=-65",
 )
 
