@@ -15,10 +15,10 @@ from drone_autonomy.geo.search_map import SearchMap
 from drone_autonomy.geo.survey import BAND_EDGES
 from drone_autonomy.pipeline import Observer
 from drone_autonomy.settings import Settings
-from drone_autonomy.sim import river
-from drone_autonomy.sim.figures import solids, wild_props
+from drone_autonomy.sim import casting, river
+from drone_autonomy.sim.figures import wild_props
 from drone_autonomy.sim.rendered import RenderedWorld
-from drone_autonomy.sim.scenario import Figure, Scenario, Weather
+from drone_autonomy.sim.scenario import Scenario, Spot, Weather
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, FRAME_S, ORIGIN, Demand, camera_enu
 from drone_autonomy.values.frames import Frame, Pose
@@ -42,36 +42,42 @@ FOUND_WITHIN_M = 1.5
 SETTINGS = Settings()
 
 
-class Bank(RenderedWorld):
-    """The river with a bush, or driftwood, over some of the people."""
+class Crowded(RenderedWorld):
+    """People of every dress and pose, some under a bush or driftwood. The woods hide theirs."""
 
-    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+    def __init__(self, scenario: Scenario, people: list[Spot], rng: np.random.Generator) -> None:
         super().__init__(scenario)
-        self._covers = []
-        for figure in scenario.figures.values():
+        self._cast = []
+        for seed, spot in enumerate(people):
+            if inland_m(*spot) > WOODS_INLAND_M:
+                continue
+            heading_rad = rng.uniform(0, math.tau)
+            if river.is_afloat(*spot):
+                actor, cover = casting.swimmer(rng, heading_rad), wild_props.tangle(rng)
+            else:
+                actor = casting.person_ashore(rng, heading_rad, urban=False)
+                cover = wild_props.shrub(rng)
+            self._cast.append((seed, actor.solids, spot))
             if rng.random() < PARTLY_HIDDEN_SHARE:
-                make = wild_props.tangle if river.is_afloat(*figure.at_m) else wild_props.shrub
-                cover = solids.moved(make(rng), np.eye(3), (0, 0, 0.2))
-                self._covers.append((0, cover, tuple(rng.normal(figure.at_m, 0.25))))
+                self._cast.append((seed, cover, tuple(rng.normal(spot, 0.25))))
 
     def _things(self, time_s: float) -> Iterator:
         yield from super()._things(time_s)
-        yield from self._covers
+        yield from self._cast
 
 
 def inland_m(east_m: float, north_m: float) -> float:
     return north_m - float(river.shores_m(np.asarray(east_m))[1])
 
 
-def scatter(rng: np.random.Generator, first_m: float, lane_m: float, half_m: float) -> list[Figure]:
+def scatter(rng: np.random.Generator, first_m: float, lane_m: float, half_m: float) -> list[Spot]:
     """Put people in the water, on the bank and in the woods, well apart."""
-    people: list[Figure] = []
+    people: list[Spot] = []
     while len(people) < PEOPLE_A_FLIGHT:
         spot = rng.uniform(first_m, first_m + STRETCH_M), lane_m + rng.uniform(-half_m, half_m)
-        apart = all(math.dist(spot, other.at_m) > 2.2 * FOUND_WITHIN_M for other in people)
+        apart = all(math.dist(spot, other) > 2.2 * FOUND_WITHIN_M for other in people)
         if apart and not WOODS_EDGE_M < inland_m(*spot) < WOODS_INLAND_M:
-            kinds = ("swimmer", "life_jacket") if river.is_afloat(*spot) else ("standing", "lying")
-            people.append(Figure(kind=rng.choice(kinds), at_m=spot, look=rng.integers(10**6)))
+            people.append(spot)
     return people
 
 
@@ -83,9 +89,8 @@ def fly(
     first_m = start_m + LEAD_IN_M + 0.5 * height_m
     people = scatter(rng, first_m, lane_m, min(0.42 * height_m, 13))
     weather = [Weather(kind=kind, severity=severity, look=rng.integers(1000))] if kind else []
-    visible = {str(n): p for n, p in enumerate(people) if inland_m(*p.at_m) < WOODS_INLAND_M}
     route_m = (start_m, lane_m), (start_m + 1, lane_m)
-    world = Bank(Scenario(duration_s=1, route_m=route_m, height_m=height_m, figures=visible), rng)
+    world = Crowded(Scenario(duration_s=1, route_m=route_m, height_m=height_m), people, rng)
     search_map, alerted = SearchMap(SETTINGS.geo), [(math.inf, math.inf)]
     for _ in range(round((first_m + STRETCH_M - start_m) / SPEED_MPS / FRAME_S)):
         shot = world.step(Demand((SPEED_MPS, 0, 0)))
@@ -99,8 +104,8 @@ def fly(
         ]
     return [
         (
-            search_map.probability_at(moved(ORIGIN, *person.at_m)),
-            min(math.dist(person.at_m, spot) for spot in alerted) < FOUND_WITHIN_M,
+            search_map.probability_at(moved(ORIGIN, *person)),
+            min(math.dist(person, spot) for spot in alerted) < FOUND_WITHIN_M,
         )
         for person in people
     ]

@@ -11,7 +11,9 @@ CELL = np.dtype(
         ("looked", "?"),
         ("overflown", "?"),  # it was in view from near enough to be searched
         ("last_look_s", "f8"),
-        ("this_pass", "f4"),  # the best look of the latest pass
+        ("best_look", "f4"),  # of the latest pass, as are the next two
+        ("sweep_rad", "f4"),  # how far the line of sight has turned
+        ("this_pass", "f4"),
         ("best_pass", "f4"),
         ("earlier", "f4"),  # what the earlier passes would give if they were independent
         ("trusted_looks", "f4"),
@@ -19,8 +21,11 @@ CELL = np.dtype(
         ("cause", "u1"),  # of the last near look's shortfall
     ]
 )
+NEW_ANGLE_RAD, MOST_CHANCES = 0.25, 3.0
+"""A pass is worth one more independent look for each such turn of the line of sight, up to a limit.
+Both were chosen with `benchmarks/search_map.py --seed 100`."""
 NEW_PASS_S = 30.0
-"""Ground must have been out of view for this long before another look at it adds anything."""
+"""Ground must have been out of view for this long before a look at it starts a new pass."""
 INDEPENDENT_SHARE = 0.3
 """Whoever was missed once is mostly missed again, so more passes give only this much of the gain
 that independent ones would."""
@@ -31,17 +36,21 @@ def note_look(cells: Cells, stamp_s: float, near: NDArray[np.bool_], cause: int)
     """Count a look, trusted or not."""
     returned = stamp_s - cells["last_look_s"] > NEW_PASS_S
     cells["earlier"] += returned * (1 - cells["earlier"]) * cells["this_pass"]
-    cells["this_pass"] *= ~returned
+    for name in ("best_look", "sweep_rad", "this_pass"):
+        cells[name] *= ~returned
     cells["last_look_s"] = stamp_s
     cells["looked"] = True
     cells["overflown"] |= near
     cells["cause"][near] = cause
 
 
-def credit(cells: Cells, recall: Shares, canopy: Shares) -> None:
-    """Add what a trusted look showed. Within a pass only the best look counts."""
-    cells["this_pass"] = np.maximum(cells["this_pass"], recall)
-    cells["best_pass"] = np.maximum(cells["best_pass"], recall)
+def credit(cells: Cells, recall: Shares, turned_rad: Shares, canopy: Shares) -> None:
+    """Add a trusted look. Only a new angle is a new chance, so hovering adds nothing."""
+    cells["sweep_rad"] += turned_rad * (cells["best_look"] > 0)
+    cells["best_look"] = np.maximum(cells["best_look"], recall)
+    chances = np.minimum(1 + cells["sweep_rad"] / NEW_ANGLE_RAD, MOST_CHANCES)
+    cells["this_pass"] = 1 - (1 - cells["best_look"]) ** chances
+    cells["best_pass"] = np.maximum(cells["best_pass"], cells["this_pass"])
     cells["trusted_looks"] += 1
     cells["canopy"] += canopy
 

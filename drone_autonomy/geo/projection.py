@@ -51,11 +51,11 @@ class View:
 def view_of(camera: Camera | None, pose: Pose, width: int, height: int) -> View | str:
     """Return the view of a picture of this size, or the reason why it is unknown."""
     lens = fitted(camera, width, height)
-    if pose.position is None:
+    if pose.position is None or not math.isfinite(sum(pose.position)):
         return "no fresh GPS fix"
-    if pose.height_agl_m is None or not pose.height_agl_m > 0:
+    if pose.height_agl_m is None or not 0 < pose.height_agl_m < math.inf:
         return "no fresh height above ground"
-    if pose.camera_enu is None:
+    if pose.camera_enu is None or not math.hypot(*pose.camera_enu) > 0:
         return "no fresh camera attitude"
     if camera is None:
         return "no camera calibration"

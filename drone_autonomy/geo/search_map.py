@@ -74,17 +74,20 @@ class SearchMap:
         cell_m = self._settings.map_cell_m
         flier = self._drones.setdefault(drone, _Drone([below], math.inf, self._clock_s))
         step_s = look.stamp_s - flier.stamp_s
-        if math.dist(flier.path[-1], below) >= cell_m:
+        moved_m = math.dist(flier.path[-1], below)
+        if moved_m >= cell_m:
             flier.path.append(below)
         elif 0 < step_s < LOOK_INTERVAL_S:
             return
+        else:
+            moved_m = 0.0  # the wander of a hover must not add up
         flier.stamp_s = look.stamp_s
         flier.clock_s = flier.clock_s + step_s if step_s > 0 else self._clock_s
         self._clock_s = max(self._clock_s, flier.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
         self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
         for cells, centres in self._cells_near(view, below):
-            self._lay(look, view, cells, centres - below)
+            self._lay(look, view, cells, centres - below, moved_m)
 
     def probability_at(self, position: LatLon) -> float:
         if self._origin is None:
@@ -125,15 +128,16 @@ class SearchMap:
             unplaced,
         )
 
-    def _lay(self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64]) -> None:
+    def _lay(
+        self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64], moved_m: float
+    ) -> None:
         """Give credit to those of `cells` whose centres, `ground`, are in the picture."""
         spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape)
         spots /= look.width, look.height
         rays = np.dstack([ground, np.full(cells.shape, -view.height_agl_m)])
+        range_m = np.linalg.norm(rays, axis=2)
         # A person's area in pixels falls with the square of their depth along the view.
-        depth_m = np.maximum(
-            rays @ view.body_to_enu[:, 0], WIDEST_COSINE * np.linalg.norm(rays, axis=2)
-        )
+        depth_m = np.maximum(rays @ view.body_to_enu[:, 0], WIDEST_COSINE * range_m)
         nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
         inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
         seen = cells[inside]
@@ -142,7 +146,8 @@ class SearchMap:
             grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
             rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
             canopy = grid.reshape(CANOPY_GRID)[rows, columns] / 255
-            credit(seen, look.expected_recall * nearness[inside] ** 2, canopy)
+            recall = look.expected_recall * nearness[inside] ** 2
+            credit(seen, recall, moved_m / range_m[inside], canopy)
         cells[inside] = seen
 
     def _cause(self, reason: str) -> int:

@@ -2,27 +2,39 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_autonomy.perception.detector import Sight
 from drone_autonomy.perception.layout import TERRAINS
-from drone_autonomy.reliability.camera import sampled
+from drone_autonomy.perception.pictures import shrunk
 from drone_autonomy.reliability.scene import terrain_shares
 from drone_autonomy.values.frames import Image
 from drone_autonomy.values.observations import CANOPY_GRID
 
-ROUGHNESS = (0.12, 0.22)
-"""Brightness varies by less than the first share of its mean over grass, and by more than the
-second over crowns and the shadows between them."""
+ROUGHNESS = (0.06, 0.09)
+"""Grass is smoother than the first, and crowns with their shadows are rougher than the second."""
+VEGETATION = (0.05, 0.3)
+"""Low, because rain and snow hide vegetation from the network, and a tree missed earns credit."""
 
 
 def canopy(image: Image, sight: Sight) -> bytes:
     """Return `Observation.canopy`: vegetation that is rough enough to be trees or scrub."""
-    grey = cv2.cvtColor(sampled(image), cv2.COLOR_BGR2GRAY).astype(np.float32)
     vegetation = terrain_shares(sight)[..., TERRAINS.index("vegetation")]
-    mean, mean_square, green = (
+    green, rough = (
         cv2.resize(layer, CANOPY_GRID[::-1], interpolation=cv2.INTER_AREA)
-        for layer in (grey, grey**2, vegetation)
+        for layer in (vegetation, _roughness(image))
     )
-    roughness = np.sqrt((mean_square - mean**2).clip(0)) / (mean + 1)
-    cover = np.interp(green, (0.2, 0.6), (0, 1)) * np.interp(roughness, ROUGHNESS, (0, 255))
+    cover = np.interp(green, VEGETATION, (0, 1)) * np.interp(rough, ROUGHNESS, (0, 255))
     return bytes(cover.astype(np.uint8))
+
+
+def _roughness(image: Image) -> NDArray[np.float32]:
+    """Return fine contrast as a share of the brightness that is left without the haze."""
+    small = shrunk(image, (192, 108))
+    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    mean = cv2.blur(grey, (7, 7))
+    detail = cv2.blur(cv2.absdiff(grey, mean), (4, 4))
+    # Opening removes what is thin: a shoreline, a path, a person.
+    detail = cv2.morphologyEx(detail, cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
+    haze = np.percentile(small[::3, ::3].min(axis=2), 2)
+    return np.asarray(detail / (np.maximum(mean - haze, 0.1 * mean) + 4), np.float32)

@@ -14,7 +14,7 @@ from drone_autonomy.geo.projection import camera_pitch_deg, ground_resolution_m,
 from drone_autonomy.geo.rotation import from_compass
 from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.values.frames import Pose
-from drone_autonomy.values.geometry import LatLon, Place
+from drone_autonomy.values.geometry import LatLon, Place, Quaternion
 from test.perception.flights import person
 
 HOME = LatLon(41.67, -86.25)
@@ -100,11 +100,16 @@ def test_a_calibration_for_another_size_is_scaled_and_another_shape_refused():
 
 
 @pytest.mark.parametrize(
-    ("missing", "word"),
-    [("position", "GPS"), ("height_agl_m", "height"), ("camera_enu", "attitude")],
+    ("name", "nonsense", "word"),
+    [
+        ("position", LatLon(math.nan, 0), "GPS"),
+        ("height_agl_m", math.inf, "height"),
+        ("camera_enu", Quaternion(0, 0, 0, 0), "attitude"),
+    ],
 )
-def test_missing_telemetry_is_named(missing, word):
-    assert word in view_of(camera_from_fov(64, 48, 70), replace(DOWN, **{missing: None}), 64, 48)
+def test_missing_telemetry_is_named(name, nonsense, word):
+    for value in (None, nonsense):
+        assert word in view_of(camera_from_fov(64, 48, 70), replace(DOWN, **{name: value}), 64, 48)
 
 
 @pytest.mark.parametrize(

@@ -28,8 +28,16 @@ def test_one_look_credits_the_ground_in_the_picture_and_no_other():
 
 
 def test_hovering_adds_nothing():
-    hover = mapped(look(stamp_s, recall=0.5) for stamp_s in range(600))
+    hover = mapped(look(stamp_s, stamp_s % 3, recall=0.5) for stamp_s in range(600))
     assert at(hover) == at(mapped([look(0, recall=0.5)]))
+
+
+def test_flying_past_is_worth_a_few_looks_at_any_frame_rate():
+    slow, fast = (
+        at(mapped(look(n / fps, 0, 8 * n / fps, 0.4) for n in range(20 * fps)), 0, 80)
+        for fps in (1, 30)
+    )
+    assert slow == fast == pytest.approx(1 - 0.6**3)
 
 
 def test_later_passes_add_a_little_and_never_reach_certainty():
