@@ -37,4 +37,6 @@ def _roughness(image: Image) -> NDArray[np.float32]:
     # Opening removes what is thin: a shoreline, a path, a person.
     detail = cv2.morphologyEx(detail, cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
     haze = np.percentile(small[::3, ::3].min(axis=2), 2)
-    return np.asarray(detail / (np.maximum(mean - haze, 0.1 * mean) + 4), np.float32)
+    # Haze is uneven and is never all removed, so the hazier the picture, the less it takes.
+    doubt = np.interp(haze, (35, 85), (1, 2))
+    return np.asarray(doubt * detail / (np.maximum(mean - haze, 0.1 * mean) + 4), np.float32)
