@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
+from heapq import nlargest
 
 from rclpy.duration import Duration
 
 from drone_autonomy.ros.node import Outlet
-from drone_autonomy.values.decisions import Alert
+from drone_autonomy.values.decisions import Alert, Priority
 
 CLOSED_KEPT = 50
 """A ground station that was away also needs to hear which of its alerts have closed."""
@@ -47,7 +49,7 @@ class AlertSender:
         self._latest.pop(alert.id, None)
         self._latest[alert.id] = alert
         self._owed.pop(alert.id, None)
-        self._outlet(alert)
+        self._outlet(alert if alert.open else replace(alert, pictures=()))  # to spare the radio
         self._latched.append(alert)
         self._unacknowledged += 1
         if len(self._latched) > self._depth:
@@ -76,6 +78,10 @@ class AlertSender:
         return self._latest.get(alert.id) is alert
 
     def _send_owed(self, most: int) -> None:
-        urgent_first = sorted(self._owed.values(), key=lambda alert: (not alert.open, -alert.score))
-        for alert in urgent_first[:most]:
+        for alert in nlargest(most, self._owed.values(), key=_need):
             self.send(alert)
+
+
+def _need(alert: Alert) -> tuple[bool, bool, float]:
+    """What a subscriber has missed is most likely the newest."""
+    return alert.open, alert.priority is Priority.HIGH, alert.updated_s

@@ -21,6 +21,7 @@ from drone_autonomy.messages.sensors import SENSOR_TOPICS
 from drone_autonomy.messages.topics import Topic
 from drone_autonomy.recordings.recorder import Recorder
 from drone_autonomy.ros.alerts import AlertSender, worth_keeping
+from drone_autonomy.ros.environment import RADIO_PROFILE
 from drone_autonomy.ros.main import run_node
 from drone_autonomy.ros.node import AutonomyNode, Health
 from drone_autonomy.ros.pace import Pace
@@ -37,6 +38,8 @@ JOURNAL_RETRY_S = 5.0
 
 class DecisionNode(AutonomyNode):
     """Gives each input to the rules, and records it with the time that it was given."""
+
+    dds_profile = RADIO_PROFILE
 
     def __init__(self) -> None:
         super().__init__("decision")
@@ -140,7 +143,8 @@ class DecisionNode(AutonomyNode):
             if decision.sighting is not None and decision.alert is None:
                 continue  # a flood held its alert back
             self._decisions(decision)
-            self.get_logger().info(f"{decision.rule}, {decision.mode.value}: {decision.reason}")
+            about = f" (alert {decision.alert})" if decision.alert else ""
+            self.get_logger().info(f"{decision.rule}: {decision.reason}{about}")
         if state_is_due:
             self._send_state(outcome.state)
         return outcome

@@ -6,6 +6,8 @@ from pathlib import Path
 
 SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 """The Fast DDS profile that a publisher of raw images needs."""
+RADIO_PROFILE = Path(__file__).with_name("radio.xml")
+"""The Fast DDS profile for the two ends of the radio link."""
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

@@ -55,7 +55,7 @@ ALERT = Alert(
     verdict=Verdict.MORE_IMAGERY,
     pictures=(PICTURE, PICTURE),
 )
-ANSWER = Answer("a-1", Verdict.CONFIRM, "Zoë", "red jacket", "7")
+ANSWER = Answer("a-1", Verdict.CONFIRM, "Zoë", "red jacket", "7", Priority.LOW)
 INPUTS = [OBSERVATION, ANSWER, Supervision(True, True, 0.7, ("a-1",)), Authority(False), Tick()]
 
 VALUES = [

@@ -74,7 +74,7 @@ def test_open_alerts_are_back_once_after_a_kill_and_the_old_target_is_not_follow
 
 
 def test_a_late_subscriber_gets_each_open_alert_once_however_many_there_are(drone):
-    count = 3 * topics.ALERTS.delivery.depth
+    count = 12 * topics.ALERTS.delivery.depth
     journal = Journal(drone.home / "journal.sqlite")
     journal.write(
         *(Alert(f"a-{n}", 1, 0, 0, "AR3", Priority.LOW, "", sighting=n) for n in range(count))
