@@ -1,6 +1,7 @@
 """Recordings run through the core, as the nodes would have run them in flight."""
 
 import json
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -23,7 +24,7 @@ LONGEST_GAP_S = 86_400
 """More than this is a clock that was set, which one tick stands for."""
 
 
-class Player:
+class Player(ABC):
     """Turns a recording's items into steps of the rules."""
 
     def __init__(
@@ -33,8 +34,8 @@ class Player:
         self._decider = decider
         self._operator = ScriptedOperator(answers or ())
 
-    def play(self, item: Item) -> Iterator[Step]:
-        raise NotImplementedError
+    @abstractmethod
+    def play(self, item: Item) -> Iterator[Step]: ...
 
     def finish(self) -> Iterable[Step]:
         """Give the steps that follow the last item."""

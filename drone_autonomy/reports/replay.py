@@ -49,7 +49,7 @@ def replay(
         choices = Choices(fps, topic, remap or {})
         recording = files.enter_context(open_recording(source, settings.geo, choices))
         opening = _up_to_the_first_frame(source, recording)
-        player = _player(recording, opening[-1], _paced(settings, fps), scripted)
+        player = _player(recording, opening[-1], _suited(settings, recording, fps), scripted)
         stop = files.enter_context(_stop_request())
         make_room(out)
         digest = Digest(player.settings.geo)
@@ -112,13 +112,15 @@ def _player(
     return CameraPlayer(settings, answers, stills=recording.kind == "photos")
 
 
-def _paced(settings: Settings, fps: float | None) -> Settings:
-    """Take the time between frames as normal, where the user has given the rate."""
-    if not fps:
-        return settings
-    stale_after_s = max(settings.decision.stale_after_s, 1.5 / fps)
-    decision = settings.decision.model_copy(update={"stale_after_s": stale_after_s})
-    return settings.model_copy(update={"decision": decision})
+def _suited(settings: Settings, recording: Recording, fps: float | None) -> Settings:
+    """Change the defaults that suit only a live camera and a live operator."""
+    decision, changes = settings.decision, dict[str, float]()
+    if fps:  # the time between frames is as the user means it to be
+        changes["stale_after_s"] = max(decision.stale_after_s, 1.5 / fps)
+    elif recording.kind == "photos":  # an alert that is held back would get no second chance
+        changes["alerts_per_minute"] = settings.detector.max_detections
+    changes = {key: changes[key] for key in changes.keys() - decision.model_fields_set}
+    return settings.model_copy(update={"decision": decision.model_copy(update=changes)})
 
 
 @contextmanager

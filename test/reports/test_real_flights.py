@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from drone_autonomy.reports.replay import replay
+from drone_autonomy.settings.loading import load_settings
 from drone_autonomy.sim.weather import spoil
 from test.recordings.made import read
 from test.reports.flown import lines
@@ -47,3 +48,12 @@ def test_in_heavy_weather_the_same_clip_is_never_tracked_by_ar1(shared_data, tmp
     summary = replay(tmp_path, tmp_path / "out", fps=5)
     assert "AR1" not in summary["rules"]
     assert summary["trusted_frames"] < summary["frames"] / 2
+
+
+def test_a_dji_photo_is_mapped_and_none_of_its_alerts_is_held_back(shared_data, tmp_path):
+    eager = load_settings(overrides=["decision.alert_threshold=0.1"])
+    summary = replay(shared_data / "telemetry" / "dji_photos" / "DJI_0031.JPG", tmp_path, eager)
+    (frame,) = lines(tmp_path / "frames.jsonl")
+    assert frame["position"] == pytest.approx([46.842371, -91.993954], abs=1e-6)
+    assert "search.geojson" in summary["exports"]
+    assert all(event["alert"] for event in lines(tmp_path / "events.jsonl") if event["priority"])
