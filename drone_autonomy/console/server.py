@@ -32,6 +32,7 @@ def serving(desk: Desk, access: Access, port: int) -> Iterator[str]:
         create_app(desk, access),
         log_level="warning",
         lifespan="off",
+        ws="none",
         proxy_headers=False,
         timeout_graceful_shutdown=STOP_WITHIN_S,
     )

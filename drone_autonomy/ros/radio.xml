@@ -17,8 +17,8 @@
       </propertiesPolicy>
       <builtin>
         <discovery_config>
-          <!-- Until its lease ends, a dead ground station holds back the alerts owed to its heir. -->
-          <leaseDuration><sec>10</sec></leaseDuration>
+          <!-- A shorter cut needs no new discovery, and only what was missed is sent after it. -->
+          <leaseDuration><sec>45</sec></leaseDuration>
           <leaseAnnouncement><sec>1</sec><nanosec>0</nanosec></leaseAnnouncement>
         </discovery_config>
       </builtin>
@@ -28,6 +28,8 @@
     <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
     <times>
       <heartbeatPeriod><sec>0</sec><nanosec>300000000</nanosec></heartbeatPeriod>
+      <!-- Several requests for one lost packet get one resend, or resends would fill the link. -->
+      <nackResponseDelay><sec>0</sec><nanosec>400000000</nanosec></nackResponseDelay>
     </times>
   </data_writer>
 </profiles>
