@@ -137,8 +137,7 @@ class Bag:
             if channel.encoding == "ros1":
                 data = bytes(self._own_store(channel).ros1_to_cdr(data, channel.type))
             elif data.startswith(zstandard.FRAME_HEADER):
-                with zstandard.ZstdDecompressor().stream_reader(data) as unpacked:
-                    data = unpacked.read(min(zstandard.frame_content_size(data), MAX_MESSAGE_BYTES))
+                data = _unpacked(data)
         except (SerdeError, TypesysError, zstandard.ZstdError) as error:
             raise MessageError(f"the message is not a whole {channel.type}") from error
         return _with_variance(data) if channel.type == topics.HEIGHT_AGL.type else data
@@ -195,6 +194,12 @@ class Bag:
 
     def _because(self) -> str:
         return f" ({'; '.join(self.warnings)})" if self.warnings else ""
+
+
+def _unpacked(data: bytes) -> bytes:
+    if zstandard.frame_content_size(data) > MAX_MESSAGE_BYTES:
+        raise MessageError(f"the message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
+    return zstandard.decompress(data, MAX_MESSAGE_BYTES)  # the limit for one of unstated size
 
 
 def _with_variance(data: bytes) -> bytes:

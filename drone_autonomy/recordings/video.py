@@ -64,9 +64,8 @@ def _decoded(
         for packet in container.demux(stream):
             packets += packet.size > 0
             if packet.pts is not None and packet.time_base:
-                reached_s = max(
-                    reached_s, float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                )
+                ends = packet.pts + (packet.duration or 0)
+                reached_s = max(reached_s, float(ends * packet.time_base))
             try:
                 yield from stream.decode(packet)
             except av.FFmpegError:
@@ -75,7 +74,8 @@ def _decoded(
         warnings.append(f"the video is damaged after {packets} frames ({error.strerror})")
     # A container states the number of its frames, or else its length.
     length_s = (container.duration or 0) / av.time_base
-    if packets < stream.frames if stream.frames else 0 < reached_s < length_s - 1:
+    ends_early = not stream.frames and 0 < reached_s < length_s - 1
+    if packets < stream.frames or ends_early:
         warnings.append(f"the video was cut short, and ends after {packets} frames")
 
 

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import zstandard
 from rosbags.rosbag2 import CompressionFormat, CompressionMode
 
 from drone_autonomy.errors import InputError
@@ -112,6 +113,14 @@ def test_a_database_with_values_of_the_wrong_kind_is_refused(tmp_path, damage, c
         database.execute(f"UPDATE {damage}")
     with pytest.raises(InputError, match=cause):
         replay(bag, tmp_path / "out")
+
+
+def test_a_compressed_message_that_claims_a_huge_size_is_not_unpacked(tmp_path):
+    bag = write_bag(tmp_path / "bag", camera_entries(1), "SQLITE3")
+    claim = zstandard.FRAME_HEADER + b"\xe0" + (2**40).to_bytes(8, "little")
+    with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as database:
+        database.execute("UPDATE messages SET data = ?", [claim])
+    assert read(bag)[1][0].reason == "the message is over the limit of 512 MiB"
 
 
 def test_several_cameras_are_listed_and_topic_picks_one(tmp_path):
