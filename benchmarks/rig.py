@@ -42,9 +42,8 @@ def clip(video: Path | None, size: str) -> Iterator[Any]:
     return itertools.cycle([Image(data=RCLPY.octets(each.tobytes()), **shape) for each in pictures])
 
 
-def memory_mb(pid: int) -> float:
-    """Give a process's resident memory, with shared libraries counted in full."""
-    found = re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+def memory_mb(pid: int, kind: str) -> float:
+    found = re.search(rf"{kind}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0.0
 
 
@@ -79,8 +78,9 @@ class Rig:
         while (left_s := until_s - time.monotonic()) > 0:
             self._executor.spin_once(left_s)
 
-    def memory_mb(self) -> dict[str, float]:
-        return {name: memory_mb(process.pid) for name, process in self.nodes.processes.items()}
+    def memory_mb(self, kind: str = "VmRSS") -> dict[str, float]:
+        """Give each node's resident memory. `RssAnon` leaves out libraries and the camera's."""
+        return {name: memory_mb(each.pid, kind) for name, each in self.nodes.processes.items()}
 
 
 @contextmanager

@@ -24,6 +24,8 @@ CAMERA_FAULTS = ["camera stops", "camera freezes", "bad frames"]
 FAULTS = [*CAMERA_FAULTS, "perception hangs", "clock jumps back", "operator answers"]
 FAULTS_THAT_LOSE_STATE = ["perception is killed", "decision is killed", "disk fills"]
 FAULT_S = 2.0
+FRAMES_BETWEEN_FAULTS = 300
+LEAST_FAULTS = 20
 MOST_GROWTH_MB = 20
 
 
@@ -122,27 +124,30 @@ def keep_newest(alerts: dict[str, Any], alert: Any) -> None:
 def main() -> None:
     parser = options(__doc__, "1920x1080")
     parser.add_argument("--frames", type=int, default=100_000)
-    parser.add_argument("--between", type=int, default=300, help="frames between two faults")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    if arguments.frames < 500:
+        parser.error("memory cannot be judged on under 500 frames")
     frames = clip(arguments.video, arguments.size)
     memory_mb = []
     with rig(arguments) as live:
         soak = Soak(live, frames, arguments.seed)
         while soak.decided < arguments.frames:
-            soak.fly(arguments.between)
+            soak.fly(min(FRAMES_BETWEEN_FAULTS, arguments.frames // LEAST_FAULTS + 1))
             early = soak.decided < arguments.frames / 2
             if not early:
-                memory_mb.append(sum(live.memory_mb().values()))
+                memory_mb.append(sum(live.memory_mb("RssAnon").values()))
             soak.inject(soak.random.choice(FAULTS + FAULTS_THAT_LOSE_STATE * early))
         crashes = sum(process.poll() not in (None, -signal.SIGKILL) for process in soak.processes)
         lost = soak.lost_alerts()
 
-    first_mb, *_, last_mb = (np.median(part) for part in np.array_split(memory_mb, 2))
+    first_mb, last_mb = map(np.median, np.array_split(memory_mb, 2))
     print(f"{soak.decided} frames of {arguments.size}, with faults: {dict(soak.faults)}")
     print(f"crashes                       {crashes}")
     print(f"alerts                        {len(soak.alerts)} raised, {len(lost)} lost")
-    print(f"memory in the last quarters   {first_mb:.0f} MB, then {last_mb:.0f} MB")
+    print(
+        f"private memory, last quarters {first_mb:.0f} MB, then {last_mb:.0f} MB"
+    )
     if soak.blind_after_s:
         print(f"fault to loss of reliability  at most {max(soak.blind_after_s):.2f} s")
     sys.exit(bool(crashes or lost or last_mb - first_mb > MOST_GROWTH_MB))

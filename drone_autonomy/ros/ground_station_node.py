@@ -2,12 +2,12 @@
 
 import os
 import time
-from pathlib import Path
 
 from drone_autonomy.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.console.server import serving
 from drone_autonomy.fleet.desk import Desk
 from drone_autonomy.messages import topics
+from drone_autonomy.ros.environment import RADIO_PROFILE
 from drone_autonomy.ros.ground_station_link import DroneLink
 from drone_autonomy.ros.main import run_node
 from drone_autonomy.ros.node import AutonomyNode, Health
@@ -23,7 +23,7 @@ UNNAMED = "the drone"
 class GroundStationNode(AutonomyNode):
     """Supervises every namespace that has a `state` topic of this package's type."""
 
-    dds_profile = Path(__file__).with_name("radio.xml")
+    dds_profile = RADIO_PROFILE
 
     def __init__(self) -> None:
         super().__init__("ground_station")
