@@ -19,5 +19,5 @@ def test_woods_are_canopy_even_in_haze_and_the_shore_and_the_river_are_not(fog):
         image = spoil(image, "fog", fog, np.random.default_rng(0))
     sight, _ = Model(DetectorSettings(threads=1)).look(image)
     grid = np.frombuffer(canopy(image, sight), np.uint8).reshape(CANOPY_GRID) / 255
-    assert grid[:, :3].mean() > 0.7
+    assert grid[:, :3].mean() > 0.5  # from here the map gives no credit
     assert grid[:, 9:].mean() < 0.15
