@@ -34,8 +34,10 @@ def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
     """
     if not fixes:
         return []
-    position = np.array([offset_m(fixes[0].place.position, fix.place.position) for fix in fixes])
-    drift = np.array([(fix.place.drift_east_mps, fix.place.drift_north_mps) for fix in fixes])
+    # Points on the ground are complex numbers: east and north.
+    origin = fixes[0].place.position
+    position = np.array([complex(*offset_m(origin, fix.place.position)) for fix in fixes])
+    drift = np.array([complex(f.place.drift_east_mps, f.place.drift_north_mps) for f in fixes])
     error = np.array([fix.place.error_m for fix in fixes])
     seen = np.array([fix.seen_s for fix in fixes])
     former = np.array([fix.former_group for fix in fixes], dtype=float)  # None: NaN, equal to none
@@ -49,11 +51,11 @@ def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
         new = np.array(own)[:, None]
         old = np.array([group[0] for group in groups], dtype=int)[None, :]
         # The earlier fix of each pair drifts on to the time of the later.
-        lead_s = (seen[new] - seen[old])[..., None]
+        lead_s = seen[new] - seen[old]
         drifted = np.where(lead_s > 0, drift[old], drift[new]) * lead_s
-        gap = np.linalg.norm(position[new] - position[old] - drifted, axis=-1)
+        gap = np.abs(position[new] - position[old] - drifted)
         gate = np.minimum(np.hypot(error[new], error[old]), within_m)
-        wider = STAY_TOGETHER * gate + DRIFT_DOUBT_MPS * np.abs(lead_s[..., 0])
+        wider = STAY_TOGETHER * gate + DRIFT_DOUBT_MPS * np.abs(lead_s)
         gate = np.where(former[new] == former[old], wider, gate)
         # Squared gaps make the pairing blind to an offset between two drones' receivers.
         cost = np.where(gap < gate, gap**2, _NO_MATCH)

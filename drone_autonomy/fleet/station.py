@@ -21,6 +21,8 @@ from drone_autonomy.values.decisions import Alert, Receipt, State, Supervision, 
 
 REFRESH_S = 0.5
 """The queue is made afresh at least this often, since people drift."""
+LONG_QUEUE = 100
+"""A longer one is made afresh only that often, or sorting a flood would starve the links."""
 UNATTENDED_AFTER_S = 3.0
 DONE = Receipt(accepted=True, message="")
 
@@ -178,7 +180,8 @@ class Station:
     def entries(self) -> list[Entry]:
         """Return everything that is open or being followed, the most pressing first."""
         version, made_s = self._lined_up
-        if version != self.version or self.now_s - made_s >= REFRESH_S:
+        has_news = version != self.version and len(self._entries) <= LONG_QUEUE
+        if has_news or self.now_s - made_s >= REFRESH_S:
             self._lined_up = (self.version, self.now_s)
             self._entries = line_up(
                 self.reports.values(),

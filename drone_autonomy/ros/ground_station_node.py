@@ -2,6 +2,9 @@
 
 import os
 import time
+from typing import Any
+
+from rclpy.node import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 from drone_autonomy.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.console.server import serving
@@ -48,6 +51,17 @@ class GroundStationNode(AutonomyNode):
                 warning=f"no link to {', '.join(lost)}" if lost else "",
                 values={"drones": len(station.drones), "queue": len(station.queue())},
             )
+
+    # rclpy adds two waitables to each topic for its QoS warnings, and walks them all on each spin.
+    # With twenty drones that is most of the station's work.
+
+    def create_subscription(self, *args: Any, **options: Any) -> Any:
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, **options, event_callbacks=quiet)
+
+    def create_publisher(self, *args: Any, **options: Any) -> Any:
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*args, **options, event_callbacks=quiet)
 
     def _find_drones(self) -> None:
         for topic, types in self.get_topic_names_and_types():
