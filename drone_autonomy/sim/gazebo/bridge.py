@@ -20,6 +20,7 @@ RELEASES = (("", ""), ("14", "11"), ("13", "10"))
 """The suffixes of `gz.transport` and `gz.msgs` in Jetty, Ionic and Harmonic."""
 POSE, CAMERA = "/model/drone/pose", "/camera"
 PATIENCE_S = 300.0
+FIRST_FRAME_S = 10.0
 
 
 class Simulator:
@@ -38,18 +39,17 @@ class Simulator:
         self._velocity = self._node.advertise("/drone/velocity", self._type("twist", "Twist"))
 
     def connect(self) -> None:
-        """Wait until the server listens, and creep on until its renderer is up."""
+        """Wait until the server listens and its renderer is up, since a missed frame is final."""
         self._wait(lambda: self._control(0, timeout_ms=500))
         self._listen(POSE, self._type("pose", "Pose"))
         self._listen(CAMERA, self._type("image", "Image"))
         self._wait(self._velocity.has_connections)
-
-        def creep() -> bool:
-            self.steer([0, 0, 0], 0)
-            self._control(1)
-            return self._arrived.wait_for(lambda: len(self._latest) == 2, 3)
-
-        self._wait(creep)
+        self.steer([0, 0, 0], 0)
+        self._control(1)
+        self._wait(lambda: CAMERA in self._node.topic_list())
+        # A first frame proves the subscription. It can also be lost while that is being made.
+        with self._arrived:
+            self._arrived.wait_for(lambda: CAMERA in self._latest, FIRST_FRAME_S)
 
     def steer(self, velocity_mps: list[float], yaw_rate_radps: float) -> None:
         twist = self._type("twist", "Twist")()
@@ -60,13 +60,13 @@ class Simulator:
     def run_to(self, time_s: float) -> tuple[list[float], bytes]:
         # The request may time out though it ran, so it is never repeated: the stamps confirm it.
         self._control(round(time_s / self._step_s) - self._steps)
-        self._wait(lambda: min(self._stamps_s()) > time_s - self._step_s / 2)
+        self._wait(lambda: min(map(self._stamp_s, (POSE, CAMERA))) > time_s - self._step_s / 2)
         at, turn = self._latest[POSE].position, self._latest[POSE].orientation
         return [at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w], self._latest[CAMERA].data
 
-    def _stamps_s(self) -> list[float]:
-        stamps = [message.header.stamp for message in self._latest.values()]
-        return [stamp.sec + stamp.nsec / 1e9 for stamp in stamps]
+    def _stamp_s(self, topic: str) -> float:
+        stamp = self._latest[topic].header.stamp if topic in self._latest else None
+        return float(stamp.sec + stamp.nsec / 1e9) if stamp else 0.0
 
     def _type(self, module: str, name: str) -> Any:
         return getattr(import_module(f"gz.msgs{self._msgs}.{module}_pb2"), name)
