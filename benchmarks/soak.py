@@ -145,9 +145,7 @@ def main() -> None:
     print(f"{soak.decided} frames of {arguments.size}, with faults: {dict(soak.faults)}")
     print(f"crashes                       {crashes}")
     print(f"alerts                        {len(soak.alerts)} raised, {len(lost)} lost")
-    print(
-        f"private memory, last quarters {first_mb:.0f} MB, then {last_mb:.0f} MB"
-    )
+    print(f"private memory, last quarters {first_mb:.0f} MB, then {last_mb:.0f} MB")
     if soak.blind_after_s:
         print(f"fault to loss of reliability  at most {max(soak.blind_after_s):.2f} s")
     sys.exit(bool(crashes or lost or last_mb - first_mb > MOST_GROWTH_MB))

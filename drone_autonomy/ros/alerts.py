@@ -83,5 +83,5 @@ class AlertSender:
 
 
 def _need(alert: Alert) -> tuple[bool, bool, float]:
-    """What a subscriber has missed is most likely the newest."""
+    """Rank by urgency, then by age: what a subscriber has missed is most likely the newest."""
     return alert.open, alert.priority is Priority.HIGH, alert.updated_s

@@ -62,7 +62,9 @@ def _create(kind: type[N]) -> N:
 
 
 def _init(kind: Callable[..., N]) -> N:
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    # ROS refuses to start where it cannot write its log file. The console and /rosout remain.
+    arguments = [*sys.argv, "--ros-args", "--disable-external-lib-logs"]
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     return kind()
 
 

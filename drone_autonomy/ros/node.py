@@ -130,8 +130,9 @@ class AutonomyNode(LifecycleNode):  # type: ignore[misc]
 
     def release(self) -> None:
         """Give up everything, from whatever state."""
-        self.active = self.configured = False
-        self._while_active.close()
+        if self.active:
+            self.on_deactivate(None)
+        self.configured = False
         self._inputs.clear()
         self.resources.close()
 

@@ -5,12 +5,10 @@ import logging
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import IO
 
 import yaml
@@ -76,9 +74,10 @@ class Nodes:
         self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
 
     def __enter__(self) -> "Nodes":
-        self._folder = tempfile.TemporaryDirectory(prefix="drone_autonomy_")
-        self._config = Path(self._folder.name, "settings.yaml")
-        self._config.write_text(yaml.safe_dump(flatten(self.settings)), "utf-8")
+        # In memory, so that a full or read-only disk does not keep the nodes from starting.
+        self._config = os.fdopen(os.memfd_create("settings.yaml"), "w", encoding="utf-8")
+        yaml.safe_dump(flatten(self.settings), self._config)
+        self._config.flush()
         self._watcher.start()
         try:
             for name in self._names:
@@ -111,14 +110,16 @@ class Nodes:
                 process.wait(max(0, deadline_s - time.monotonic()))
             process.kill()
             process.wait()
-        self._folder.cleanup()
+        self._config.close()
 
     def _start(self, name: str) -> None:
         module = f"drone_autonomy.ros.{name}_node"
-        arguments = ["--ros-args", "-p", f"config:={self._config}", *self._ros_args]
+        config = self._config.fileno()
+        arguments = ["--ros-args", "-p", f"config:=/proc/self/fd/{config}", *self._ros_args]
         self.processes[name] = subprocess.Popen(
             [sys.executable, "-m", module, *arguments],
             env=self._environment,
+            pass_fds=[config],
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=self._output,

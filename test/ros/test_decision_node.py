@@ -95,7 +95,7 @@ def test_alerts_go_on_when_the_disk_fills_in_flight(drone):
 
 
 def test_alerts_go_on_when_the_folder_cannot_be_written_at_all(drone):
-    start(drone, "recorder.folder=/dev/null/flights")
+    start(drone, "recorder.folder=/dev/null/flights", environment={"ROS_LOG_DIR": "/dev/null/log"})
     assert_alerts_without_a_disk(drone)
 
 
