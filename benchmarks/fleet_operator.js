@@ -8,7 +8,8 @@
   new MutationObserver((changes) => {
     for (const row of changes.flatMap((change) => [...change.addedNodes])) {
       const crop = row.querySelector("img");
-      const paint = () => requestAnimationFrame(() => (shown[row.dataset.key] ??= Date.now() / 1000));
+      const paint = () =>
+        requestAnimationFrame(() => (shown[row.dataset.key] ??= Date.now() / 1000));
       if (crop.hidden || crop.naturalWidth) paint();
       else crop.addEventListener("load", paint);
     }
@@ -20,7 +21,11 @@
     if (kept.has(id) || (is_sighting && !shown[id])) return;
     const answer = { action: `${id} ${revision}`, verdict: "reject", seen: { [id]: revision } };
     const headers = { "Content-Type": "application/json" };
-    const sent = await fetch("api/answer", { method: "POST", headers, body: JSON.stringify(answer) });
+    const sent = await fetch("api/answer", {
+      method: "POST",
+      headers,
+      body: JSON.stringify(answer),
+    });
     if ((await sent.json()).accepted && is_sighting) answered.add(id);
   }
 

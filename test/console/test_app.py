@@ -4,7 +4,7 @@ import pytest
 
 from drone_autonomy.values.decisions import Mode, State
 from drone_autonomy.values.observations import Picture
-from test.fleet.helpers import DRONE_CLOCK_S, alert, place
+from test.fleet.helpers import DRONE_CLOCK_S, alert, full_disk, place
 
 
 @pytest.fixture
@@ -64,3 +64,14 @@ def test_a_drone_that_sends_nan_does_not_blank_the_page(client, desk):
         station.hear_alert("a", alert("2", score=math.nan, place=place(math.nan)))
         station.hear_alert("a", alert("3", place=place(5, error_m=math.nan)))
     assert client.get("/api/view").json()["waiting"] == 3
+
+
+def test_on_a_full_disk_answers_still_go_out_and_the_page_is_told(client, desk):
+    with full_disk():
+        asked = {"action": "x", "verdict": "more_imagery", "seen": {"a#1": 1}}
+        receipt = client.post("/api/answer", json=asked).json()
+        with desk.station() as station:
+            due = station.due_replies()
+        view = client.get("/api/view").json()
+    assert (receipt["accepted"], [reply.drone for reply in due]) == (True, ["a"])
+    assert "cannot be written" in view["fault"]

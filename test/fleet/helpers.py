@@ -1,5 +1,7 @@
 """A station with a hand-turned clock, and things for drones to say to it."""
 
+import resource
+from contextlib import contextmanager
 from dataclasses import replace
 
 from drone_autonomy.fleet.journal import Journal
@@ -70,3 +72,13 @@ class Search:
     def told(self, order):
         """Give the drones whose heartbeat carries this order."""
         return {name for name, beat in self.station.supervision().items() if getattr(beat, order)}
+
+
+@contextmanager
+def full_disk():
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

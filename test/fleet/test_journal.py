@@ -1,10 +1,9 @@
-import resource
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from drone_autonomy.fleet.journal import Journal
 from drone_autonomy.values.decisions import Alert, Answer, Decision, Mode, Priority, Verdict
 from drone_autonomy.values.geometry import LatLon, Place
 from drone_autonomy.values.observations import Picture
+from test.fleet.helpers import full_disk
 
 ALERT = Alert(
     id="f-1",
@@ -40,16 +40,6 @@ def path(tmp_path):
 def read(path, kind):
     with closing(Journal(path)) as journal:
         return journal.read(kind)
-
-
-@contextmanager
-def full_disk():
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_a_value_with_an_id_is_replaced_and_any_other_is_appended(path):

@@ -22,15 +22,16 @@ export function drawAnswers({ answers, changes }) {
   const sameAction = answers.filter((answer) => answer.action === last.action);
   const progress = sameAction.map(words.progress).join(" · ") || "No answer given yet.";
   setText(byId("last-text"), trouble?.text ?? progress);
-  setAttributes(byId("last"), { "data-tone": trouble ? "high" : (TONES[last?.status] ?? "reject") });
+  setAttributes(byId("last"), {
+    "data-tone": trouble ? "high" : (TONES[last?.status] ?? "reject"),
+  });
 
   // An answer that waits for a link can be undone for as long as it waits.
-  const held = answers.find((answer) => answer.status === "held");
-  const undoable = held !== undefined && held.action === last.action;
+  const undoable = last !== undefined && sameAction.every((answer) => answer.status === "held");
   byId("undo").hidden = byId("undo").disabled = !undoable;
   if (undoable) {
-    setText(byId("undo-left"), held.undo_left_s > 0 ? `(${Math.ceil(held.undo_left_s)})` : "");
-    byId("undo").onclick = () => send("undo", { action: held.action });
+    setText(byId("undo-left"), last.undo_left_s > 0 ? `(${Math.ceil(last.undo_left_s)})` : "");
+    byId("undo").onclick = () => send("undo", { action: last.action });
   }
   if (byId("log").open) drawLog(answers, changes);
 }
@@ -47,12 +48,21 @@ function noteFailures(answers) {
 }
 
 function drawLog(answers, changes) {
-  const lines = [...changes, ...answers.map((answer) => ({ ...answer, text: words.progress(answer) }))];
+  const lines = [
+    ...changes,
+    ...answers.map((answer) => ({ ...answer, text: words.progress(answer) })),
+  ];
   lines.sort((one, other) => one.age_s - other.age_s);
-  drawList(byId("lines"), "line-template", lines, (_, index) => index, (item, line) => {
-    const fields = [`${words.duration(line.age_s)} ago`, line.operator, line.text, line.note];
-    setText(item, fields.filter(Boolean).join(" · "));
-  });
+  drawList(
+    byId("lines"),
+    "line-template",
+    lines,
+    (_, index) => index,
+    (item, line) => {
+      const fields = [`${words.duration(line.age_s)} ago`, line.operator, line.text, line.note];
+      setText(item, fields.filter(Boolean).join(" · "));
+    },
+  );
 }
 
 byId("open-log").onclick = () => byId("log").showModal();

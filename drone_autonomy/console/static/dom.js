@@ -33,6 +33,7 @@ export function drawList(parent, template, items, keyOf, draw) {
   });
   unused.forEach((child) => child.remove());
   children.forEach((child, index) => {
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    if (parent.children[index] !== child)
+      parent.insertBefore(child, parent.children[index] ?? null);
   });
 }

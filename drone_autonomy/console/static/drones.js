@@ -32,7 +32,8 @@ function drawTile(tile, drone) {
   setText(reason, reasons(drone));
   open.onclick = () => openDialog(drone);
   release.hidden = !(drone.releasable && drone.target);
-  release.onclick = () => send("answer", { action: newAction(), verdict: "release", seen: drone.target });
+  release.onclick = () =>
+    send("answer", { action: newAction(), verdict: "release", seen: drone.target });
 }
 
 function modeOf({ mode, provisional }) {

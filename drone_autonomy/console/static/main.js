@@ -61,12 +61,18 @@ function drawSummary({ waiting, deferred, drones }, lost) {
 
 function drawConditions(conditions) {
   const names = Object.keys(conditions);
-  drawList(byId("conditions"), "button-template", names, (name) => name, (button, name) => {
-    setText(button, name.replace("_", " "));
-    setAttributes(button, { "aria-pressed": conditions[name], title: "Tell every drone" });
-    const toggled = names.filter((other) => conditions[other] !== (other === name));
-    button.onclick = () => send("conditions", { conditions: toggled });
-  });
+  drawList(
+    byId("conditions"),
+    "button-template",
+    names,
+    (name) => name,
+    (button, name) => {
+      setText(button, name.replace("_", " "));
+      setAttributes(button, { "aria-pressed": conditions[name], title: "Tell every drone" });
+      const toggled = names.filter((other) => conditions[other] !== (other === name));
+      button.onclick = () => send("conditions", { conditions: toggled });
+    },
+  );
 }
 
 addEventListener("keydown", (event) => {

@@ -36,14 +36,23 @@ function metres([latitude, longitude]) {
 export function drawSearched(survey) {
   const [x, y] = survey.origin ? metres(survey.origin) : [0, 0];
   setAttributes(byId("searched"), { transform: `translate(${x} ${y}) scale(1 -1)` });
-  drawList(byId("searched"), "area-template", survey.areas, (_, index) => index, (svg, area) => {
-    setAttributes(parts(svg).outline, {
-      d: area.polygons.flat().map((ring) => `M${ring.join(" ")}z`).join(""),
-      fill: area.colour,
-      "fill-opacity": area.opacity,
-      stroke: area.opacity ? null : area.colour,
-    });
-  });
+  drawList(
+    byId("searched"),
+    "area-template",
+    survey.areas,
+    (_, index) => index,
+    (svg, area) => {
+      setAttributes(parts(svg).outline, {
+        d: area.polygons
+          .flat()
+          .map((ring) => `M${ring.join(" ")}z`)
+          .join(""),
+        fill: area.colour,
+        "fill-opacity": area.opacity,
+        stroke: area.opacity ? null : area.colour,
+      });
+    },
+  );
   const corners = survey.areas.flatMap((area) => area.polygons.flatMap(([rim]) => rim));
   searchedBounds = bounds(corners.map(([east, north]) => [x + east, y - north]));
 }
@@ -79,18 +88,34 @@ export function drawMap(newView = view) {
 
   const { x, y } = onScreen([0, 0], size);
   setAttributes(byId("ground"), { transform: `translate(${x} ${y}) scale(${camera.pxPerM})` });
-  drawList(byId("trails"), "trail-template", [...trails], ([name]) => name, (svg, [, trail]) => {
-    setAttributes(parts(svg).line, { points: trail.join(" ") });
-  });
-  // The most important come first, and must be painted last.
-  drawList(byId("marks"), "mark-template", [...view.marks].reverse(), (mark) => mark.id, (svg, mark) =>
-    drawMark(svg, mark, size),
+  drawList(
+    byId("trails"),
+    "trail-template",
+    [...trails],
+    ([name]) => name,
+    (svg, [, trail]) => {
+      setAttributes(parts(svg).line, { points: trail.join(" ") });
+    },
   );
-  drawList(byId("aircraft"), "aircraft-template", flying, (drone) => drone.name, (svg, drone) => {
-    setAttributes(svg, onScreen(metres(drone.state.position), size));
-    setText(parts(svg).name, drone.linked ? drone.name : `${drone.name} (lost)`);
-    svg.classList.toggle("lost", !drone.linked);
-  });
+  // The most important come first, and must be painted last.
+  drawList(
+    byId("marks"),
+    "mark-template",
+    [...view.marks].reverse(),
+    (mark) => mark.id,
+    (svg, mark) => drawMark(svg, mark, size),
+  );
+  drawList(
+    byId("aircraft"),
+    "aircraft-template",
+    flying,
+    (drone) => drone.name,
+    (svg, drone) => {
+      setAttributes(svg, onScreen(metres(drone.state.position), size));
+      setText(parts(svg).name, drone.linked ? drone.name : `${drone.name} (lost)`);
+      svg.classList.toggle("lost", !drone.linked);
+    },
+  );
   drawScale();
 }
 
@@ -115,7 +140,8 @@ function extendTrail({ name, state }) {
 
 function fit(points, size) {
   const [[west, north], [east, south]] = bounds(points);
-  const scale = (px, spanM) => Math.max(px - 2 * MARGIN_PX, MARGIN_PX) / Math.max(spanM, SMALLEST_SPAN_M);
+  const scale = (px, spanM) =>
+    Math.max(px - 2 * MARGIN_PX, MARGIN_PX) / Math.max(spanM, SMALLEST_SPAN_M);
   const pxPerM = Math.min(scale(size.width, east - west), scale(size.height, south - north));
   camera = { x: (west + east) / 2, y: (north + south) / 2, pxPerM };
 }

@@ -71,7 +71,11 @@ function drawEntry(item, entry, index) {
 function drawCard(entry) {
   setAttributes(byId("alert"), { "data-tone": entry.priority, "data-key": entry.id });
   byId("alert").classList.toggle("message", !entry.is_sighting);
-  const title = [words.priority(entry), entry.is_sighting && words.subject(entry), words.drones(entry)];
+  const title = [
+    words.priority(entry),
+    entry.is_sighting && words.subject(entry),
+    words.drones(entry),
+  ];
   setText(card.title, title.filter(Boolean).join(" · "));
   setText(card.clock, words.clock(entry));
   setText(card.reason, entry.reason);
@@ -97,19 +101,27 @@ function drawViews(entry) {
   setAttributes(card.crop, { src: picture("crop", shown?.query) });
   setAttributes(card.context, { src: picture("context", shown?.query) });
   card.views.hidden = views.length < 2;
-  drawList(card.views, "view-template", views, (_, index) => index, (button, view, index) => {
-    setAttributes(button, { "aria-pressed": view === shown });
-    setAttributes(parts(button).crop, { src: picture("crop", view.query) });
-    setText(parts(button).drone, view.drone);
-    button.onclick = () => {
-      pickedView = index;
-      drawViews(chosen);
-    };
-  });
+  drawList(
+    card.views,
+    "view-template",
+    views,
+    (_, index) => index,
+    (button, view, index) => {
+      setAttributes(button, { "aria-pressed": view === shown });
+      setAttributes(parts(button).crop, { src: picture("crop", view.query) });
+      setText(parts(button).drone, view.drone);
+      button.onclick = () => {
+        pickedView = index;
+        drawViews(chosen);
+      };
+    },
+  );
 }
 
 function settleIfChanged() {
-  const now = JSON.stringify(chosen && [chosen.priority, chosen.reports.map(({ id }) => id).sort()]);
+  const now = JSON.stringify(
+    chosen && [chosen.priority, chosen.reports.map(({ id }) => id).sort()],
+  );
   if (now !== shownAs) {
     shownAs = now;
     clearTimeout(settling);

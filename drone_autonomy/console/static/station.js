@@ -10,7 +10,10 @@ const FASTEST_MS = 40;
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 export async function request(path, options) {
-  const response = await fetch(`api/${path}`, { ...options, signal: AbortSignal.timeout(SILENT_MS) });
+  const response = await fetch(`api/${path}`, {
+    ...options,
+    signal: AbortSignal.timeout(SILENT_MS),
+  });
   if (response.ok) return response.json();
   throw Object.assign(new Error(await response.text()), { refused: true });
 }

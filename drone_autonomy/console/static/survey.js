@@ -26,14 +26,26 @@ export async function refreshSurvey(newest) {
 function drawDialog() {
   setAttributes(byId("sheet"), { src: `api/survey.svg?at=${Date.now()}`, alt: survey.caveat });
   const gaps = survey.areas.filter((area) => area.properties.kind === "gap");
-  drawList(byId("gaps"), "line-template", gaps, (_, index) => index, (item, gap) => {
-    setText(item, gap.title);
-  });
+  drawList(
+    byId("gaps"),
+    "line-template",
+    gaps,
+    (_, index) => index,
+    (item, gap) => {
+      setText(item, gap.title);
+    },
+  );
   const files = Object.entries(survey.exports);
-  drawList(byId("exports"), "button-template", files, ([name]) => name, (button, [name, title]) => {
-    setText(button, title);
-    button.onclick = () => download(name);
-  });
+  drawList(
+    byId("exports"),
+    "button-template",
+    files,
+    ([name]) => name,
+    (button, [name, title]) => {
+      setText(button, title);
+      button.onclick = () => download(name);
+    },
+  );
 }
 
 async function download(name) {
