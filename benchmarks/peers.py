@@ -43,7 +43,7 @@ def exported(name: str, form: str, size: tuple[int, int], frames: np.ndarray) ->
         Path("frames.yaml").write_text(json.dumps(names))
         model = YOLO(f"{name}.yaml")
         model.model = DetectionModel(f"{name}.yaml", nc=1, verbose=False)
-        model.model.args, model.model.task = model.overrides, "detect"
+        model.model.args, model.model.task = {"imgsz": size, "data": None}, "detect"
         shutil.move(model.export(imgsz=size, **FORMATS[form]), path)
     return str(path)
 

@@ -24,6 +24,7 @@ class Observer:
         self._settings = settings
         self._model = Model(settings.detector)
         self.bundle = self._model.bundle
+        self._stamp_s = -math.inf
         self._begin(run)
 
     @property
@@ -43,7 +44,7 @@ class Observer:
         return self._observe(frame, steady=True)
 
     def _begin(self, run: int) -> None:
-        self._run, self._stamp_s = run, -math.inf
+        self._run = run
         self._sightings = Sightings(self._settings)
         self._monitor = Monitor(self._settings)
 

@@ -1,5 +1,6 @@
 """A frame in the form that the network takes, and what the network gives back."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import cv2
@@ -34,9 +35,13 @@ class Canvas:
         self.grid = rows, columns
         # A region that is partly padding says little about the scene.
         self.whole = np.s_[: max(1, height // REGION_PX), : max(1, width // REGION_PX)]
+
+    @cached_property
+    def inputs(self) -> dict[str, NDArray[Any]]:
+        rows, columns = self.grid
         weights = np.zeros(self.grid, np.float32)
         weights[self.whole] = 1
-        self.inputs: dict[str, NDArray[Any]] = {
+        return {
             "image": np.full((1, rows * REGION_PX, columns * REGION_PX, 4), MID_GREY, np.uint8),
             "region_weights": weights.reshape(1, -1) / weights.sum(),
         }

@@ -24,7 +24,7 @@ class Candidates:
     dirichlet: Floats
     postures: Floats
     support: Floats
-    """The summed scores of the default boxes that agree on the candidate."""
+    """The summed squared scores of the default boxes that agree on the candidate."""
     features: Floats
 
     @cached_property
@@ -76,15 +76,16 @@ def _candidates(canvas: Canvas, outputs: Outputs, least_score: float, most: int)
     rows = rows[(rows[:, 2:4] > 1).all(1)]
     boxes, spread, dirichlet, postures, feature_row = np.split(rows, [4, 8, 10, 13], axis=1)
     score = _score(dirichlet)
-    best = np.array(cv2.dnn.NMSBoxes(boxes, score, 0, SAME_PERSON_IOU), int)[:most]  # type: ignore[arg-type]
+    best = np.array(cv2.dnn.NMSBoxes(boxes, score, 0, SAME_PERSON_IOU), np.intp)[:most]  # type: ignore[arg-type]
     # The boxes that a winner suppressed are further opinions on where the person is.
-    voters = (overlaps(boxes[best], boxes) > VOTER_IOU) * score
-    votes = voters**2 / (voters**2).sum(1, keepdims=True)
+    voters = (overlaps(boxes[best], boxes) > VOTER_IOU) * score**2
+    support = voters.sum(1)
+    votes = voters / support[:, None]
     return Candidates(
         boxes=votes @ boxes,
         spread_px=spread[best],
         dirichlet=dirichlet[best],
         postures=votes @ postures,
-        support=voters.sum(1),
+        support=support,
         features=outputs.features[feature_row[best, 0].astype(int)],
     )

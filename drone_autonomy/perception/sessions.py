@@ -60,7 +60,8 @@ class GpuSession:
         sizes = {"height": pixels.shape[1], "width": pixels.shape[2], "regions": weights.size}
         for name, size in sizes.items():
             options.add_free_dimension_override_by_name(name, size)
-        providers = [(PROVIDERS["cuda"], {"prefer_nhwc": 1, "enable_cuda_graph": 1})]
+        cuda: dict[str, object] = {"prefer_nhwc": 1, "enable_cuda_graph": 1}
+        providers = [(PROVIDERS["cuda"], cuda)]
         if provider == "tensorrt":
             folder = engine_cache / _engine_key(network, canvas, driver)
             providers = [(PROVIDERS[provider], _tensorrt_options(folder)), (PROVIDERS["cuda"], {})]
@@ -75,10 +76,9 @@ class GpuSession:
             self._binding.bind_ortvalue_input(name, value)
         for name in Outputs._fields:
             self._binding.bind_output(name, "cuda")
-        address = ctypes.c_void_p(pixels.ctypes.data)
+        address = pixels.ctypes.data_as(ctypes.c_void_p)  # keeps the pixels until they are unpinned
         if not driver.cuMemHostRegister_v2(address, ctypes.c_size_t(pixels.nbytes), 0):
-            # The callback holds the pixels, so that they outlive their pinning.
-            weakref.finalize(self, lambda _=pixels: driver.cuMemHostUnregister(address))
+            weakref.finalize(self, driver.cuMemHostUnregister, address)
         session.run_with_iobinding(self._binding)  # builds the engine and records the graph
 
     def run(self, canvas: Canvas, image: Image) -> Outputs:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from drone_autonomy.perception.canvas import Floats
-from drone_autonomy.perception.detector import Candidates, Sight
+from drone_autonomy.perception.detector import Candidates
 from drone_autonomy.perception.layout import POSTURES
 from drone_autonomy.reliability.fitted import Affine, Array, Fitted, logit, sigmoid
 from drone_autonomy.reliability.novelty import Novelty
@@ -14,17 +14,9 @@ Z_90 = 1.645
 """This many sigmas each way hold a box's true edge nine times in ten."""
 
 
-def score_clues(sight: Sight, familiarity: Floats) -> Floats:
+def score_clues(found: Candidates) -> Floats:
     """Return a row for each candidate, of what tells a person from a false alarm."""
-    found = sight.candidates
-    return np.column_stack(
-        [
-            logit(found.raw_score),
-            np.log(found.support),
-            np.log(found.spread_px.mean(1) / found.size_px),
-            np.log(familiarity),
-        ]
-    )
+    return np.column_stack([logit(found.raw_score), np.log(found.support)])
 
 
 def raw_sigma_px(candidates: Candidates) -> Floats:
@@ -42,15 +34,13 @@ class Calibration(Fitted):
     sure_posture: float
     """From this chance a posture is named. Below it the detection is just a person."""
 
-    def scores(self, sight: Sight) -> tuple[Floats, Floats]:
-        """Return each candidate's chance of being a person, and its familiarity."""
-        familiarity = self.novelty.familiarity(sight.candidates.features)
-        return sigmoid(self.score(score_clues(sight, familiarity))), familiarity
+    def scores(self, found: Candidates) -> Floats:
+        """Return each candidate's chance of being a person."""
+        return sigmoid(self.score(score_clues(found)))
 
-    def detections(self, sight: Sight, min_score: float) -> tuple[Detection, ...]:
+    def detections(self, found: Candidates, min_score: float) -> tuple[Detection, ...]:
         """Return the candidates that score at least `min_score`, the strongest first."""
-        found = sight.candidates
-        score, familiarity = self.scores(sight)
+        score, familiarity = self.scores(found), self.novelty.familiarity(found.features)
         # Evidence counts only where the training data is dense (Charpentier et al., 2020).
         epistemic = 2 / (2 + (found.dirichlet.sum(1) - 2) * familiarity**2)
         aleatoric = 4 * score * (1 - score)

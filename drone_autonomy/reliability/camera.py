@@ -12,9 +12,10 @@ LEAST_CHANGE = 0.05
 """The mean change in grey levels below which two frames are one. A live sensor's noise is more."""
 
 
-def sampled(image: Image) -> Image:
-    """Return a small picture of single pixels, so that their noise is not averaged away."""
-    return np.asarray(cv2.resize(image, SAMPLES, interpolation=cv2.INTER_NEAREST), np.uint8)
+def is_thermal(image: Image) -> bool:
+    """Say whether a picture has no colour. The terrain head has learnt nothing about those."""
+    sparse = image[::32, ::32].astype(np.int16)
+    return bool(np.abs(sparse[..., 0] - sparse[..., 2]).max() <= 2)
 
 
 class CameraWatch:
@@ -22,11 +23,12 @@ class CameraWatch:
 
     def __init__(self, frozen_after_s: float) -> None:
         self._frozen_after_s = frozen_after_s
-        self._still: tuple[float, Image] | None = None
+        self._still: tuple[float, cv2.typing.MatLike] | None = None
 
     def fault(self, frame: Frame) -> str:
         """Return what is wrong with the camera, or nothing."""
-        sample = sampled(frame.image)
+        # Single pixels, so that their noise is not averaged away.
+        sample = cv2.resize(frame.image, SAMPLES, interpolation=cv2.INTER_NEAREST)
         if self._still is None or cv2.absdiff(sample, self._still[1]).mean() > LEAST_CHANGE:
             self._still = frame.stamp_s, sample
         grey = cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY)

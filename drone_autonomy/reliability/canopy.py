@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from drone_autonomy.perception.detector import Sight
 from drone_autonomy.perception.layout import TERRAINS
 from drone_autonomy.perception.pictures import shrunk
+from drone_autonomy.reliability.camera import is_thermal
 from drone_autonomy.reliability.scene import terrain_shares
 from drone_autonomy.values.frames import Image
 from drone_autonomy.values.observations import CANOPY_GRID
@@ -20,6 +21,8 @@ VEGETATION = (0.05, 0.3)
 def canopy(image: Image, sight: Sight) -> bytes:
     """Return `Observation.canopy`: vegetation that is rough enough to be trees or scrub."""
     vegetation = terrain_shares(sight)[..., TERRAINS.index("vegetation")]
+    if is_thermal(image):
+        vegetation = np.ones_like(vegetation)
     green, rough = (
         cv2.resize(layer, CANOPY_GRID[::-1], interpolation=cv2.INTER_AREA)
         for layer in (vegetation, _roughness(image))

@@ -5,13 +5,15 @@ from functools import cache
 from drone_autonomy.perception.bundle import Bundle, Precision, detection_file, scene_file
 from drone_autonomy.perception.detector import Sight, read_sight
 from drone_autonomy.perception.runtime import Runtime
+from drone_autonomy.perception.strips import in_strips
 from drone_autonomy.reliability.calibration import Calibration
 from drone_autonomy.reliability.scene import SceneModel
 from drone_autonomy.settings.detector import DetectorSettings
 from drone_autonomy.values.detections import Detection
 from drone_autonomy.values.frames import Image
 
-LEAST_RAW_SCORE = 0.01
+USUAL_LEAST_RAW_SCORE = 0.15
+"""Weaker boxes seldom calibrate to the default `min_score`, and there are hundreds of them."""
 
 
 class Model:
@@ -31,9 +33,11 @@ class Model:
     def look(self, image: Image) -> tuple[Sight, tuple[Detection, ...]]:
         """Search a picture at its own resolution. Raises `NetworkError`."""
         min_score = self._settings.min_score
-        least_raw = max(LEAST_RAW_SCORE, min(min_score, 0.1) / 2)
-        sight = read_sight(*self.runtime.run(image), least_raw, self._settings.max_detections)
-        return sight, self._fitted(self.runtime.precision)[0].detections(sight, min_score)
+        least_raw = min(max(1.5 * min_score, 0.01), USUAL_LEAST_RAW_SCORE)
+        canvas, outputs = in_strips(self.runtime.run, image)
+        sight = read_sight(canvas, outputs, least_raw, self._settings.max_detections)
+        calibration = self._fitted(self.runtime.precision)[0]
+        return sight, calibration.detections(sight.candidates, min_score)
 
     def _read(self, precision: Precision) -> tuple[Calibration, SceneModel]:
         return (

@@ -6,7 +6,7 @@ from dataclasses import replace
 from drone_autonomy.geo.projection import camera_pitch_deg, ground_resolution_m
 from drone_autonomy.perception.detector import Sight
 from drone_autonomy.reliability import reasons
-from drone_autonomy.reliability.camera import CameraWatch
+from drone_autonomy.reliability.camera import CameraWatch, is_thermal
 from drone_autonomy.reliability.hysteresis import Band, Latch
 from drone_autonomy.reliability.recall import person_size_px
 from drone_autonomy.reliability.scene import Appraisal, SceneModel
@@ -67,7 +67,7 @@ class Monitor:
         if cautious or blind or missing:
             why += reasons.poor_sight(appraisal, model, size_px, recall)
         if uncovered:
-            why.append(reasons.unfamiliar(appraisal, model))
+            why.append(f"unlike the training data: coverage {appraisal.coverage:.2f}")
         why += [f"{source} reports {name.replace('_', ' ')}" for name, source in reported.items()]
         level = Level.UNCERTAIN if why else Level.CONFIDENT
         return Reliability(
@@ -119,9 +119,10 @@ def _reported(frame: Frame) -> dict[str, str]:
 def _covariates(
     frame: Frame, appraisal: Appraisal, resolution_m: float | None, size_px: float
 ) -> tuple[Covariate, ...]:
+    terrain = {} if is_thermal(frame.image) else appraisal.terrain
     values = {
         **appraisal.tags,
-        **{f"terrain_{name}": share for name, share in appraisal.terrain.items()},
+        **{f"terrain_{name}": share for name, share in terrain.items()},
         "person_size_px": size_px,
         "height_agl_m": frame.pose.height_agl_m,
         "camera_pitch_deg": camera_pitch_deg(frame.pose),

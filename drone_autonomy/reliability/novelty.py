@@ -105,4 +105,4 @@ class Novelty(Fitted):
 
     def familiarity(self, rows: Floats) -> Floats:
         """Return 1 for the usual, a half for the rarest 1%, and towards 0 beyond."""
-        return 1 / (1 + self(rows).clip(0) ** 2)
+        return np.asarray(1 / (1 + self(rows).clip(0) ** 2))

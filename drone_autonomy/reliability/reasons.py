@@ -12,14 +12,6 @@ def condition_name(text: str) -> str:
     return "_".join(text.lower().split())
 
 
-def unfamiliar(appraisal: Appraisal, model: SceneModel) -> str:
-    terrain = max(appraisal.terrain, key=appraisal.terrain.__getitem__)
-    return (
-        f"unlike the training data: coverage {appraisal.coverage:.2f}; most like {terrain}, "
-        f"{model.terrain_training_share[terrain]:.0%} of training data"
-    )
-
-
 def poor_sight(appraisal: Appraisal, model: SceneModel, size_px: float, recall: float) -> list[str]:
     """Name what keeps people from being seen, the likeliest cause first."""
     tagged = sorted(appraisal.tags, key=appraisal.tags.__getitem__, reverse=True)[:MOST_TAGS]

@@ -18,13 +18,15 @@ def terrain_shares(sight: Sight) -> Floats:
     return np.asarray(odds / (odds @ np.ones(len(TERRAINS), np.float32))[..., None])
 
 
-def scene_clues(sight: Sight, coverage: float) -> Floats:
-    """Return what the models of uncertainty and recall read."""
+def scene_clues(sight: Sight) -> Floats:
+    """Return what the models of uncertainty and recall read.
+
+    No candidate is among the clues: one must not vouch for its own frame, and three large people
+    on the bank do not show that a swimmer would be seen.
+    """
     visible = sigmoid(sight.visibility.reshape(-1, sight.visibility.shape[2]).T.copy())
     faults = sight.faults.reshape(-1, sight.faults.shape[2]).T.copy()
-    return np.hstack(
-        [logit(visible.mean(1)), visible[1].std(), sigmoid(faults.mean(1)), np.log(coverage)]
-    )
+    return np.hstack([logit(visible.mean(1)), visible[1].std(), sigmoid(faults.mean(1))])
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,14 @@ class SceneModel(Fitted):
     recall: RecallModel
 
     def appraise(self, sight: Sight) -> Appraisal:
-        coverage = float(self.novelty.familiarity(sight.features[None])[0])
-        clues = scene_clues(sight, coverage)
+        clues = scene_clues(sight)
         opinions = self.blindness(clues[None]).ravel()
         terrain = terrain_shares(sight).reshape(-1, len(TERRAINS)).T.copy().mean(1)
         return Appraisal(
             clues=clues,
             uncertainty=float(opinions.mean()),
             interval=(float(opinions.min()), float(opinions.max())),
-            coverage=coverage,
+            coverage=float(self.novelty.familiarity(sight.features[None])[0]),
             tags=dict(zip(TAGS, sigmoid(self.taggers(sight.features)).tolist(), strict=True)),
             terrain=dict(zip(TERRAINS, terrain.tolist(), strict=True)),
         )

@@ -18,9 +18,9 @@ class DecisionSettings(Section):
     """Above this score a sighting gets a low-priority alert."""
     provisional_threshold: Share = _PROVISIONAL_THRESHOLD
     """The score for tracking with no answer. It rises with `detect_threshold` if that is higher."""
-    uncertainty_threshold: Share = 0.5
+    uncertainty_threshold: Share = 0.1
     """Uncertainty above this is a loss of reliability."""
-    covariate_coverage: Share = 0.1
+    covariate_coverage: Share = 0.25
     """Coverage below this is a loss of reliability."""
     min_expected_recall: Share = 0.3
     """Expected recall below this is a loss of reliability."""

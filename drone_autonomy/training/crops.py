@@ -52,7 +52,8 @@ class Pool:
         scale, shift = self._views(count)
         line = torch.arange(SIDE, device=self.device) + 0.5
         across, down = ((line * scale[..., None] + shift[..., None]) * 2 / TILE_SIDE - 1).unbind(1)
-        grid = torch.stack(torch.broadcast_tensors(across[:, None], down[..., None]), -1)
+        square = count, SIDE, SIDE
+        grid = torch.stack([across[:, None].expand(square), down[..., None].expand(square)], -1)
 
         twinned = torch.arange(count + twins, device=self.device) % count
         pixels = torch.cat([image[picked], empty[picked[:twins]]]).permute(0, 3, 1, 2).float()
@@ -102,7 +103,7 @@ class Pool:
 
 def _moved(corners: Tensor, scale: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
     """Return boxes in crop pixels, and which of them the crop shows enough of."""
-    points = (corners.unflatten(-1, (2, 2)) - shift[:, None, None]) / scale[:, None, None]
+    points = (corners.view(len(corners), -1, 2, 2) - shift[:, None, None]) / scale[:, None, None]
     whole = torch.cat([points.amin(2), points.amax(2)], -1)
     shown = whole.clamp(0, SIDE)
     whole_size, shown_size = (box[..., 2:] - box[..., :2] for box in (whole, shown))

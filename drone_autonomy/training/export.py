@@ -32,9 +32,10 @@ def _rows(features: Tensor) -> Tensor:
 class Level(nn.Module):
     """One box head, run only on the cells where a person is likeliest."""
 
-    def __init__(self, head: nn.Conv2d, cells: int, spacing: int, side: float) -> None:
+    def __init__(self, head: nn.Conv2d, level: int) -> None:
         super().__init__()
-        self.cells, self.spacing, self.side = cells, spacing, side
+        self.cells, self.first_row = BEST_CELLS[level], sum(BEST_CELLS[:level])
+        self.spacing, self.side = LEVELS[level]
         self.boxes = head.out_channels // OUTPUTS
         self.head = nn.Linear(head.in_channels, head.out_channels)
         self.odds = nn.Conv2d(head.in_channels, self.boxes, 1)
@@ -55,12 +56,13 @@ class Level(nn.Module):
         within = torch.tensor([(box % across, box // across) for box in range(self.boxes)])
         centre = (origin * across + (within + 0.5)) * self.spacing
         defaults = functional.pad(centre, (0, 1), value=self.side)
+        feature_row = torch.arange(self.first_row, self.first_row + self.cells).float()
         columns_of_boxes = (
             evidence.corners(defaults),
             evidence.spread_px(defaults),
             evidence.dirichlet,
             evidence.posture_logits.softmax(-1),
-            torch.arange(self.cells).float()[:, None, None].expand(-1, self.boxes, 1),
+            feature_row[:, None, None].expand(-1, self.boxes, 1),
         )
         return torch.cat(columns_of_boxes, -1).flatten(0, 1), picked
 
@@ -74,8 +76,8 @@ class Onboard(nn.Module):
         self.network = copy.deepcopy(network)
         from_bgra = functional.pad(network.conv_stem.weight.data.flip(1), (0, 0, 0, 0, 0, 1))
         self.network.conv_stem.weight.data = from_bgra
-        self.fine = Level(network.h8, BEST_CELLS[0], *LEVELS[0])
-        self.coarse = Level(network.h16, BEST_CELLS[1], *LEVELS[1])
+        self.fine = Level(network.h8, 0)
+        self.coarse = Level(network.h16, 1)
         for dense in (self.network, self.fine.odds, self.coarse.odds):
             dense.to(dtype)
 
@@ -83,7 +85,6 @@ class Onboard(nn.Module):
         features = self.network.features(image.permute(0, 3, 1, 2).to(self.dtype))
         fine, fine_features = self.fine(features.fine)
         coarse, coarse_features = self.coarse(features.coarse)
-        coarse = coarse + functional.pad(torch.tensor([BEST_CELLS[0]]), (coarse.shape[1] - 1, 0))
         return (
             torch.cat([fine, coarse]),
             torch.cat([fine_features, coarse_features]),

@@ -73,7 +73,8 @@ class Trial(Generic[_Result]):
     def match(self, boxes: Floats, scores: Floats) -> Matches:
         person, best_score = np.full(len(boxes), FALSE), np.zeros(len(self.people))
         centres = (boxes[:, :2] + boxes[:, 2:] / 2)[:, None] - self.ignored[:, :2]
-        person[((centres >= 0) & (centres <= self.ignored[:, 2:])).all(2).any(1)] = LEFT_OUT
+        within = np.all((centres >= 0) & (centres <= self.ignored[:, 2:]), axis=2)
+        person[np.any(within, axis=1)] = LEFT_OUT
         iou = overlaps(boxes, self.people)
         for index in np.argsort(-scores):
             if not (iou[index] >= MATCH_IOU).any():
@@ -98,8 +99,9 @@ class Examiner(Generic[_Result]):
 
     def __call__(self, plan: Plan) -> list[Trial[_Result]]:
         rng = np.random.default_rng([self.seed, plan.scene, 1])  # no training tile has this seed
+        cast: tuple[Person, ...] = ()
         if plan.labelled:
-            source, clean, cast = plan.labelled.source, plan.labelled.read(), ()
+            source, clean = plan.labelled.source, plan.labelled.read()
             people, ignored = np.array(plan.labelled.people), np.array(plan.labelled.ignored)
         else:
             scene = render_scene(rng, self.grounds, RENDER_SIDE)

@@ -99,7 +99,7 @@ def conditions(frames: Frames, settings: Settings) -> Table:
 
 def _recall_error(frames: Frames, rows: NDArray[np.bool_]) -> float:
     """Return the mean error of expected recall over each source, kind and severity."""
-    peopled = np.flatnonzero(rows & (frames.people > 0))
+    peopled: list[int] = np.flatnonzero(rows & (frames.people > 0)).tolist()
     cells = grouped(peopled, lambda at: (frames.source[at], frames.trials[at].condition)).values()
     errors = [
         frames.expected_recall[cell].mean() - frames.found[cell].sum() / frames.people[cell].sum()

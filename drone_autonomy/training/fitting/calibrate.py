@@ -50,7 +50,7 @@ def write_bundle(
         texts[bundle.detection_file(precision)] = calibration.model_dump_json()
         texts[bundle.scene_file(precision)] = scene.model_dump_json()
         scores[precision] = ap50_by_source(
-            Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result)[0])
+            Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result.candidates))
             for trial in seen.held_out
             if trial.condition == CLEAN
         )

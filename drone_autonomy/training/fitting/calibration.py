@@ -23,12 +23,7 @@ def fit_calibration(
 ) -> Calibration:
     known, unseen = _Table(training), _Table(held_out)
     novelty = fit_candidate_novelty(method, known.people(), unseen.people())
-    clues = np.vstack(
-        [
-            score_clues(trial.result, novelty.familiarity(trial.result.candidates.features))
-            for trial in held_out
-        ]
-    )
+    clues = np.vstack([score_clues(trial.result.candidates) for trial in held_out])
     # A flight is mostly clear weather, so the few clean pictures weigh as much as all the rest.
     weights = even_sources(unseen.sources) * np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
     counted = unseen.person != LEFT_OUT

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.svm import LinearSVC
 
@@ -39,10 +40,9 @@ def fit_scene(
     held_out: Sequence[Trial[Sight]],
 ) -> SceneModel:
     known, unseen = (np.array([t.result.features for t in each]) for each in (training, held_out))
-    novelty = fit_frame_novelty(method, known, unseen)
-    coverage = novelty.familiarity(unseen)
-    clues = np.array([scene_clues(t.result, c) for t, c in zip(held_out, coverage, strict=True)])
-    scores = [calibration.scores(trial.result)[0] for trial in held_out]
+    clean = np.array([trial.condition == CLEAN for trial in held_out])
+    clues = np.array([scene_clues(trial.result) for trial in held_out])
+    scores = [calibration.scores(trial.result.candidates) for trial in held_out]
     matches = [t.match(t.result.candidates.boxes, s) for t, s in zip(held_out, scores, strict=True)]
 
     has_tag = np.array(
@@ -63,7 +63,7 @@ def fit_scene(
         taggers=taggers,
         tag_facts=tag_facts,
         terrain_training_share=dict(zip(TERRAINS, terrain.tolist(), strict=True)),
-        novelty=novelty,
+        novelty=fit_frame_novelty(method, known, unseen[clean]),
         blindness=_blindness(held_out, clues, kept_share(held_out, found.tolist())),
         recall=RecallModel(
             matches=_matches(held_out, clues, matches),
@@ -72,14 +72,12 @@ def fit_scene(
     )
 
 
-def _tagger(features: Floats, has_tag: Floats, counted: Floats) -> Affine:
-    """Fit an SVM to the first frames, and Platt's scaling of its margin to the rest."""
-    first = np.arange(len(features)) % 400 < 300  # in runs, which keep a scene's frames together
-    fit, scale = (
-        (counted & first, counted & ~first)
-        if (has_tag & counted & ~first).any()
-        else (counted,) * 2
-    )
+def _tagger(features: Floats, has_tag: NDArray[np.bool_], counted: NDArray[np.bool_]) -> Affine:
+    """Fit an SVM to most frames, and Platt's scaling of its margin to the rest."""
+    spare = np.arange(len(features)) % 200 >= 150  # in runs, which keep a scene's frames together
+    fit, scale = counted & ~spare, counted & spare
+    if not (has_tag[fit].any() and has_tag[scale].any()):
+        fit = scale = counted
     margin = linear(LinearSVC(C=0.003, dual=False), features[fit], has_tag[fit], None)
     platt = linear(LogisticRegression(), margin(features[scale])[:, None], has_tag[scale], None)
     return Affine(weights=margin.weights * platt.weights, bias=platt(margin.bias[None]))
@@ -103,7 +101,8 @@ def _matches(trials: Sequence[Trial[Sight]], clues: Floats, matches: list[Matche
     rows = np.array([with_size(clues[at], size) for at, size in zip(frame, sizes, strict=True)])
     reached = np.hstack([each.best_score for each in matches])[:, None] >= LADDER
     scenes = np.array([trial.scene for trial in trials])[frame]
-    return committee(rows, reached, scenes, even_sources([trials[at].source for at in frame]))
+    sources = np.array([trial.source for trial in trials])[frame]
+    return committee(rows, reached, scenes, even_sources(sources.tolist()))
 
 
 def _non_matches(

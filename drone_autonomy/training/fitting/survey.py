@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from drone_autonomy.training.trials import (
 )
 from drone_autonomy.values.frames import Image
 
-LEAST_RAW_SCORE = 0.05
+LEAST_RAW_SCORE = 0.1
 MOST_CANDIDATES = 100
 SPOILED_VIEWS = 6
 
@@ -86,7 +87,7 @@ def survey(
         for index, labelled in enumerate([*val, *[None] * scenes])
     ]
     examiner = Examiner(_Networks(folder), seed=0, grounds=grounds_of(train, backgrounds))
-    trials = examiner.run(training + held_out, "Surveying")
+    trials: list[Trial[Any]] = examiner.run(training + held_out, "Surveying")
     surveys = {}
     for index, precision in enumerate(PRECISIONS):
         own = [replace(trial, result=trial.result[index]) for trial in trials]
