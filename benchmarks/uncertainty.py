@@ -7,7 +7,7 @@ source and each of WEIGHTS a further member of the ensemble. It needs the `train
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from drone_autonomy.training.evaluation.outcomes import Frames, Judge, Judged
 from drone_autonomy.training.evaluation.printing import print_table
 from drone_autonomy.training.evidence import Evidence
 from drone_autonomy.training.network import Network
-from drone_autonomy.training.trials import CLEAN, Examiner, Plan, Trial
+from drone_autonomy.training.trials import Examiner, Plan
 from drone_autonomy.training.weights import load_network
 from drone_autonomy.values.frames import Image
 
@@ -88,25 +88,18 @@ class Baselines:
 
 def main(labels: Path, images: int, members: list[Path]) -> None:
     settings, rng = Settings(), np.random.default_rng(0)
-    spoiled = evaluate.SPOILED
-    plans = [
-        Plan(
-            scene,
-            image,
-            [CLEAN, *(spoiled[i] for i in rng.choice(len(spoiled), CONDITIONS_AN_IMAGE))],
-        )
-        for scene, image, conditions in evaluate.plans(read_dataset(labels, "test"), images, 0)
-        if len(conditions) > 1
-    ]
+    plans = []
+    for scene, image, (clean, *spoiled) in evaluate.plans(read_dataset(labels, "test"), images, 0):
+        if spoiled:
+            picked = rng.choice(len(spoiled), CONDITIONS_AN_IMAGE, replace=False)
+            plans.append(Plan(scene, image, [clean, *(spoiled[index] for index in picked)]))
     trials = Examiner(Baselines(Judge(settings), members), evaluate.SEED).run(plans, "Sampling")
-    ours = [Trial(**vars(trial) | {"result": trial.result[0]}) for trial in trials]
+    ours = [replace(trial, result=trial.result[0]) for trial in trials]
     frames = Frames(ours, settings.decision.alert_threshold)
-    baselines = {
-        name: np.array([t.result[1][name] for t in trials]) for name in trials[0].result[1]
-    }
-    signals = scoreboard.blindness_signals(frames) | {
-        n: rows[:, 0] for n, rows in baselines.items()
-    }
+    sampled = [trial.result[1] for trial in trials]
+    baselines = {name: np.array([each[name] for each in sampled]) for name in sampled[0]}
+    signals = scoreboard.blindness_signals(frames)
+    signals |= {name: rows[:, 0] for name, rows in baselines.items()}
     table = scoreboard.blindness(frames, signals)
     for name, rows in baselines.items():
         table[name]["times our cost"] = float(np.median(rows[:, 1]))

@@ -10,13 +10,16 @@ from drone_autonomy.reliability.novelty import Novelty
 from drone_autonomy.values.detections import Detection, Posture
 from drone_autonomy.values.geometry import Box
 
+BEND_LOG_ODDS = -0.5
+"""The calibration may be steeper for strong candidates than for weak ones."""
 Z_90 = 1.645
 """This many sigmas each way hold a box's true edge nine times in ten."""
 
 
 def score_clues(found: Candidates) -> Floats:
     """Return a row for each candidate, of what tells a person from a false alarm."""
-    return np.column_stack([logit(found.raw_score), np.log(found.support)])
+    odds = logit(found.raw_score)
+    return np.column_stack([odds, np.maximum(odds, BEND_LOG_ODDS), np.log(found.support)])
 
 
 def raw_sigma_px(candidates: Candidates) -> Floats:

@@ -67,14 +67,18 @@ class Judge:
 
 
 class Detections:
-    """The detections of some trials that count, a row each."""
+    """The detections of some trials that count, a row each.
+
+    `raw` takes as many from each picture, but as the network alone ranks and scores them.
+    """
 
     def __init__(self, trials: Sequence[Trial[Judged]], least: float, *, raw: bool = False) -> None:
         frames, scores, right, held = [], [], [], []
         for index, trial in enumerate(trials):
             result = trial.result
             boxes, score = (result.raw_boxes, result.raw_scores) if raw else result[:2]
-            boxes, score = boxes[score >= least], score[score >= least]
+            count = np.count_nonzero(result.scores >= least)
+            boxes, score = boxes[:count], score[:count]
             person = trial.match(boxes, score).person
             counted, hit = person != LEFT_OUT, np.flatnonzero(person >= 0)
             frames.append(np.full(counted.sum(), index))

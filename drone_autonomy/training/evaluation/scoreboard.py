@@ -82,7 +82,7 @@ def conditions(frames: Frames, settings: Settings) -> Table:
     groups = {kind: each[kind] for kind in ranked}
     groups |= {label: np.isin(frames.kind, kinds) for label, kinds in KINDS.items()}
     ours = Detections(frames.trials, settings.decision.detect_threshold)
-    raw = Detections(frames.trials, 0.1, raw=True)
+    raw = Detections(frames.trials, settings.detector.min_score, raw=True)
     table = {}
     for name, rows in groups.items():
         judged = rows & (frames.blind | frames.sighted)

@@ -9,12 +9,14 @@ from drone_autonomy.perception.canvas import Floats
 from drone_autonomy.perception.detector import Sight
 from drone_autonomy.perception.layout import POSTURES
 from drone_autonomy.reliability.calibration import Z_90, Calibration, raw_sigma_px, score_clues
-from drone_autonomy.training.fitting.estimators import even_sources, linear
+from drone_autonomy.training.fitting.estimators import linear
 from drone_autonomy.training.fitting.novelty import fit_candidate_novelty
-from drone_autonomy.training.trials import CLEAN, LEFT_OUT, Trial
+from drone_autonomy.training.trials import CLEAN, LEFT_OUT, RENDERED, Trial
 
 SURE_RAW_SCORE = 0.3
 """Novelty, sigmas and postures are fitted to the people who are found at least this well."""
+RENDERED_WEIGHT = 0.02
+"""Renders have fewer look-alikes and truer boxes than photos, so they only steady the fit."""
 POSTURE_PRECISION = 0.95
 
 
@@ -25,7 +27,8 @@ def fit_calibration(
     novelty = fit_candidate_novelty(method, known.people(), unseen.people())
     clues = np.vstack([score_clues(trial.result.candidates) for trial in held_out])
     # A flight is mostly clear weather, so the few clean pictures weigh as much as all the rest.
-    weights = even_sources(unseen.sources) * np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
+    weights = np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
+    weights[unseen.rendered] *= RENDERED_WEIGHT
     counted = unseen.person != LEFT_OUT
     score = linear(
         LogisticRegression(), clues[counted], unseen.person[counted] >= 0, weights[counted]
@@ -51,7 +54,7 @@ class _Table:
         ]
         rows = [(trial, who) for trial, each in zip(trials, people, strict=True) for who in each]
         self.person = np.hstack(people)
-        self.sources = [trial.source for trial, _ in rows]
+        self.rendered = np.array([trial.source == RENDERED for trial, _ in rows])
         self.clean = np.array([trial.condition == CLEAN for trial, _ in rows])
         raw_score = np.hstack([each.raw_score for each in found])
         self.sure = (self.person >= 0) & (raw_score > SURE_RAW_SCORE)
