@@ -20,6 +20,9 @@ export function setAttributes(element, attributes) {
   }
 }
 
+// A picture that failed to load, say while the station restarted, is asked for at the next redraw.
+addEventListener("error", ({ target }) => target.removeAttribute?.("src"), { capture: true });
+
 /** Keep one child for each item, in order. Children are reused, so a redraw never eats a tap. */
 export function drawList(parent, template, items, keyOf, draw) {
   const unused = new Map([...parent.children].map((child) => [child.dataset.key, child]));

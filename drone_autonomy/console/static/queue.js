@@ -21,6 +21,7 @@ let busy = false;
 let pickedView = null;
 let viewCount = 0;
 
+const rank = (entry) => 2 * RANK[entry.priority] + (entry.is_sighting ? 0 : 1);
 const holds = (entry, id) => entry.reports.some((report) => report.id === id);
 const picture = (part, query) => query && `api/picture/${part}?${query}`;
 
@@ -44,7 +45,7 @@ export function drawQueue(entries) {
   const kept = queue.find((entry) => chosen?.reports.some(({ id }) => holds(entry, id)));
   if (!kept) chosenAt = -Infinity;
   const engaged = performance.now() - chosenAt < KEEP_CHOICE_MS || byId("note").value !== "";
-  const outranked = kept && RANK[queue[0].priority] < RANK[kept.priority];
+  const outranked = kept && rank(queue[0]) < rank(kept);
   chosen = kept && (engaged || !outranked) ? kept : (queue[0] ?? null);
   if (chosen !== kept) [byId("note").value, pickedView] = ["", null];
 
