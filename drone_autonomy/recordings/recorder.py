@@ -23,7 +23,6 @@ FRAME_SHARE = 0.8
 BACKLOG = 3000
 RESERVE_BYTES = 100_000_000
 """Left free on the disk, for the journal of alerts."""
-CLOSE_WITHIN_S = 1.0
 _LEAST_STEP_S = 1e-6
 _FLIGHT_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ_\w+")
 
@@ -59,7 +58,7 @@ class Recorder:
 
     def close(self) -> None:
         self._backlog.put(None)
-        self._thread.join(CLOSE_WITHIN_S)
+        self._thread.join()
 
     def _run(self) -> None:
         try:

@@ -117,8 +117,8 @@ class DecisionNode(AutonomyNode):
         request.verdict = request.verdict.strip().lower().replace(" ", "_")
         try:
             answer = from_message(request, Answer)
-        except ValueError:
-            response.message = f"the verdict must be one of {', '.join(Verdict)}"
+        except ValueError as error:
+            response.message = f"{error}. The verdicts are {', '.join(Verdict)}."
             return response
         if receipt := self._step(answer).receipt:
             response.accepted, response.message = receipt.accepted, receipt.message

@@ -25,7 +25,6 @@ RECORDS = [DecisionInput.of(5.0 if index < 3 else 2.0, given) for index, given i
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
     monkeypatch.setattr(module, "SYNC_PERIOD_S", 0.02)
-    monkeypatch.setattr(module, "CLOSE_WITHIN_S", 60)
 
 
 def recorded(flights, name="a1", **settings):

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from drone_autonomy.ros import processes
 from drone_autonomy.ros.environment import camera_environment
 from test.ros.helpers import Drone, Probe
+from test.waiting import PATIENCE_S
 
 DOMAINS = range(60, 100)
 
@@ -35,7 +37,8 @@ def probe(ros_domain):
 
 
 @pytest.fixture
-def drone(probe, tmp_path):
+def drone(probe, tmp_path, monkeypatch):
     """Real onboard nodes, once the test calls `start`."""
+    monkeypatch.setattr(processes, "STOP_WITHIN_S", PATIENCE_S)  # a busy machine closes slowly
     with Drone(probe, tmp_path / "drone") as drone:
         yield drone

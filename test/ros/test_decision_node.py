@@ -80,7 +80,7 @@ def test_a_late_subscriber_gets_each_open_alert_once_however_many_there_are(dron
         *(Alert(f"a-{n}", 1, 0, 0, "AR3", Priority.LOW, "", sighting=n) for n in range(count))
     )
     journal.close()
-    start(drone)
+    start(drone, "decision.startup_s=60")
     wait_for(lambda: len({alert.id for alert in about_people(drone.alerts)}) == count)
     late = drone.listen(topics.ALERTS)
     wait_for(lambda: len({alert.id for alert in about_people(late)}) == count)

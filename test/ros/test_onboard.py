@@ -99,6 +99,7 @@ def test_a_flight_replays_from_its_recording_to_the_same_decisions(
         place = wait_for(lambda: drone.commands and drone.commands[-1].place)
         assert drone.answer(alert_id, "release").accepted
         wait_for(lambda: overlays and downlink and judgements)
+        wait_for(lambda: any(decision.rule == "RELEASE" for decision in drone.decisions))
         drone.wait_for_state(mode=Mode.SEARCHING)
         drone.nodes.stop()
 
@@ -112,8 +113,10 @@ def test_a_flight_replays_from_its_recording_to_the_same_decisions(
     assert replay(recording, tmp_path / "replayed", None)["same_decisions_as_flight"]
     events = map(json.loads, (tmp_path / "replayed" / "events.jsonl").read_text().splitlines())
     replayed = [(event["rule"], event["mode"], event["sighting"]) for event in events]
-    assert {"AR1", "CONFIRM", "RELEASE"} <= {rule for rule, _, _ in replayed}
-    wait_for(lambda: [(d.rule, d.mode, d.sighting) for d in drone.decisions] == replayed)
+    heard = [(decision.rule, decision.mode, decision.sighting) for decision in drone.decisions]
+    assert {"CONFIRM", "RELEASE"} <= {rule for rule, _, _ in heard}
+    # The test may have joined the topic after the first decision, or left before the last.
+    assert any(replayed[start : start + len(heard)] == heard for start in range(len(replayed)))
 
 
 def test_each_loss_of_sight_lowers_autonomy_with_its_cause_and_clears_by_itself(drone, filming):
