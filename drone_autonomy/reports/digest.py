@@ -33,6 +33,8 @@ class Case:
 
     alert: Alert
     raised: Moment
+    best_score: float = 0.0
+    """A score fades as a person leaves the view, which makes them no less likely."""
     no_place_reason: str = ""
     history: deque[tuple[Moment, Decision]] = field(
         default_factory=lambda: deque(maxlen=KEPT_A_CASE)
@@ -105,7 +107,7 @@ class Digest:
         sightings = step.observation.sightings if step.observation else ()
         for alert in step.outcome.alerts:
             case = self.cases.setdefault(alert.id, Case(alert, moment))
-            case.alert = alert
+            case.alert, case.best_score = alert, max(case.best_score, alert.score)
             reasons = (each.no_place_reason for each in sightings if each.id == alert.sighting)
             case.no_place_reason = next(reasons, case.no_place_reason)
         for decision in step.outcome.decisions:

@@ -88,9 +88,9 @@ def _environment() -> Environment:
 
 
 def _importance(case: Case) -> tuple[bool, bool, float]:
-    """Put the confirmed first and the rejected last, and the rest by score."""
+    """Put the confirmed first and the rejected last, and the rest by best score."""
     verdict = case.alert.verdict
-    return verdict is not Verdict.CONFIRM, verdict is Verdict.REJECT, -case.alert.score
+    return verdict is not Verdict.CONFIRM, verdict is Verdict.REJECT, -case.best_score
 
 
 def _verdict(alert: Alert) -> str:

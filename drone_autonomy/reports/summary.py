@@ -55,6 +55,7 @@ def _alert(case: Case) -> dict[str, Any]:
         "reason": alert.reason,
         "sighting": alert.sighting,
         "score": round(float(alert.score), 3),
+        "best_score": round(float(case.best_score), 3),
         "position": place and list(place.position),
         "error_m": place and round(float(place.error_m), 1),
         "open": alert.open,

@@ -30,6 +30,15 @@ def test_each_alert_has_a_card_with_its_picture_rule_and_reason(tmp_path):
     assert "does not count as searched" in blind
 
 
+def test_a_sighting_whose_score_has_faded_is_ranked_by_its_best(tmp_path):
+    inputs = [seen(n / 2, {1: 0.65 if n < 2 else 0.1, 2: 0.4}) for n in range(20)]
+    page = report_of(tmp_path, inputs).read_text()
+    assert re.findall(r"([0-9.]+) at best; last ([0-9.]+)", page) == [
+        ("0.65", "0.10"),
+        ("0.40",) * 2,
+    ]
+
+
 def test_text_from_the_recording_stays_text(tmp_path):
     inputs = [*short_search(note=MARKUP), seen(6.5, {5: 0.5}, replace(SNOW, reasons=(MARKUP,)))]
     page = report_of(tmp_path, inputs).read_text()
