@@ -4,7 +4,6 @@ import faulthandler
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -74,13 +73,13 @@ def _destroy(node: AutonomyNode) -> None:
 
 
 def _spin(node: N, done: Callable[[N], bool]) -> None:
-    stop = threading.Event()
+    caught: list[int] = []  # an Event's lock could deadlock when two signals come together
     for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda number, _: caught.append(number))
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     fed_s = 0.0
-    while not (stop.is_set() or done(node)):
+    while not (caught or done(node)):
         if time.monotonic() - fed_s > WATCHDOG_PERIOD_S and node.making_progress():
             fed_s = time.monotonic()
             faulthandler.dump_traceback_later(node.settings.ros.hang_timeout_s, exit=True)

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+from drone_autonomy.errors import InputError
 from drone_autonomy.messages import topics
 from drone_autonomy.perception.bundle import DEFAULT_BUNDLE
 from drone_autonomy.recordings.bag import Bag
@@ -43,6 +44,13 @@ def ending_of(process):
     return process.returncode, errors
 
 
+def holds_a_flight(home):
+    for folder in home.glob("flights/*"):
+        with suppress(InputError), Bag(folder) as bag:
+            return is_flight_bag(bag)
+    return False
+
+
 @pytest.mark.parametrize(
     ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["^C", "TERM"]
 )
@@ -51,11 +59,10 @@ def test_a_signal_leaves_no_process_and_a_readable_recording(run, probe, tmp_pat
     process = run("--namespace", "d7", "--image", "/camera/image_raw")
     wait_for(lambda: states and faults)
     assert "/camera/image_raw/compressed" in faults[0].data
-    wait_for(lambda: any(path.stat().st_size for path in tmp_path.glob("d7/flights/*/*.mcap")))
+    wait_for(lambda: holds_a_flight(tmp_path / "d7"))
     send(process.pid, number)
     assert ending_of(process)[0] == 0
-    with Bag(*(tmp_path / "d7" / "flights").iterdir()) as bag:
-        assert is_flight_bag(bag)
+    assert holds_a_flight(tmp_path / "d7")
 
 
 def test_a_corrupt_bundle_is_refused_by_name(run, tmp_path):
