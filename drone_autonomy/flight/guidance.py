@@ -17,7 +17,8 @@ VIEW_MARGIN_RAD = math.radians(12)
 MIN_TILT_RAD = math.radians(20)
 """Below this, ground positions are too poor to steer by."""
 VIEWPOINT_TURN_RAD = math.radians(90)
-MAX_TURN_RATE_RADPS = math.radians(20)
+MAX_TURN_RATE_RADPS = math.radians(13)
+MAX_TURN_LAG_RAD = math.radians(45)
 LEAD_S = 1.0
 """About how far an autopilot lags behind a moving setpoint."""
 ARRIVED_M = 2.0
@@ -106,6 +107,8 @@ class _Excursion:
                 self._circle(command, elapsed_s)
                 self._follow(person, aircraft)
             self._aim(person, aircraft)
+            if action is Action.REPOSITION:
+                return self._limits.enforce(self._facing(person, aircraft), aircraft)
         return self._limits.enforce(self._goal, aircraft)
 
     def _circle(self, command: FlightCommand, elapsed_s: float) -> None:
@@ -118,6 +121,13 @@ class _Excursion:
         turn = min(self._turn_left_rad, min(MAX_TURN_RATE_RADPS, flyable_radps) * elapsed_s)
         self._turn_left_rad -= turn
         self._goal = replace(self._goal, heading_rad=self._goal.heading_rad + turn)
+
+    def _facing(self, person: LatLon, aircraft: Aircraft) -> Setpoint:
+        """Turn only as far as the aircraft has come round, since it lags behind its goal."""
+        view_rad = self._goal.heading_rad + self._goal.camera_pan_rad
+        seen = vector(aircraft.position, person) * cmath.rect(1, -view_rad)
+        lag_rad = min(max(cmath.phase(seen), -MAX_TURN_LAG_RAD), 0.0) * (abs(seen) > ARRIVED_M)
+        return replace(self._goal, heading_rad=self._goal.heading_rad + lag_rad)
 
     def _follow(self, person: LatLon, aircraft: Aircraft) -> None:
         """Slide into place without turning, which only brings the person nearer the middle."""

@@ -149,7 +149,7 @@ def test_each_request_for_imagery_looks_from_a_new_side(stack, gimbal):
     flight.drift = 0j
     for viewpoint in (1, 2):
         flight.fly(Action.REPOSITION, 10, viewpoint)
-        assert flight.worst_off_centre < 0.9
+        assert flight.worst_off_centre < 0.75
         side = (flight.person - flight.autopilot.at) / 1j**viewpoint
         assert abs(cmath.phase(side)) < 0.1
 

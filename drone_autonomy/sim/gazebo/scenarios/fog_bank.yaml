@@ -4,7 +4,7 @@ duration_s: 40
 route_m: [[0, 0], [220, 0]]
 speed_mps: 5
 weather:
-  - {kind: fog, severity: 0.95, east_m: [50, 110]}
+  - {kind: fog, severity: 0.8, east_m: [50, 110]}
 expect:
   rules: [BLIND]
   told: [fog, does not count as searched]

@@ -1,11 +1,11 @@
 version: 1
 about: In snow the drone asks first. The operator wants another view, then confirms, and it tracks.
-duration_s: 34
+duration_s: 30
 route_m: [[0, -2], [160, -2], [160, 16], [0, 16]]
 figures:
   swimmer: {kind: life_jacket, at_m: [36, 0], drift_mps: 0.5, look: 2}
 weather:
-  - {kind: snow, severity: 0.47, look: 1}
+  - {kind: snow, severity: 0.58, look: 1}
 operator:
   - {after: [AR2], verdict: more_imagery}
   - {after: [ASK-AGAIN], verdict: confirm}
