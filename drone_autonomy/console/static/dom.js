@@ -4,8 +4,10 @@ export const byId = (id) => document.getElementById(id);
 
 /** Return an element's descendants by their `data-part`. */
 export function parts(element) {
-  const found = [...element.querySelectorAll("[data-part]")];
-  return Object.fromEntries(found.map((part) => [part.dataset.part, part]));
+  element.parts ??= Object.fromEntries(
+    [...element.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]),
+  );
+  return element.parts;
 }
 
 export function setText(element, text) {

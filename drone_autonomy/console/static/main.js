@@ -10,6 +10,8 @@ import { send, watch } from "./station.js";
 import { refreshSurvey } from "./survey.js";
 import { count } from "./words.js";
 
+/** The map costs the most to draw, so in a rush of alerts it lets the queue go first. */
+const MAP_EVERY_MS = 750;
 const KEYS = {
   c: () => byId("confirm").click(),
   r: () => byId("reject").click(),
@@ -18,6 +20,8 @@ const KEYS = {
   arrowup: () => step(-1),
   arrowdown: () => step(1),
 };
+
+let mappedAt = -Infinity;
 
 function draw(view) {
   const lost = view.drones.filter((drone) => !drone.linked).map((drone) => drone.name);
@@ -31,8 +35,11 @@ function draw(view) {
   setText(byId("more"), `and ${unlisted} more`);
   drawAnswers(view);
   drawDrones(view.drones);
-  drawMap(view);
-  refreshSurvey(view.survey);
+  if (performance.now() - mappedAt > MAP_EVERY_MS) {
+    mappedAt = performance.now();
+    drawMap(view);
+    refreshSurvey(view.survey);
+  }
   alarm([...urgent, ...lost], urgent.length > 0);
 }
 
