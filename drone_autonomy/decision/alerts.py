@@ -54,6 +54,8 @@ class Alerts:
         if outdated:
             _, oldest = min(outdated, key=lambda entry: entry[0])
             self._since_refresh_s = 0.0
+            if oldest.alert and oldest.score > oldest.alert.score:
+                oldest.renew_picture()  # the first often shows someone half out of the frame
             self.note(oldest)
 
     def send(self, now_s: float, clock_s: float, waiting: Case | None) -> tuple[Alert, ...]:

@@ -87,3 +87,14 @@ def test_an_alert_gains_its_position_as_soon_as_there_is_one():
     assert flight.alert(1).place == place()
     flight.step(Tick())
     assert flight.outcome.alerts == ()
+
+
+def test_a_better_view_replaces_the_picture_and_a_worse_one_does_not():
+    flight = Flight()
+    flight.see({1: 0.4})
+    (first,) = flight.alert(1).pictures
+    flight.see({1: 0.6}, for_s=4)
+    (better,) = flight.alert(1).pictures
+    flight.see({1: 0.4}, for_s=4)
+    assert better.stamp_s > first.stamp_s
+    assert (flight.alert(1).score, flight.alert(1).pictures) == (0.4, (better,))
