@@ -83,8 +83,8 @@ def scatter(rng: np.random.Generator, first_m: float, lane_m: float, half_m: flo
 
 def fly(
     observer: Observer, rng: np.random.Generator, height_m: float, kind: str, severity: float
-) -> list[tuple[float, bool]]:
-    """Return the map's claim at each person's place, and whether they were found."""
+) -> list[tuple[float, bool, bool]]:
+    """Return for each person the map's claim, whether they were found, and whether in woods."""
     start_m, lane_m = rng.uniform(0, 500), 15.0
     first_m = start_m + LEAD_IN_M + 0.5 * height_m
     people = scatter(rng, first_m, lane_m, min(0.42 * height_m, 13))
@@ -106,6 +106,7 @@ def fly(
         (
             search_map.probability_at(moved(ORIGIN, *person)),
             min(math.dist(person, spot) for spot in alerted) < FOUND_WITHIN_M,
+            inland_m(*person) > WOODS_INLAND_M,
         )
         for person in people
     ]
@@ -113,7 +114,7 @@ def fly(
 
 def report(name: str, rows: np.ndarray) -> None:
     if len(rows):
-        claimed, found = rows.mean(axis=0)
+        claimed, found, _ = rows.mean(axis=0)
         print(
             f"{name:26} {len(rows):4} people   claimed {claimed:.2f}   found {found:.2f}"
             f"   off by {found - claimed:+.2f}"
@@ -132,6 +133,8 @@ def main() -> None:
     print()
     for low, high in pairwise(BAND_EDGES):
         report(f"band {low} to {high}", rows[(rows[:, 0] >= low) & (rows[:, 0] < high)])
+    report("under trees", rows[rows[:, 2] > 0])
+    report("given any credit", rows[rows[:, 0] > 0])
     report("all", rows)
 
 
