@@ -1,4 +1,4 @@
-"""Does evidence along a track tell a person from clutter better than single frames do?
+"""Compare evidence along a track with single frames, at telling a person from clutter.
 
 Give a video that has NAME.boxes.json beside it, with one box a frame. All else counts as clutter.
 """
@@ -31,9 +31,14 @@ def main() -> None:
     with av.open(video) as container:
         for picture, truth in zip(container.decode(video=0), truths, strict=True):
             seen = observer.observe(Frame(picture.time, picture.to_ndarray(format="bgr24")))
-            for each in seen.sightings:
-                if own := [found.score for found in seen.detections if found.track == each.id]:
-                    rows.append((each.id, is_on(each.box, Box(*truth)), max(own), each.score))
+            own = {
+                each.track: each.score for each in sorted(seen.detections, key=lambda d: d.score)
+            }
+            rows += [
+                (each.id, is_on(each.box, Box(*truth)), own[each.id], each.score)
+                for each in seen.sightings
+                if each.id in own
+            ]
     for name, column in (("single frames", 2), ("along the track", 3)):
         precision = average_precision_score([row[1] for row in rows], [row[column] for row in rows])
         alerts = [row for row in rows if row[column] > settings.decision.alert_threshold]
