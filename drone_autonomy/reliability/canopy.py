@@ -25,6 +25,8 @@ def canopy(image: Image, sight: Sight) -> bytes:
     small = shrunk(image, (192, 108))
     haze = float(np.percentile(small[::3, ::3].min(axis=2), 2))
     vegetation = terrain_shares(sight)[..., TERRAINS.index("vegetation")]
+    if is_thermal(image):
+        vegetation = np.ones_like(vegetation)
     named, rough, colour = (
         cv2.resize(layer, CANOPY_GRID[::-1], interpolation=cv2.INTER_AREA)
         for layer in (vegetation, _roughness(small, haze), small.astype(np.float32))
