@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
+os.environ.update(ORT_DISABLE_TELEMETRY="1", CI="true", NNCF_CI="1")  # no usage reports
 
 import cv2
 import numpy as np

@@ -21,7 +21,8 @@ def in_strips(run: Run, image: Image) -> tuple[Canvas, Outputs]:
     if height * width <= STRIP_PIXELS:
         return run(image)
     step = max(OVERLAP_PX, STRIP_PIXELS // width // REGION_PX * REGION_PX - 2 * OVERLAP_PX)
-    whole, parts = Canvas(height, width), []
+    whole = Canvas(height, width)
+    parts: list[Outputs] = []
     for top in range(0, height, step):
         start = max(0, top - OVERLAP_PX)
         canvas, (boxes, features, regions, scene) = run(image[start : top + step + OVERLAP_PX])
@@ -32,7 +33,7 @@ def in_strips(run: Run, image: Image) -> tuple[Canvas, Outputs]:
         own_rows = regions.reshape(*canvas.grid, -1)[first_row : first_row + step // REGION_PX]
         share = min(step, height - top) / height
         own_boxes = boxes[(middle >= top) & (middle < top + step)]
-        parts.append((own_boxes, features, np.vstack(list(own_rows)), scene * share))
+        parts.append(Outputs(own_boxes, features, np.vstack(list(own_rows)), scene * share))
     boxes, features, regions, scenes = map(np.vstack, zip(*parts, strict=True))
     regions = regions[: whole.grid[0] * whole.grid[1]]
     return whole, Outputs(boxes, features, regions, scenes.sum(0, keepdims=True))

@@ -1,4 +1,6 @@
 import ctypes.util
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -25,6 +27,14 @@ def test_with_no_gpu_it_runs_int8_on_the_cpu_and_says_so():
 def test_a_provider_that_was_asked_for_and_is_missing_is_an_error(provider):
     with pytest.raises(InputError, match=f"the {provider} provider does not work here"):
         Runtime(Bundle.open(), DetectorSettings(provider=provider))
+
+
+def test_onnx_runtime_keeps_no_usage_reports_or_device_id(tmp_path):
+    script = "from drone_autonomy.pipeline import *; Observer(Settings())"
+    subprocess.run([sys.executable, "-c", script], env={"HOME": tmp_path}, check=True, timeout=120)
+    assert not [
+        path for path in tmp_path.rglob("*") if "onnxruntime" in str(path.relative_to(tmp_path))
+    ]
 
 
 class FailingGpu:

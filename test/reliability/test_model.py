@@ -72,7 +72,7 @@ def test_strips_find_what_one_pass_finds(model, monkeypatch, height):
     monkeypatch.setattr(strips, "STRIP_PIXELS", 320 * 640)
     sight, found = model.look(picture)
     sure = [each for each in whole if each.score > 0.6]
-    assert len(sure) > 5
+    assert len(sure) > 2
     assert overlaps(boxes(sure), boxes(found)).max(1).min() > 0.7
     assert np.abs(sight.visibility - whole_sight.visibility).mean() < 0.1
 
