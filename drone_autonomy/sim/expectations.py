@@ -10,9 +10,9 @@ from drone_autonomy.geo.search_map import SearchMap
 from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.sim.logbook import Logbook
 from drone_autonomy.sim.river import place_of
-from drone_autonomy.sim.scenario import Expected, Following, Scenario
+from drone_autonomy.sim.scenario import Expected, Figure, Following, Scenario
 from drone_autonomy.sim.world import ORIGIN
-from drone_autonomy.values.decisions import Action
+from drone_autonomy.values.decisions import Action, Alert
 from drone_autonomy.values.observations import Look
 
 DEFAULT_GEO = GeoSettings()
@@ -22,7 +22,7 @@ def failures(scenario: Scenario, logbook: Logbook, geo: GeoSettings = DEFAULT_GE
     """Yield, in plain words, each way in which the flight was not as expected."""
     expected = scenario.expect
     yield from _decision_failures(expected, logbook)
-    yield from _alert_failures(expected, logbook)
+    yield from _alert_failures(scenario, logbook)
     yield from _map_failures(expected, logbook, geo)
     if follows := expected.follows:
         held_s, _ = longest_track(scenario, follows, logbook)
@@ -42,10 +42,12 @@ def _decision_failures(expected: Expected, logbook: Logbook) -> Iterator[str]:
         yield f"the last flight command was to {action.value}"
 
 
-def _alert_failures(expected: Expected, logbook: Logbook) -> Iterator[str]:
+def _alert_failures(scenario: Scenario, logbook: Logbook) -> Iterator[str]:
+    expected = scenario.expect
     latest = {alert.id: alert for alert in logbook.alerts if alert.sighting is not None}.values()
-    if expected.most_sighting_alerts is not None and len(latest) > expected.most_sighting_alerts:
-        yield f"{len(latest)} sightings had an alert"
+    for name, count in expected.alerts_about.items():
+        if (found := sum(_is_about(alert, scenario.figures[name]) for alert in latest)) != count:
+            yield f"{found} alerts were about {name}"
     if (still_open := sum(alert.open for alert in latest)) < expected.open_alerts:
         yield f"only {still_open} sightings had an open alert at the end"
     for words in expected.told:
@@ -53,6 +55,13 @@ def _alert_failures(expected: Expected, logbook: Logbook) -> Iterator[str]:
             yield f"no alert said '{words}'"
     if expected.new_view_deg and (apart_deg := _widest_views_deg(logbook)) < expected.new_view_deg:
         yield f"no alert had pictures from more than {apart_deg:.0f} degrees apart"
+
+
+def _is_about(alert: Alert, figure: Figure) -> bool:
+    if alert.place is None:
+        return False
+    placed_m = earth.offset_m(ORIGIN, alert.place.position)
+    return math.dist(placed_m, place_of(figure, alert.updated_s)) <= alert.place.error_m
 
 
 def _widest_views_deg(logbook: Logbook) -> float:

@@ -86,7 +86,8 @@ class Expected(Section):
     """These fire in this order. Others may come between."""
     never: tuple[Rule, ...] = ()
     final_mode: Annotated[Mode, AnyCase] | None = None
-    most_sighting_alerts: int | None = Field(default=None, ge=0)
+    alerts_about: dict[str, int] = Field(default_factory=dict)
+    """How many alerts were placed at each of these figures."""
     follows: Following | None = None
     new_view_deg: float | None = Field(default=None, gt=0, le=180)
     """One alert has pictures that were taken on headings this far apart."""
@@ -131,9 +132,11 @@ class Scenario(Section):
         ]
 
     @model_validator(mode="after")
-    def _follows_a_figure(self) -> "Scenario":
-        if self.expect.follows and self.expect.follows.figure not in self.figures:
-            raise ValueError(f"no figure is named {self.expect.follows.figure!r}")
+    def _expects_of_real_figures(self) -> "Scenario":
+        followed = [self.expect.follows.figure] if self.expect.follows else []
+        for name in (*followed, *self.expect.alerts_about):
+            if name not in self.figures:
+                raise ValueError(f"no figure is named {name!r}")
         return self
 
 

@@ -38,7 +38,20 @@ PICTURES = Picture(1.0, b"", b""), Picture(2.0, b"", b"")
 LOGBOOK = Logbook(
     [look(1.0, 0.0), look(2.0, math.radians(70))],
     [Decision(1.0, rule, Mode.TRACKING, "") for rule in ("AR3", "BLIND", "AR1")],
-    [Alert("1", 1, 1.0, 1.0, "AR1", Priority.NOTICE, "Fog", sighting=1, pictures=PICTURES)],
+    [
+        Alert(
+            "1",
+            1,
+            1.0,
+            1.0,
+            "AR1",
+            Priority.NOTICE,
+            "Fog",
+            sighting=1,
+            place=track(1).place,
+            pictures=PICTURES,
+        )
+    ],
     [State(11.0, Mode.TRACKING)],
     [track(float(stamp_s)) for stamp_s in range(1, 12)],
 )
@@ -55,7 +68,7 @@ def follows(for_s, within_m):
         ("never", ["AR2"], ["BLIND"]),
         ("final_mode", "tracking", "searching"),
         ("holds", False, True),
-        ("most_sighting_alerts", 1, 0),
+        ("alerts_about", {"swimmer": 1}, {"swimmer": 0}),
         ("open_alerts", 1, 2),
         ("told", ["fog"], ["snow"]),
         ("new_view_deg", 60, 80),

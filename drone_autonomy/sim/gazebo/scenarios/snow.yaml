@@ -12,6 +12,6 @@ operator:
 expect:
   rules: [AR2, IMAGERY, ASK-AGAIN, CONFIRM]
   never: [AR1]
-  new_view_deg: 60
+  new_view_deg: 45
   follows: {figure: swimmer, for_s: 5, within_m: 3}
   final_mode: tracking
