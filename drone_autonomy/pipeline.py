@@ -5,6 +5,7 @@ import math
 from drone_autonomy.decision.decider import Decider
 from drone_autonomy.perception.runtime import NetworkError
 from drone_autonomy.perception.sightings import Sightings
+from drone_autonomy.reliability.calibration import discounted
 from drone_autonomy.reliability.canopy import canopy
 from drone_autonomy.reliability.model import Model
 from drone_autonomy.reliability.monitor import Monitor
@@ -56,6 +57,7 @@ class Observer:
             reliability = self._monitor.fail(frame.stamp_s, str(error))
         else:
             reliability = self._monitor.judge(frame, sight, found, self._model.scene)
+            found = discounted(found, reliability.uncertainty)
             trees = canopy(frame.image, sight) if frame.pose.position else b""
         detections, sightings = self._sightings.update(frame, found, steady=steady)
         return Observation(

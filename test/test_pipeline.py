@@ -100,6 +100,13 @@ def test_in_heavy_weather_it_never_tracks_by_itself(kind):
     assert "AR1" not in flight.rules
 
 
+def test_a_detection_is_no_surer_than_its_frame():
+    snowy = weather("snow", 0.7)(river.clip()[0])
+    observation = pipeline_with("detector.min_score=0.01").step_photo(Frame(0, snowy))[0]
+    least = min(each.epistemic for each in observation.detections)
+    assert least > observation.reliability.uncertainty > 0.1
+
+
 def test_the_reason_is_in_the_operators_words(judge):
     reason = judge(weather("snow", 0.9)(river.clip()[0])).reasons[0]
     assert re.fullmatch(r"snow: \d\.\d% of training data; expected recall 0\.[0-4]", reason)

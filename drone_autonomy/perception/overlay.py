@@ -89,8 +89,7 @@ def _draw_banner(
         f"uncertainty {reliability.uncertainty:.2f}   coverage {reliability.coverage:.2f}   "
         f"expected recall {reliability.expected_recall:.2f}"
     )
-    foot = (0, canvas.shape[0] - line_px)
-    _write(canvas, figures, foot, line_px, uncertainty_colour(reliability.uncertainty))
+    _write(canvas, figures, (0, canvas.shape[0] - line_px), line_px, colour)
 
 
 def _write(canvas: Image, text: str, corner: tuple[int, int], line_px: int, colour: Colour) -> int:

@@ -1,5 +1,8 @@
 """Candidates to detections: a calibrated score, two kinds of uncertainty, and a box sigma."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from drone_autonomy.perception.canvas import Floats
@@ -26,6 +29,13 @@ def raw_sigma_px(candidates: Candidates) -> Floats:
     """Return the network's own spread for left, top, width and height."""
     centre, size = candidates.spread_px[:, :2], candidates.spread_px[:, 2:]
     return np.hstack([np.hypot(centre, size / 2), size])
+
+
+def discounted(detections: Iterable[Detection], uncertainty: float) -> tuple[Detection, ...]:
+    """Trust each detection's evidence only as far as its frame is trusted."""
+    return tuple(
+        replace(each, epistemic=1 - (1 - each.epistemic) * (1 - uncertainty)) for each in detections
+    )
 
 
 class Calibration(Fitted):
