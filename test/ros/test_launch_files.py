@@ -23,7 +23,7 @@ COMMON_PARAMETERS = {"config", "overrides", "use_sim_time"}
 def executables(monkeypatch):
     """Each executable that `setup.py` installs, with its module and function."""
     monkeypatch.setattr(setuptools, "setup", MagicMock())
-    runpy.run_path(ROOT / "setup.py")
+    runpy.run_path(f"{ROOT}/setup.py")
     scripts = setuptools.setup.call_args.kwargs["entry_points"]["console_scripts"]
     return {name: target.split(":") for name, target in (line.split(" = ") for line in scripts)}
 
@@ -38,7 +38,7 @@ def launch(monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
 
     def run(name, **given):
-        runpy.run_path(ROOT / "launch" / name)["generate_launch_description"]()
+        runpy.run_path(f"{ROOT}/launch/{name}")["generate_launch_description"]()
         arguments = {
             call.args[0]: call.kwargs.get("default_value", "given")
             for call in actions.DeclareLaunchArgument.call_args_list
