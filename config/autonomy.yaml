@@ -30,6 +30,6 @@
 
     recorder:
       folder: ~/.ros/drone_autonomy
-      # For all flights together. The oldest make room.
+      # For each flight. Earlier flights are never deleted.
       max_size_mb: 4000.0
       frame_rate_hz: 1.0

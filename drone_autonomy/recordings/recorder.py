@@ -1,11 +1,9 @@
 """The flight recorder: a size-capped bag that never delays a decision, and never stops one."""
 
 import queue
-import re
 import shutil
 import threading
 import time
-from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,6 @@ BACKLOG = 3000
 RESERVE_BYTES = 100_000_000
 """Left free on the disk, for the journal of alerts."""
 _LEAST_STEP_S = 1e-6
-_FLIGHT_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ_\w+")
 
 
 class Recorder:
@@ -62,13 +59,12 @@ class Recorder:
 
     def _run(self) -> None:
         try:
-            earlier = _flights_in(self.folder.parent)
             with BagWriter(self.folder) as bag:
                 more = True
                 while more:
                     more = self._write_for_a_while(bag)
                     bag.sync()
-                    self._make_room(bag.size_bytes, earlier)
+                    self._check_room(bag.size_bytes)
         except Exception as error:  # noqa: BLE001 - whatever ends this thread must be reported
             self.fault = f"cannot write {self.folder}: {error}"
 
@@ -85,30 +81,9 @@ class Recorder:
             bag.write(*entry)
         return not (self.fault and self._backlog.empty())
 
-    def _make_room(self, size_bytes: int, earlier: dict[Path, int]) -> None:
-        while earlier and size_bytes + sum(earlier.values()) > self._cap_bytes:
-            oldest = min(earlier)
-            del earlier[oldest]
-            _remove_flight(oldest)
+    def _check_room(self, size_bytes: int) -> None:
         self.keeps_frames = size_bytes < FRAME_SHARE * self._cap_bytes
         if size_bytes >= self._cap_bytes:
             self.fault = "this flight has reached recorder.max_size_mb"
         elif shutil.disk_usage(self.folder).free < RESERVE_BYTES:
             self.fault = f"the disk of {self.folder} is nearly full"
-
-
-def _flights_in(flights: Path) -> dict[Path, int]:
-    """Size the recorder's own bags. A bag that the user has renamed is theirs, and stays."""
-    return {
-        bag.parent: bag.stat().st_size
-        for bag in flights.glob("*/*_0.mcap")
-        if _FLIGHT_NAME.fullmatch(bag.parent.name) and bag.name == f"{bag.parent.name}_0.mcap"
-    }
-
-
-def _remove_flight(folder: Path) -> None:
-    """Remove what the recorder wrote, and leave anything that was put beside it."""
-    with suppress(OSError):
-        (folder / f"{folder.name}_0.mcap").unlink()
-        (folder / "metadata.yaml").unlink(missing_ok=True)
-        folder.rmdir()

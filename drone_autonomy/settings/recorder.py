@@ -13,7 +13,7 @@ class RecorderSettings(Section):
     folder: str = Field(default="~/.ros/drone_autonomy", min_length=1)
     """Holds `journal.sqlite` and `flights/`, under the drone's namespace if it has one."""
     max_size_mb: float = Field(default=4000.0, ge=0.01)
-    """The most that all of a drone's recordings may hold. The oldest flights make room."""
+    """The most that one flight's recording may hold. Earlier flights are never deleted."""
     frame_rate_hz: float = Field(default=1.0, ge=0, le=60)
     """How often a camera frame is kept. 0 keeps none."""
     jpeg_quality: int = Field(default=90, ge=10, le=100)

@@ -91,19 +91,15 @@ def test_recording_stops_at_the_cap_and_says_so(tmp_path):
     assert items(recorder.folder) == [START, *RECORDS]
 
 
-def test_the_oldest_flight_makes_room_but_what_the_user_put_there_stays(tmp_path):
+def test_an_earlier_flight_is_never_deleted_to_make_room(tmp_path):
     def fly(name):
         recorder = recorded(tmp_path, name, max_size_mb=1)
         keep_frame(recorder, 400_000)
         recorder.close()
         return recorder.folder
 
-    kept = fly("a").rename(tmp_path / "the rescue")
-    oldest = fly("b")
-    (oldest / "notes.txt").write_text("mine")
-    newer = [fly("c"), fly("d")]
-    assert [path.name for path in oldest.iterdir()] == ["notes.txt"]
-    assert all(items(folder)[1:] == RECORDS for folder in [kept, *newer])
+    flights = [fly(name) for name in "abcd"]
+    assert all(items(folder)[1:] == RECORDS for folder in flights)
 
 
 def test_a_folder_that_cannot_be_made_is_a_fault_and_not_an_error(tmp_path):
