@@ -121,7 +121,8 @@ def _check_tokens(text: str) -> None:
         words, depth = words + 1, depth + (token == "(") - (token == ")")
         if words > MAX_WORDS:
             raise _MistakeError(token, f"a rule holds at most {MAX_WORDS} words")
-        if token == "," and re.fullmatch(r"\d,\d", text[token.start_pos - 1 : token.end_pos + 1]):
+        at = token.start_pos or 0
+        if token == "," and re.fullmatch(r"\d,\d", text[at - 1 : at + 2]):
             raise _MistakeError(token, "a number takes a decimal point, not a comma")
         if rules > MAX_RULES:
             raise _MistakeError(token, f"a file holds at most {MAX_RULES} rules")
