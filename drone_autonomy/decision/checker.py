@@ -68,7 +68,7 @@ class _Exploration:
         self._invariants = {e: [each for each in INVARIANTS if e in each.on] for e in Event}
         self._worlds = {event: Worlds(self._conditions(event), thresholds) for event in Event}
         self._trails: dict[Situation, tuple[str, ...]] = {}
-        self._todo: deque[Situation] = deque()
+        self._unexplored: deque[Situation] = deque()
         self._drones: dict[tuple[Mode, bool, bool], tuple[str, ...]] = {}
         self._bystanders: dict[tuple[Stage, bool, Asked], tuple[str, ...]] = {}
         self._findings: dict[object, Finding] = {}
@@ -80,8 +80,8 @@ class _Exploration:
 
     def report(self) -> Report:
         self._reach(Situation(), ())
-        while self._todo:
-            situation = self._todo.popleft()
+        while self._unexplored:
+            situation = self._unexplored.popleft()
             for event in Event:
                 self._explore(situation, event)
         findings = (*self._findings.values(), *self._endless_waits(), *self._dead_rules())
@@ -96,7 +96,7 @@ class _Exploration:
         if situation in self._trails:
             return
         self._trails[situation] = trail
-        self._todo.append(situation)
+        self._unexplored.append(situation)
         # Any candidate but the target can be met with the drone in any state, and be passed over.
         mode, provisional, target_confirmed, stage, confirmed, alert = situation
         self._drones.setdefault((mode, provisional, target_confirmed), trail)
@@ -110,7 +110,7 @@ class _Exploration:
                 met = Situation(*drone, *bystander)
                 if met not in self._trails:
                     self._trails[met] = own_trail + drone_trail
-                    self._todo.append(met)
+                    self._unexplored.append(met)
 
     def _explore(self, before: Situation, event: Event) -> None:
         worlds = self._worlds[event]

@@ -2,6 +2,7 @@
 
 import faulthandler
 import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -49,7 +50,7 @@ class Outlet:
         return int(self.publisher.get_subscription_count())
 
 
-class AutonomyNode(LifecycleNode):  # type: ignore[misc]
+class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
     """A lifecycle node whose subclasses write `set_up` and `health`.
 
     Outlets, and whatever `set_up` adds to `resources`, last from configure to cleanup.
@@ -79,9 +80,9 @@ class AutonomyNode(LifecycleNode):  # type: ignore[misc]
         self.create_timer(DIAGNOSTICS_PERIOD_S, self._diagnose, clock=self._steady_clock)
         self.add_on_set_parameters_callback(self._check_change)
 
+    @abstractmethod
     def set_up(self) -> None:
         """Load what the node needs and name its topics. Raise InputError to refuse to start."""
-        raise NotImplementedError
 
     def health(self) -> Health:
         return Health()

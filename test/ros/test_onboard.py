@@ -148,7 +148,7 @@ def test_perception_comes_back_after_a_kill_as_a_new_run(drone, filming):
     with filming():
         drone.wait_for_state(mode=Mode.TRACKING)
         drone.nodes.processes["perception"].kill()
-        drone.wait_for_state(loss_of_reliability=True)
+        told(drone, "perception is silent")  # nothing restarts it until a state is waited for
         drone.wait_for_state(loss_of_reliability=False)
         wait_for(lambda: observations[-1].run != observations[0].run)
 
