@@ -55,7 +55,7 @@ setup(
             "ros-jazzy-sensor-msgs",
         ],
         "evaluate": ["matplotlib>=3.8", "pycocotools>=2.0.8", "scikit-learn>=1.7", "threadpoolctl"],
-        "train": ["onnx>=1.17", "safetensors>=0.4", "torch>=2.6"],
+        "train": ["onnx>=1.17", "safetensors>=0.4", "torch>=2.6,<2.14"],
         "test": [
             "httpx",
             "hypothesis",

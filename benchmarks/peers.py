@@ -25,28 +25,36 @@ from ultralytics.nn.tasks import DetectionModel
 FULL_HD = (1088, 1920)
 TILE = (640, 640)
 WARM_UP = 2
-FORMATS = {
-    "onnx": {"format": "onnx"},
-    "onnx-fp16": {"format": "onnx", "half": True, "device": 0},
-    "openvino": {"format": "openvino"},
-    "openvino-int8": {"format": "openvino", "int8": True, "data": "frames.yaml"},
-}
 
 
 def exported(name: str, form: str, size: tuple[int, int], frames: np.ndarray) -> str:
-    suffix = ".onnx" if form.startswith("onnx") else "_openvino_model"
-    path = Path(f"{name}-{form}-{size[0]}{suffix}")
-    if not path.exists():
-        Path("images").mkdir(exist_ok=True)
-        for index, frame in enumerate(frames[:4]):
-            cv2.imwrite(f"images/{index}.jpg", frame)
-        names = {"path": str(Path.cwd()), "train": "images", "val": "images", "names": ["person"]}
-        Path("frames.yaml").write_text(json.dumps(names))
+    path = Path(f"{name}-{form}-{size[0]}{'.onnx' if 'onnx' in form else '_openvino_model'}")
+    if path.exists():
+        return str(path)
+    if "openvino" in form:
+        convert(exported(name, "onnx", size, frames), path, frames[:2] if "int8" in form else None)
+    else:
         model = YOLO(f"{name}.yaml")
         model.model = DetectionModel(f"{name}.yaml", nc=1, verbose=False)
         model.model.args, model.model.task = {"imgsz": size, "data": None}, "detect"
-        shutil.move(model.export(imgsz=size, **FORMATS[form]), path)
+        on_gpu = {"half": True, "device": 0} if "fp16" in form else {}
+        shutil.move(model.export(format="onnx", imgsz=size, **on_gpu), path)
     return str(path)
+
+
+def convert(source: str, folder: Path, calibration: np.ndarray | None) -> None:
+    """Make an OpenVINO model of an ONNX one. Ultralytics' own export fails on current torch."""
+    import nncf
+    import onnx
+    import openvino
+
+    model = openvino.convert_model(source)
+    if calibration is not None:
+        blobs = [cv2.dnn.blobFromImage(frame, 1 / 255, FULL_HD[::-1]) for frame in calibration]
+        model = nncf.quantize(model, nncf.Dataset(blobs), preset=nncf.QuantizationPreset.MIXED)
+    openvino.save_model(model, folder / "model.xml")
+    metadata = {entry.key: entry.value for entry in onnx.load(source).metadata_props}
+    (folder / "metadata.yaml").write_text(json.dumps(metadata))
 
 
 def tiled(model: str) -> Callable[[np.ndarray], object]:

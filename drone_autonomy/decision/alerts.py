@@ -54,8 +54,10 @@ class Alerts:
         if outdated:
             _, oldest = min(outdated, key=lambda entry: entry[0])
             self._since_refresh_s = 0.0
-            if oldest.alert and oldest.score > oldest.alert.score:
-                oldest.renew_picture()  # the first often shows someone half out of the frame
+            # The first picture often shows someone half out of the frame. But once the operator has
+            # asked for more, what they have seen stays, for them to compare.
+            if oldest.alert and oldest.score > oldest.alert.score and oldest.verdict is None:
+                oldest.renew_picture()
             self.note(oldest)
 
     def send(self, now_s: float, clock_s: float, waiting: Case | None) -> tuple[Alert, ...]:

@@ -107,7 +107,7 @@ class PerceptionNode(AutonomyNode):
             return "the camera has stopped"
         raw, compressed = (self.resolve_topic_name(topic.name) for topic in CAMERA_TOPICS)
         if self.count_publishers(raw):
-            return f"no frame arrives on {raw}: does its driver use shared_memory.xml?"
+            return f"no frame arrives on {raw}: check that its driver uses shared_memory.xml"
         if self.count_publishers(compressed):
             return f"no frame arrives on {compressed}"
         return f"no camera publishes {raw} or {compressed}"

@@ -95,6 +95,7 @@ class Trainer:
             batch_sampler=[list(range(load * fresh, (load + 1) * fresh)) for load in loads],
             num_workers=max(1, len(os.sched_getaffinity(0)) - 1),
             worker_init_fn=_one_thread,
+            multiprocessing_context="spawn",  # OpenCV's threads can deadlock a forked worker
             prefetch_factor=4,
             pin_memory=self.device.type == "cuda",
         )

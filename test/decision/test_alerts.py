@@ -89,6 +89,16 @@ def test_an_alert_gains_its_position_as_soon_as_there_is_one():
     assert flight.outcome.alerts == ()
 
 
+def test_more_imagery_adds_to_the_view_that_the_operator_saw_however_good_the_new_one():
+    flight = Flight()
+    flight.see({1: 0.4})
+    (first,) = flight.alert(1).pictures
+    flight.answer(1, "more_imagery")
+    flight.see({1: 0.6}, for_s=10)
+    assert flight.alert(1).pictures[0] == first
+    assert len(flight.alert(1).pictures) > 1
+
+
 def test_a_better_view_replaces_the_picture_and_a_worse_one_does_not():
     flight = Flight()
     flight.see({1: 0.4})

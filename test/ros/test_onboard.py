@@ -148,9 +148,10 @@ def test_perception_comes_back_after_a_kill_as_a_new_run(drone, filming):
     with filming():
         drone.wait_for_state(mode=Mode.TRACKING)
         drone.nodes.processes["perception"].kill()
-        told(drone, "perception is silent")  # nothing restarts it until a state is waited for
-        drone.wait_for_state(loss_of_reliability=False)
+        # The old target is given up, whether the restart or the time-out comes first.
+        wait_for(lambda: {"LOST", "DOUBT"} & {decision.rule for decision in drone.decisions})
         wait_for(lambda: observations[-1].run != observations[0].run)
+        drone.wait_for_state(loss_of_reliability=False)
 
 
 def test_the_cameras_that_teams_really_have(drone, filming):
