@@ -11,10 +11,11 @@ import cv2
 import numpy as np
 
 from drone_autonomy.perception.layout import TERRAINS
+from drone_autonomy.recordings.pictures import read_image
 from drone_autonomy.reliability.model import Model
 from drone_autonomy.reliability.scene import terrain_shares
 from drone_autonomy.settings.detector import DetectorSettings
-from drone_autonomy.training.datasets import read_dataset, read_image
+from drone_autonomy.training.datasets import read_dataset
 from drone_autonomy.training.evaluation.metrics import auroc
 from drone_autonomy.training.evaluation.printing import print_table
 

@@ -14,11 +14,11 @@ from drone_autonomy.recordings.camera_bag import read_camera_bag
 from drone_autonomy.recordings.flight_bag import is_flight_bag, read_flight_bag
 from drone_autonomy.recordings.folders import files_in
 from drone_autonomy.recordings.photos import read_photos
+from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES
 from drone_autonomy.recordings.recording import Item, Recording
 from drone_autonomy.recordings.storage import SUFFIXES as BAG_SUFFIXES
 from drone_autonomy.settings.geo import GeoSettings
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg"),
     *(".wmv", ".flv", ".lrf", ".h264", ".264", ".h265", ".hevc", ".mjpeg", ".mjpg"),

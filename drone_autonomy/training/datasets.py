@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import cv2
-import numpy as np
 import yaml
 from PIL import Image as Pillow
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
 from drone_autonomy.values.frames import Image
 from drone_autonomy.values.geometry import Box
 
 PERSON_NAMES = {"person", "people", "pedestrian", "human", "swimmer"}
-IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _EXIF_ORIENTATION = 0x0112
 _Parsed = TypeVar("_Parsed")
 _Fraction = Annotated[float, Field(ge=0, le=1.001)]
@@ -37,13 +35,6 @@ class Labelled:
 
     def read(self) -> Image:
         return read_image(self.path)
-
-
-def read_image(path: Path) -> Image:
-    image = cv2.imread(str(path))
-    if image is None:
-        raise InputError(f"{path} is not an image that can be read")
-    return np.asarray(image, np.uint8)
 
 
 def read_dataset(path: Path, split: str) -> list[Labelled]:
@@ -145,7 +136,7 @@ def _read_yolo(path: Path, split: str) -> list[Labelled]:
 
 
 def _yolo_images(folder: Path, classes: set[int]) -> list[Labelled]:
-    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in IMAGE_SUFFIXES)
+    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
     return [Labelled(path, tuple(_yolo_boxes(path, classes))) for path in paths]
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
 from drone_autonomy.sim.fields import Array, Image, Rng, log_uniform, pick
 from drone_autonomy.sim.ground.terrain import (
     BANK,
@@ -24,7 +25,6 @@ from drone_autonomy.sim.ground.terrain import (
 
 Kind = Literal["land", "water", "thermal"]
 
-_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _MOST_PHOTOS_A_SITE = 48  # neighbouring video frames cost memory and add nothing
 _TRIES = 12
 
@@ -51,7 +51,7 @@ def background_photos(folder: Path) -> list[GroundPhoto]:
             )
             for row in json.loads(index.read_text())
         ]
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in PHOTO_SUFFIXES)
     return [GroundPhoto(path, "land", path.parent.name) for path in paths]
 
 
@@ -94,16 +94,11 @@ class Grounds:
         return None
 
 
-@lru_cache(maxsize=512)
-def _read(path: Path) -> Array:
-    image = cv2.imread(str(path))
-    if image is None:
-        raise ValueError(f"cannot read the photo {path}")
-    return image
+_read = lru_cache(maxsize=512)(read_image)
 
 
 def _piece(rng: Rng, photo: GroundPhoto, side: int, squash: float) -> Array | None:
-    image = _read(photo.path)
+    image: Array = _read(photo.path)
     turns = int(rng.integers(4)) if rng.random() < 0.7 else 0
     size = (
         np.array([squash, 1] if turns % 2 == 0 else [1, squash])
