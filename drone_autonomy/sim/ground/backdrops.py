@@ -22,7 +22,7 @@ from drone_autonomy.sim.fields import (
 from drone_autonomy.sim.ground import land, streets
 from drone_autonomy.sim.ground.photos import Grounds
 from drone_autonomy.sim.ground.terrain import BANK, SNOW, UNKNOWN, VEGETATION, WATER, Backdrop
-from drone_autonomy.sim.ground.water import water, water_colour
+from drone_autonomy.sim.ground.water import glints, water, water_colour
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,15 @@ def _town_over(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Back
 
 
 def sea(rng: Rng, grounds: Grounds, view: View, *, inland: bool = False) -> Backdrop:
+    surface = _open_water(rng, grounds, view, inland=inland)
+    if rng.random() < 0.5:  # calm, and exposed for the sun's reflections
+        mean = flat(view.shape, np.array(cv2.mean(surface)[:3]))
+        surface = mean * rng.uniform(0.55, 1) + (surface - mean) * log_uniform(rng, 0.15, 1)
+        surface += glints(rng, view.shape)
+    return Backdrop.all_of(surface, WATER)
+
+
+def _open_water(rng: Rng, grounds: Grounds, view: View, *, inland: bool) -> Array:
     colour = water_colour(rng, inland=inland)
     photo = (
         grounds.cut(rng, "water", view.side, squash=max(view.squash, 0.6))
@@ -103,11 +112,11 @@ def sea(rng: Rng, grounds: Grounds, view: View, *, inland: bool = False) -> Back
         recoloured = mean if rng.random() < 0.2 else colour
         base = photo.picture * contrast + flat(view.shape, recoloured - mean * contrast)
         if rng.random() < 0.4:
-            return Backdrop.all_of(base, WATER)
+            return base
     if rng.random() < 0.15:  # a bed that shows through, or clouds of silt
         bed = step(clouds(rng, view.shape, view.px_per_m * log_uniform(rng, 0.7, 6), 4), 0, 1.5)
         base = blend(base, water_colour(rng, inland=True), bed * rng.uniform(0.2, 0.6))
-    return Backdrop.all_of(water(rng, base, view.px_per_m, view.squash, inland=inland), WATER)
+    return water(rng, base, view.px_per_m, view.squash, inland=inland)
 
 
 def shore(rng: Rng, grounds: Grounds, view: View) -> Backdrop:

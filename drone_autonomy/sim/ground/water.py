@@ -8,6 +8,7 @@ import numpy as np
 from drone_autonomy.sim.fields import (
     Array,
     Rng,
+    Shape,
     blend,
     blur,
     clouds,
@@ -100,6 +101,28 @@ def glitter(rng: Rng, away: Array, across: Array) -> Array:
         speckle = cv2.resize(grain(rng, (len(away) // 2 + 1,) * 2, 3), away.shape)
         light *= 1 + speckle * rng.uniform(0.05, 0.4)
     return np.asarray(light * flat(light.shape, 1 - rng.uniform(-0.1, 0.3) * np.array([1, 0.4, 0])))
+
+
+def glints(rng: Rng, shape: Shape) -> Array:
+    """Return the lone sparks of calm water. Two or three together pass for a head and hands."""
+    groups = round(log_uniform(rng, 15, 250) * shape[0] * shape[1] / 448**2)
+    sizes = rng.geometric(rng.uniform(0.25, 0.7), groups)
+    centres = np.repeat(rng.random((groups, 2)) * shape[:2], sizes, axis=0)
+    spark_px = rng.uniform(0.6, 1.7)
+    scatter = rng.normal(0, spark_px * rng.uniform(1.5, 4), centres.shape) * rng.uniform(
+        0.6, 1.4, 2
+    )
+    sunlight = rng.lognormal((0, -0.05, 0.1), 0.13)
+    peaks = log_uniform(rng, 0.1, 0.5) * rng.lognormal(0, 0.6, (len(centres), 1)) * sunlight
+    # A spark is smaller than a colour filter array's cell, so each channel gets its own.
+    peaks = peaks * rng.lognormal(0, rng.uniform(0, 0.2), (len(centres), 3))
+    fringe_px = rng.normal(0, rng.uniform(0, 0.6), (3, 2))
+    points = np.zeros((*shape[:2], 3), np.float32)
+    for channel, offset in enumerate(fringe_px):
+        rows, columns = ((centres + scatter + offset).astype(int) % shape[:2]).T
+        points[rows, columns, channel] = peaks[:, channel] * math.tau * spark_px**2
+    light = np.minimum(blur(points, spark_px), rng.uniform(0.5, 1.2))
+    return np.asarray(light - blur(light, spark_px * 2) * rng.uniform(0, 0.6), np.float32)
 
 
 def foam(rng: Rng, crests: Array, px_per_m: float, squash: float) -> Array:
