@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.files import read_text
 
@@ -53,7 +53,7 @@ def unflatten(values: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(nested)
     except ValidationError as error:
-        raise InputError("; ".join(map(_describe, error.errors()))) from None
+        raise InputError(faults_of(error)) from None
 
 
 def read_file(path: Path) -> dict[str, Any]:
@@ -139,12 +139,3 @@ def _unknown(name: str, known: list[str]) -> str:
     same_key = [other for other in known if other.endswith("." + name.rpartition(".")[2])]
     nearest = difflib.get_close_matches(name.lower(), same_key or known, n=1, cutoff=0)[0]
     return f"unknown setting {name!r}; the nearest is '{nearest}'"
-
-
-def _describe(error: Mapping[str, Any]) -> str:
-    name = ".".join(map(str, error["loc"]))
-    if error["type"] == "value_error":
-        return f"{name or 'settings'}: {error['ctx']['error']}"
-    if error["input"] is None:
-        return f"{name}: has no value"
-    return f"{name}: {error['msg'].replace('Input should', 'should')}, not {error['input']!r}"
