@@ -1,7 +1,8 @@
 """Faults of the camera that need no network to see: black, saturated, blank and frozen."""
 
+from itertools import combinations
+
 import cv2
-import numpy as np
 
 from drone_autonomy.values.frames import Frame, Image
 
@@ -12,10 +13,10 @@ LEAST_CHANGE = 0.05
 """The mean change in grey levels below which two frames are one. A live sensor's noise is more."""
 
 
-def is_thermal(image: Image) -> bool:
+def is_thermal(image: Image, step_px: int = 32) -> bool:
     """Say whether a picture has no colour. The terrain head has learnt nothing about those."""
-    sparse = image[::32, ::32].astype(np.int16)
-    return bool(np.abs(sparse[..., 0] - sparse[..., 2]).max() <= 2)
+    channels = cv2.split(image[::step_px, ::step_px])
+    return all(cv2.absdiff(*pair).max() <= 2 for pair in combinations(channels, 2))
 
 
 class CameraWatch:

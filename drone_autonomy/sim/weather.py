@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from drone_autonomy.reliability.camera import is_thermal
 from drone_autonomy.sim.faults import air, lens, light, sensor
 from drone_autonomy.sim.fields import Array, Image, Rng, to_bytes
 
@@ -67,6 +68,6 @@ def spoil(image: Image, kind: str, severity: float, rng: Rng) -> Image:
     if not 0 <= severity <= 1:
         raise ValueError(f"severity {severity} is outside [0, 1]")
     spoiled = to_bytes(_FAULTS[kind](image.astype(np.float32), float(severity), rng))
-    if np.ptp(image[::8, ::8], axis=2).max() > 2:
+    if not is_thermal(image, step_px=8):
         return spoiled
     return np.asarray(cv2.cvtColor(spoiled[..., 1], cv2.COLOR_GRAY2BGR), np.uint8)
