@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
+from drone_autonomy.errors import InputError
 from drone_autonomy.sim.figures.solids import Paint, ball, block, rod
 from drone_autonomy.sim.figures.sprites import Light, draw, looking_down
 from drone_autonomy.sim.scenes import (
@@ -63,7 +64,30 @@ def test_real_people_in_a_photo_are_never_in_a_piece_of_it(tmp_path):
     assert all(grounds.cut(rng, "water", 64).picture.max() == 0 for _ in range(30))
 
 
+def test_the_shadow_files_of_a_mac_are_no_backgrounds(tmp_path):
+    for name in ("DJI_0001.JPG", "._DJI_0001.JPG"):
+        (tmp_path / name).touch()
+    assert [photo.path.name for photo in background_photos(tmp_path)] == ["DJI_0001.JPG"]
+
+
+@pytest.mark.parametrize(
+    ("index", "cause"),
+    [
+        (None, "holds no photos"),
+        ('[{"name": "a.jpg"}]', "0.file: has no value"),
+        ('[{"file": "a.jpg"},]', "Invalid JSON"),
+        ('[{"file": "a.jpg"}]', "a.jpg is among the backgrounds"),
+    ],
+)
+def test_backgrounds_that_cannot_be_used_are_refused_at_once(tmp_path, index, cause):
+    if index:
+        (tmp_path / "index.json").write_text(index)
+    with pytest.raises(InputError, match=cause):
+        background_photos(tmp_path)
+
+
 def test_an_index_names_the_sites_and_tags(tmp_path):
+    (tmp_path / "a").touch()
     (tmp_path / "index.json").write_text(json.dumps([{"file": "a", "group": "g", "tags": ["t"]}]))
     assert background_photos(tmp_path) == [GroundPhoto(tmp_path / "a", "land", "g", (), ("t",))]
 

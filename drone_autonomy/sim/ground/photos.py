@@ -1,6 +1,5 @@
 """Real photos of empty ground, and random pieces of them."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,9 @@ from typing import Literal
 
 import cv2
 import numpy as np
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
 from drone_autonomy.sim.fields import Array, Image, Rng, log_uniform, pick
 from drone_autonomy.sim.ground.terrain import (
@@ -40,19 +41,31 @@ class GroundPhoto:
     tags: tuple[str, ...] = ()
 
 
+class _Indexed(BaseModel):
+    file: str
+    group: str = ""
+    tags: tuple[str, ...] = ()
+
+
 def background_photos(folder: Path) -> list[GroundPhoto]:
     """List the photos in a folder's `index.json`, or else every image in it."""
-    folder = Path(folder)
     index = folder / "index.json"
     if index.exists():
-        return [
-            GroundPhoto(
-                folder / row["file"], "land", row.get("group", ""), (), tuple(row.get("tags", ()))
+        try:
+            rows = TypeAdapter(list[_Indexed]).validate_json(
+                index.read_text("utf-8-sig", "replace")
             )
-            for row in json.loads(index.read_text())
-        ]
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in PHOTO_SUFFIXES)
-    return [GroundPhoto(path, "land", path.parent.name) for path in paths]
+        except ValidationError as error:
+            raise InputError(f"{index}: {faults_of(error)}") from None
+        photos = [GroundPhoto(folder / row.file, "land", row.group, tags=row.tags) for row in rows]
+    else:
+        paths = [path for path in folder.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES]
+        photos = [GroundPhoto(path, "land", path.parent.name) for path in sorted(paths)]
+    if not photos:
+        raise InputError(f"{folder} holds no photos ({', '.join(PHOTO_SUFFIXES)})")
+    if missing := next((photo.path for photo in photos if not photo.path.is_file()), None):
+        raise InputError(f"{missing} is among the backgrounds, but is not a file")
+    return photos
 
 
 class Grounds:
@@ -72,14 +85,11 @@ class Grounds:
             self._photos.setdefault(kind, []).extend(kept)
             self._weights.setdefault(kind, []).extend([len(kept) ** -0.5] * len(kept))
 
-    def has(self, kind: Kind) -> bool:
-        return kind in self._photos
-
     def cut(
         self, rng: Rng, kind: Kind, side: int, *, squash: float = 1, prefer: str | None = None
     ) -> Backdrop | None:
         """Return a turned piece with nobody in it, foreshortened by `squash`, if there is one."""
-        if not self.has(kind):
+        if kind not in self._photos:
             return None
         photos = self._photos[kind]
         weights = [
