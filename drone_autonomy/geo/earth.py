@@ -34,11 +34,6 @@ def distance_m(one: LatLon, other: LatLon) -> float:
     return math.hypot(*offset_m(one, other))
 
 
-def bearing_rad(origin: LatLon, point: LatLon) -> float:
-    """Return the compass direction of `point`: 0 is north, and east is positive."""
-    return math.atan2(*offset_m(origin, point))
-
-
 def drifted(place: Place, elapsed_s: float) -> LatLon:
     """Return where the drift has carried a person after `elapsed_s`."""
     return moved(

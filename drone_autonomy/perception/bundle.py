@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 
 FORMAT_VERSION = 1
 DEFAULT_BUNDLE = Path(__file__).parents[1] / "models" / "default"
@@ -93,6 +93,4 @@ def _parsed(path: Path, shape: type[_Part]) -> _Part:
     try:
         return shape.model_validate_json(path.read_bytes())
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path} is damaged: {where} {first['msg']}") from error
+        raise InputError(f"{path} is damaged: {faults_of(error)}") from error

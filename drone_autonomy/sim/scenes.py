@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from drone_autonomy.perception.layout import TERRAINS
 from drone_autonomy.sim import casting
 from drone_autonomy.sim.casting import Posture
 from drone_autonomy.sim.fields import Image, Rng, log_uniform, pick
@@ -13,7 +14,7 @@ from drone_autonomy.sim.figures.solids import Paint
 from drone_autonomy.sim.ground import backdrops
 from drone_autonomy.sim.ground.backdrops import View
 from drone_autonomy.sim.ground.photos import GroundPhoto, Grounds, background_photos
-from drone_autonomy.sim.ground.terrain import TERRAINS, Backdrop
+from drone_autonomy.sim.ground.terrain import Backdrop
 from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
 

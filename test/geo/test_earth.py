@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drone_autonomy.geo.earth import bearing_rad, distance_m, moved, offset_m
+from drone_autonomy.geo.earth import distance_m, moved, offset_m
 from drone_autonomy.geo.rotation import blend, from_compass, matrix, to_compass
 from drone_autonomy.values.geometry import LatLon
 
@@ -26,7 +26,7 @@ def test_offsets_agree_with_the_ellipsoid_and_undo_each_other(origin, east, nort
 def test_the_date_line_is_no_obstacle():
     west, east = LatLon(0, 179.9999), LatLon(0, -179.9999)
     assert distance_m(west, east) == pytest.approx(22.26, abs=0.01)
-    assert bearing_rad(west, east) == pytest.approx(math.pi / 2)
+    assert offset_m(west, east) == pytest.approx((22.26, 0), abs=0.01)
 
 
 @seeded

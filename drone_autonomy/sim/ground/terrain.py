@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from drone_autonomy.perception.layout import TERRAINS
 from drone_autonomy.sim.fields import Array, Image, blend
 
-TERRAINS = ("water", "bank", "vegetation", "built", "snow")
-WATER, BANK, VEGETATION, BUILT, SNOW = range(len(TERRAINS))
+WATER, BANK, VEGETATION, BUILT, SNOW = map(
+    TERRAINS.index, ("water", "bank", "vegetation", "built", "snow")
+)
 UNKNOWN = 255
 
 
