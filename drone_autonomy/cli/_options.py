@@ -14,6 +14,14 @@ Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change one setting. Repeatable."),
 ]
+Namespace = Annotated[str, typer.Option(help="The drone's name, such as drone_1.")]
+CameraTopic = Annotated[
+    str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")
+]
+UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
+OverwriteElsewhere = Annotated[
+    bool, typer.Option("--overwrite", help="Replace earlier results in another --out folder.")
+]
 Backgrounds = Annotated[
     Path | None,
     typer.Option(exists=True, file_okay=False, help="Aerial photos of empty ground to render on."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import Config, Overrides, OverwriteElsewhere
 from drone_autonomy.values.decisions import Answer, Decision
 
 DEFAULT_OUT = Path("out/demo")
@@ -13,9 +13,7 @@ DEFAULT_OUT = Path("out/demo")
 
 def command(
     out: Annotated[Path, typer.Option(help="The folder for the report.")] = DEFAULT_OUT,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace earlier results in another --out folder.")
-    ] = False,
+    overwrite: OverwriteElsewhere = False,
     console: Annotated[
         bool, typer.Option("--console", help="Be the operator of three drones, in a browser.")
     ] = False,

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import CameraTopic, Config, Namespace, Overrides, UseSimTime
 
 
 def command(
     config: Config = None,
     overrides: Overrides = None,
-    namespace: Annotated[str, typer.Option(help="The drone's name, such as drone_1.")] = "",
-    image: Annotated[str, typer.Option(help="The camera's topic.")] = "image",
-    use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")] = False,
+    namespace: Namespace = "",
+    image: CameraTopic = "image",
+    use_sim_time: UseSimTime = False,
     seconds: Annotated[float, typer.Option(min=1, max=600, help="How long to listen.")] = 5,
 ) -> None:
     """Check a drone before it flies, and say how to mend each fault. Exits with 1 if any."""

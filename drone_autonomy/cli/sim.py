@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import Config, Overrides, OverwriteElsewhere
 from drone_autonomy.cli.demo import narrate
+
+DEFAULT_OUT = Path("out/sim")
 
 
 def command(
     scenarios: Annotated[
         list[str] | None, typer.Argument(help="Names or YAML files. The default is all that ship.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="Gets a folder for each scenario.")] = Path("out/sim"),
+    out: Annotated[Path, typer.Option(help="Gets a folder for each scenario.")] = DEFAULT_OUT,
+    overwrite: OverwriteElsewhere = False,
     gazebo: Annotated[
         Path | None, typer.Option(help="A conda environment with Gazebo, if gz is not on the PATH.")
     ] = None,
@@ -32,12 +35,13 @@ def command(
 
     require_ros()
     from drone_autonomy.sim.expectations import failures, longest_track
-    from drone_autonomy.sim.gazebo.trial import SHIPPED, Trial, find_scenario
+    from drone_autonomy.sim.gazebo.trial import SHIPPED, Trial, check_folders, find_scenario
     from drone_autonomy.sim.gazebo.world import Installation
     from drone_autonomy.sim.scenario import load_scenario
 
     paths = [find_scenario(name) for name in scenarios or SHIPPED]
     loaded = [load_scenario(path) for path in paths]
+    check_folders([out / path.stem for path in paths], overwrite=overwrite or out == DEFAULT_OUT)
     installation = Installation.find(gazebo, gazebo_python)
     failed = []
     for path, scenario in zip(paths, loaded, strict=True):

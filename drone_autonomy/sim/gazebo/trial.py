@@ -1,11 +1,12 @@
 """Flies one scenario in Gazebo under the real nodes."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import replay
 from drone_autonomy.ros.simulation import simulator
 from drone_autonomy.settings import Settings
@@ -17,6 +18,7 @@ from drone_autonomy.sim.scenario import Scenario
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("scenarios").glob("*.yaml"))}
 DRONE = "sim"
+WORLD, REPORT = "world", "report"
 
 
 def find_scenario(name: str) -> Path:
@@ -24,6 +26,14 @@ def find_scenario(name: str) -> Path:
     if name not in SHIPPED and not Path(name).is_file():
         raise InputError(f"'{name}' is neither a file nor one of {', '.join(SHIPPED)}")
     return SHIPPED.get(name, Path(name))
+
+
+def check_folders(folders: Sequence[Path], *, overwrite: bool) -> None:
+    """Refuse, before the first flight, whatever would cost a flight its report."""
+    for folder in folders:
+        if folders.count(folder) > 1:
+            raise InputError(f"two scenarios are named {folder.name}, and would share {folder}")
+        check_destination(folder / WORLD, folder / REPORT, overwrite=overwrite)
 
 
 class Trial:
@@ -40,7 +50,7 @@ class Trial:
         with tempfile.TemporaryDirectory(prefix="drone_autonomy_sim_") as folder:
             with hangar(settings, [DRONE], Path(folder)) as nodes:
                 logbook = self._fly(nodes.settings, DRONE, nodes.domain, nodes.check)
-            replay(nodes.recording(DRONE), self._out / "report", None, overwrite=True)
+            replay(nodes.recording(DRONE), self._out / REPORT, overwrite=True)
         return logbook
 
     def fly_attached(self, settings: Settings, namespace: str) -> Logbook:
@@ -50,7 +60,7 @@ class Trial:
     def _fly(
         self, settings: Settings, drone: str, domain: int | None, check_nodes: Callable[[], None]
     ) -> Logbook:
-        folder = self._out / "world"
+        folder = self._out / WORLD
         folder.mkdir(parents=True, exist_ok=True)
         with (
             closing(GazeboWorld(self._scenario, self._installation, folder)) as world,

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from drone_autonomy.sim.gazebo.trial import SHIPPED
+from drone_autonomy.errors import InputError
+from drone_autonomy.sim.gazebo.trial import SHIPPED, check_folders
 from drone_autonomy.sim.scenario import Expected, load_scenario
 
 
@@ -40,3 +41,17 @@ def test_an_unknown_name_lists_those_that_ship():
     flown = sim("blizzard")
     assert flown.returncode == 2
     assert "clear" in flown.stderr
+
+
+def test_an_earlier_flights_report_is_left_alone(tmp_path):
+    report = tmp_path / "snow" / "report" / "report.html"
+    report.parent.mkdir(parents=True)
+    report.write_text("mine")
+    flown = sim("clear", "snow", "--out", tmp_path)
+    assert (flown.returncode, flown.stdout, report.read_text()) == (2, "", "mine")
+    assert "--overwrite" in flown.stderr
+
+
+def test_two_scenarios_cannot_share_a_folder(tmp_path):
+    with pytest.raises(InputError, match="two scenarios are named snow"):
+        check_folders([tmp_path / "snow", tmp_path / "snow"], overwrite=True)
