@@ -1,18 +1,15 @@
 """Plays a bag through the live perception and decision nodes, and ends with it."""
 
-import tempfile
-
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from drone_autonomy.ros.launching import Launch, common_arguments
+from drone_autonomy.ros.launching import Launch, common_arguments, scratch_folder
 from launch import LaunchContext, LaunchDescription
 
 
 def nodes(context: LaunchContext) -> list[Node]:
     # A rehearsal's alerts must stay out of the aircraft's journal.
-    folder = tempfile.mkdtemp(prefix="drone_autonomy_replay_")
-    launch = Launch(context, [f"recorder.folder={folder}"])
+    launch = Launch(context, [f"recorder.folder={scratch_folder()}"])
     source = {name: launch.arguments[name] for name in ("bag", "topic")}
     return [
         launch.kept_alive("perception"),

@@ -1,11 +1,10 @@
 """Flies one Gazebo scenario under the perception and decision nodes, and ends with it."""
 
 import sys
-import tempfile
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 
-from drone_autonomy.ros.launching import Launch, common_arguments
+from drone_autonomy.ros.launching import Launch, common_arguments, scratch_folder
 from drone_autonomy.sim.gazebo.trial import DRONE, find_scenario
 from drone_autonomy.sim.scenario import load_scenario
 from launch import Action, LaunchContext, LaunchDescription
@@ -15,7 +14,7 @@ def actions(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     # A name of its own keeps the simulated drone's commands from a real autopilot.
     given.update(use_sim_time="true", namespace=given["namespace"] or DRONE)
-    folder = tempfile.mkdtemp(prefix="drone_autonomy_sim_")
+    folder = scratch_folder()
     scenario = load_scenario(find_scenario(given["scenario"]))
     launch = Launch(context, [f"recorder.folder={folder}", *scenario.overrides])
     options = {

@@ -1,5 +1,8 @@
 """What the launch files share. Only they import this, since it needs the `launch` packages."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -24,6 +27,13 @@ def common_arguments() -> list[Any]:
         ),
         DeclareLaunchArgument("use_sim_time", default_value="false", description="Follow /clock."),
     ]
+
+
+def scratch_folder() -> str:
+    """Give a folder that is removed when the launch has ended."""
+    folder = tempfile.mkdtemp(prefix="drone_autonomy_")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 class Launch:

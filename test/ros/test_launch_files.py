@@ -3,6 +3,7 @@
 import importlib
 import runpy
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -99,3 +100,13 @@ def test_a_replay_neither_flies_nor_touches_the_real_journal(launch, tmp_path):
     nodes = launch("replay.launch.py", **{"mavlink.url": "udpin:127.0.0.1:14540"})
     assert "mavlink_node" not in nodes
     assert Path(settings_of(nodes["decision_node"]).recorder.folder).is_relative_to(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["replay.launch.py", "sim.launch.py"])
+def test_a_rehearsal_leaves_no_recording_behind(launch, monkeypatch, name):
+    at_exit = ExitStack()
+    monkeypatch.setattr("atexit.register", at_exit.callback)
+    with at_exit:
+        folder = Path(settings_of(launch(name)["decision_node"]).recorder.folder)
+        (folder / "journal.sqlite").touch()
+    assert not folder.exists()
