@@ -6,18 +6,17 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from onnxruntime import quantization
 from torch import Tensor, nn
 from torch.nn import functional
 
 from drone_autonomy.perception.canvas import Canvas, Outputs
-from drone_autonomy.perception.layout import MID_GREY, PIXEL_SPREAD, SMALLEST_SIDE_PX
+from drone_autonomy.perception.layout import SMALLEST_SIDE_PX
 from drone_autonomy.training.evidence import LEVELS, OUTPUTS, Evidence
 from drone_autonomy.training.network import Network
+from drone_autonomy.training.streamlining import streamlined
 from drone_autonomy.values.frames import Image
 
 BEST_CELLS = (512, 128)
@@ -40,15 +39,14 @@ class Level(nn.Module):
         self.head = nn.Linear(head.in_channels, head.out_channels)
         self.odds = nn.Conv2d(head.in_channels, self.boxes, 1)
         for name, values in head.state_dict().items():
-            getattr(self.head, name).data = values.squeeze().clone()
-            getattr(self.odds, name).data = (
-                values[: self.boxes] - values[self.boxes :][: self.boxes]
-            )
+            by_output = values.unflatten(0, (OUTPUTS, self.boxes))
+            getattr(self.head, name).data = by_output.transpose(0, 1).flatten(0, 1).squeeze()
+            getattr(self.odds, name).data = by_output[0] - by_output[1]
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         cell = _rows(self.odds(features)).amax(1).topk(self.cells).indices
         picked = _rows(features)[cell].float()
-        evidence = Evidence(self.head(picked).view(self.cells, OUTPUTS, self.boxes).transpose(1, 2))
+        evidence = Evidence(self.head(picked).view(self.cells, self.boxes, OUTPUTS))
         columns = torch.as_tensor(features.shape[3]).float()
         row = ((cell.float() + 0.5) / columns).floor()
         origin = torch.stack([cell.float() - row * columns, row], 1)[:, None]
@@ -139,7 +137,7 @@ def export_int8(network: Network, path: Path, images: Iterable[Image]) -> None:
             reduce_range=True,  # as `RoundedConv` trained them
             nodes_to_quantize=_dense_nodes(onnx.load(exact)),
         )
-    onnx.save(_reading_bytes(onnx.load(path)), path)
+    onnx.save(streamlined(onnx.load(path)), path)
 
 
 def _dense_nodes(model: onnx.ModelProto) -> list[str]:
@@ -152,21 +150,3 @@ def _dense_nodes(model: onnx.ModelProto) -> list[str]:
         and "region_" not in node.name
         and ("/odds/" in node.name or not node.name.startswith(("/fine/", "/coarse/")))
     ]
-
-
-def _reading_bytes(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Feed the first layer the camera's bytes: they already are its quantised input."""
-    graph = model.graph
-    stem = next(node for node in graph.node if node.op_type == "QLinearConv")
-    constants = {tensor.name: tensor for tensor in graph.initializer}
-    scale, zero, bias = (constants[stem.input[index]] for index in (1, 2, 8))
-    rescaled = numpy_helper.to_array(bias) * numpy_helper.to_array(scale) * PIXEL_SPREAD
-    for tensor, value in (
-        (scale, np.float32(1 / PIXEL_SPREAD)),
-        (zero, np.uint8(MID_GREY)),
-        (bias, rescaled.round().astype(np.int32)),
-    ):
-        tensor.CopyFrom(numpy_helper.from_array(np.asarray(value), tensor.name))
-    stem.input[0] = next(node for node in graph.node if node.input[:1] == ["image"]).output[0]
-    names = [[value.name for value in values] for values in (graph.input, graph.output)]
-    return onnx.utils.Extractor(model).extract_model(*names)
