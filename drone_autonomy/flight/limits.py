@@ -1,6 +1,7 @@
 """Speed, height floor and geofence. Every setpoint passes through here."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -25,6 +26,7 @@ class Limits:
         corners = map(LatLon, settings.fence_deg[::2], settings.fence_deg[1::2])
         offsets = [vector(departure, corner) for corner in corners]
         self._fence = np.array([(corner.real, corner.imag) for corner in offsets], np.float32)
+        self._borders = [self._within_reach_m, *([self._within_fence_m] if offsets else [])]
 
     def enforce(self, wanted: Setpoint, aircraft: Aircraft) -> Setpoint:
         """Return as much of `wanted` as is allowed."""
@@ -32,7 +34,7 @@ class Limits:
         start = vector(self._departure, aircraft.position)
         way = vector(self._departure, wanted.position) - start
         way *= min(1.0, speed_mps * REACH_S / abs(way)) if way else 0.0
-        share = self._share_inside(start, way)
+        share = min(_share_inside(border, start, way) for border in self._borders)
         floor_m = aircraft.altitude_m - aircraft.height_agl_m + self._settings.min_height_m
         return replace(
             wanted,
@@ -42,19 +44,19 @@ class Limits:
             limit="geofence" if share < 1 else "height floor" * (wanted.altitude_m < floor_m),
         )
 
-    def _share_inside(self, start: complex, way: complex) -> float:
-        """Walk the whole way: in a fence with bays, both ends can be inside and the middle not."""
-        # An aircraft that is outside already, or whose search was, may go no further out.
-        least_m = min(0.0, self._clearance_m(start), self._clearance_m(0j))
-        steps = math.ceil(abs(way) / FENCE_STEP_M)
-        for step in range(steps):
-            if self._clearance_m(start + way * (step + 1) / steps) < least_m - 1e-3:
-                return step / steps
-        return 1.0
+    def _within_reach_m(self, point: complex) -> float:
+        return self._settings.max_excursion_m - abs(point)
 
-    def _clearance_m(self, point: complex) -> float:
-        clearance_m = self._settings.max_excursion_m - abs(point)
-        if len(self._fence):
-            inside_m = cv2.pointPolygonTest(self._fence, (point.real, point.imag), measureDist=True)
-            return min(clearance_m, inside_m)
-        return clearance_m
+    def _within_fence_m(self, point: complex) -> float:
+        return cv2.pointPolygonTest(self._fence, (point.real, point.imag), measureDist=True)
+
+
+def _share_inside(clearance_m: Callable[[complex], float], start: complex, way: complex) -> float:
+    """Walk the whole way: in a fence with bays, both ends can be inside and the middle not."""
+    # An aircraft that is outside already, or whose search was, may go no further out.
+    least_m = min(0.0, clearance_m(start), clearance_m(0j))
+    steps = math.ceil(abs(way) / FENCE_STEP_M)
+    for step in range(steps):
+        if clearance_m(start + way * (step + 1) / steps) < least_m - 1e-3:
+            return step / steps
+    return 1.0

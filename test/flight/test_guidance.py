@@ -77,6 +77,12 @@ def test_it_follows_no_further_than_the_longest_excursion():
     assert last.limit == "geofence"
 
 
+def test_a_search_outside_the_fence_does_not_lengthen_the_excursion():
+    far_field = fence((-300 + 500j, 300 + 500j, 300 + 900j, -300 + 900j))
+    guidance = Guidance(FlightSettings(max_excursion_m=100, fence_deg=far_field))
+    assert abs(vector(HOME, fly(guidance, track(500j))[-1].position)) <= 100.01
+
+
 def test_it_does_not_cut_across_a_bay_in_the_fence():
     guidance = Guidance(FlightSettings(fence_deg=fence(BAY)))
     last = fly(guidance, track(52 + 40j), replace(CRUISING, position=moved(HOME, 40)))[-1]
