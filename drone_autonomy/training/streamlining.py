@@ -79,10 +79,11 @@ def _double_by_copying(graph: _Graph, resize: NodeProto) -> None:
 
 
 def _pool_by_convolution(graph: _Graph, pool: NodeProto) -> None:
-    """The quantised pool works in floats, and a depthwise convolution in bytes."""
+    """Average in bytes. The quantised pool works in floats."""
     window = helper.get_node_attr_value(pool, "kernel_shape")
     ones = np.ones((FEATURE_WIDTH, 1, *window), np.int8)
-    kernel = map(graph.constant, (ones, np.float32(1 / ones[0].size), np.int8(0)))
+    scale, zero = np.float32(1 / ones[0].size), np.int8(0)
+    kernel = graph.constant(ones), graph.constant(scale), graph.constant(zero)
     inputs = *pool.input[1:3], *kernel, *pool.input[3:]
     convolution = _step("QLinearConv", *inputs, group=FEATURE_WIDTH, strides=window)
     graph.replace(pool, pool.input[0], [convolution])
