@@ -18,6 +18,9 @@ def command(
     steps: Annotated[int, typer.Option(min=1)] = 1000,
     batch: Annotated[int, typer.Option(min=2, help="Crops in each step.")] = 16,
     learning_rate: Annotated[float, typer.Option(min=0, max=1)] = 2e-4,
+    frozen: Annotated[
+        int, typer.Option(min=0, max=4, help="Stages of the backbone to leave as they are.")
+    ] = 0,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fine-tune the detector on labelled images and rendered scenes, and export it to ONNX."""
@@ -27,6 +30,6 @@ def command(
         from drone_autonomy.training.loop import Recipe
         from drone_autonomy.training.train import train
 
-    recipe = Recipe(steps, batch, learning_rate, seed)
+    recipe = Recipe(steps, batch, learning_rate, seed, frozen)
     train(data, out, recipe, init=init or DEFAULT_BUNDLE / WEIGHTS, backgrounds=backgrounds)
     typer.echo(f"Trained. Make it a bundle with: drone-autonomy calibrate {out} --train {data} ...")

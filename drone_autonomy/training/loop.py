@@ -1,29 +1,30 @@
 """The one training loop: seeded, and resumable to the same weights."""
 
 import math
-import os
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import cv2
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, Dataset
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.training.crops import SIDE, Pool
 from drone_autonomy.training.evidence import default_boxes
 from drone_autonomy.training.losses import WEIGHTS, losses
 from drone_autonomy.training.network import Network
-from drone_autonomy.training.tiles import Tile, Tiles
+from drone_autonomy.training.parallel import cores, streamed
+from drone_autonomy.training.tiles import Tiles, stacked
 
-CROPS_A_TILE = 32
-POOL_STEPS = 512
-"""A tile stays in the pool for this many steps."""
-HEAD_START_STEPS = 64
-"""The pool holds this many steps' tiles before the first step."""
+POOL_BATCHES = 16
+"""The pool holds as many tiles as this many batches have crops."""
+HEAD_START_BATCHES = 2
+"""It holds this many before the first step."""
+STEADY_BATCH = 64
+"""A smaller batch's statistics are too noisy to normalise by, so the stored ones are kept."""
 SAVE_EVERY_STEPS = 500
 
 
@@ -35,6 +36,9 @@ class Recipe:
     batch: int
     learning_rate: float
     seed: int
+    frozen: int = 0
+    """How many stages of the backbone stay as they are. The stem goes with the first."""
+    crops_a_tile: int = 32
 
     def rate_at(self, step: int) -> float:
         warmed = min(1, (step + 1) / min(300, self.steps / 10))
@@ -48,6 +52,9 @@ class Trainer:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.tiles, self.recipe, self.state = tiles, recipe, state
+        if recipe.frozen:
+            for part in (network.conv_stem, network.bn1, network.blocks[: recipe.frozen]):
+                part.requires_grad_(requires_grad=False)
         kernels = [weights for weights in network.parameters() if weights.ndim > 1]
         others = [weights for weights in network.parameters() if weights.ndim <= 1]
         self.optimiser = torch.optim.AdamW(
@@ -58,11 +65,12 @@ class Trainer:
         if state.exists():
             self._resume()
 
-    def run(self) -> Iterator[dict[str, Tensor]]:
+    def run(self) -> Generator[dict[str, Tensor], None, None]:
         """Train to the end, yielding each step's losses."""
         on_gpu = self.device.type == "cuda"
         torch.backends.cudnn.benchmark = True
-        forward = torch.compile(self.network.train()) if on_gpu else self.network.train()
+        self._set_modes()
+        forward = torch.compile(self.network) if on_gpu else self.network
         defaults = default_boxes(SIDE).to(self.device)
         for pool in self._pools():
             torch.manual_seed(hash((self.recipe.seed, self.step)))
@@ -76,6 +84,11 @@ class Trainer:
                 self.save()
             yield {name: term.detach() for name, term in terms.items()}
 
+    def _set_modes(self) -> None:
+        for layer in self.network.train().modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.train(layer.weight.requires_grad and self.recipe.batch >= STEADY_BATCH)
+
     def _descend(self, loss: Tensor) -> None:
         for group in self.optimiser.param_groups:
             group["lr"] = self.recipe.rate_at(self.step)
@@ -84,25 +97,20 @@ class Trainer:
         nn.utils.clip_grad_norm_(self.network.parameters(), 10)
         self.optimiser.step()
 
-    def _pools(self) -> Iterator[Pool]:
+    def _pools(self) -> Generator[Pool, None, None]:
         """Yield the pool for each step that is left, filled as an unbroken run would have it."""
-        fresh = math.ceil(self.recipe.batch / CROPS_A_TILE)
-        pool = Pool(POOL_STEPS * fresh, self.device)
-        first_trained = self.step + HEAD_START_STEPS
-        loads = range(max(0, first_trained - POOL_STEPS), self.recipe.steps + HEAD_START_STEPS)
-        loader = DataLoader(
-            cast("Dataset[Tile]", self.tiles),
-            batch_sampler=[list(range(load * fresh, (load + 1) * fresh)) for load in loads],
-            num_workers=max(1, len(os.sched_getaffinity(0)) - 1),
-            worker_init_fn=_one_thread,
-            multiprocessing_context="spawn",  # OpenCV's threads can deadlock a forked worker
-            prefetch_factor=4,
-            pin_memory=self.device.type == "cuda",
-        )
-        for load, tiles in zip(loads, loader, strict=True):
-            pool.add(load * fresh, tiles)
-            if load >= first_trained:
-                yield pool
+        reuse = self.recipe.crops_a_tile
+        fresh = math.ceil(self.recipe.batch / reuse)
+        kept_steps, head_start = POOL_BATCHES * reuse, HEAD_START_BATCHES * reuse
+        pool = Pool(kept_steps * fresh, self.device)
+        first_trained = self.step + head_start
+        loads = range(max(0, first_trained - kept_steps), self.recipe.steps + head_start)
+        indexes = [range(load * fresh, (load + 1) * fresh) for load in loads]
+        with closing(streamed(partial(stacked, self.tiles), indexes, max(1, cores() - 1))) as drawn:
+            for load, fields in zip(loads, drawn, strict=True):
+                pool.add(load * fresh, [torch.from_numpy(field) for field in fields])
+                if load >= first_trained:
+                    yield pool
 
     def save(self) -> None:
         """Write the progress so far. An interrupted write leaves the last one whole."""
@@ -112,18 +120,14 @@ class Trainer:
             "network": self.network.state_dict(),
             "optimiser": self.optimiser.state_dict(),
         }
-        partial = self.state.with_suffix(".partial")
-        torch.save(progress, partial)
-        partial.replace(self.state)
+        unfinished = self.state.with_suffix(".partial")
+        torch.save(progress, unfinished)
+        unfinished.replace(self.state)
 
     def _resume(self) -> None:
         progress: dict[str, Any] = torch.load(self.state, self.device, weights_only=True)
-        if progress["recipe"] != asdict(self.recipe):
+        if Recipe(**progress["recipe"]) != self.recipe:
             raise InputError(f"{self.state} was begun with other options: {progress['recipe']}")
         self.network.load_state_dict(progress["network"])
         self.optimiser.load_state_dict(progress["optimiser"])
         self.step = progress["step"]
-
-
-def _one_thread(_worker: int) -> None:
-    cv2.setNumThreads(1)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -70,6 +70,11 @@ class Tiles:
             for _ in range(1 + (rng.random() < 0.2)):
                 tile = _spoiled(rng, tile)
         return tile
+
+
+def stacked(tiles: Tiles, indexes: range) -> list[NDArray[Any]]:
+    """Return some tiles, field by field."""
+    return [np.stack(field) for field in zip(*(tiles[index] for index in indexes), strict=True)]
 
 
 def _tile(

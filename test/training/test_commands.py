@@ -60,17 +60,16 @@ def test_a_network_that_is_trained_and_calibrated_here_flies(coco, tmp_path):
 
 
 @pytest.mark.heavy
-def test_a_run_that_is_cut_short_resumes_to_the_same_weights(coco, tmp_path, monkeypatch):
+def test_a_run_that_is_cut_short_resumes_to_the_same_weights(coco, tmp_path):
     import torch
 
     from drone_autonomy.training import loop
     from drone_autonomy.training.weights import load_network
 
-    monkeypatch.setattr(loop, "HEAD_START_STEPS", 2)
     tiles = Tiles(read_dataset(coco("a.json", range(2)), "train"), None, seed=0)
 
     def trained(name, steps):
-        recipe = loop.Recipe(steps=4, batch=3, learning_rate=1e-4, seed=0)
+        recipe = loop.Recipe(steps=4, batch=3, learning_rate=1e-4, seed=0, crops_a_tile=1)
         trainer = loop.Trainer(
             load_network(DEFAULT_BUNDLE / WEIGHTS), tiles, recipe, tmp_path / name
         )
