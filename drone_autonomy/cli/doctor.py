@@ -1,6 +1,5 @@
 """`drone-autonomy doctor`."""
 
-from itertools import chain
 from typing import Annotated
 
 import typer
@@ -22,17 +21,18 @@ def command(
 
     settings = load_settings(config, overrides)
     require_ros()
-    from drone_autonomy.ros.doctor import check_network, check_survey
+    from drone_autonomy.ros.doctor import check_network, check_rules, check_survey
     from drone_autonomy.ros.doctor_survey import take_survey
 
     survey = take_survey(settings, namespace, image, seconds, use_sim_time=use_sim_time)
-    faults = 0
-    for finding in chain(
-        check_network(settings), check_survey(survey, settings, use_sim_time=use_sim_time)
-    ):
+    findings = [
+        *check_network(settings),
+        check_rules(settings),
+        *check_survey(survey, settings, use_sim_time=use_sim_time),
+    ]
+    for finding in findings:
         verdict, colour = ("FAULT", "red") if finding.remedy else ("ok   ", "green")
         typer.echo(f"{typer.style(verdict, fg=colour)} {finding.subject:<12}{finding.detail}")
         if finding.remedy:
             typer.echo(f"{'':18}Mend: {finding.remedy}")
-            faults += 1
-    raise typer.Exit(min(faults, 1))
+    raise typer.Exit(1 if any(finding.remedy for finding in findings) else 0)

@@ -23,8 +23,7 @@ class Limits:
     def __init__(self, settings: FlightSettings, departure: LatLon) -> None:
         self._settings = settings
         self._departure = departure
-        corners = map(LatLon, settings.fence_deg[::2], settings.fence_deg[1::2])
-        offsets = [vector(departure, corner) for corner in corners]
+        offsets = [vector(departure, corner) for corner in settings.corners]
         self._fence = np.array([(corner.real, corner.imag) for corner in offsets], np.float32)
         self._borders = [self._within_reach_m, *([self._within_fence_m] if offsets else [])]
 

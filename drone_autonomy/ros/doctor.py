@@ -9,19 +9,24 @@ from statistics import median
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
+from drone_autonomy.decision.loading import load_rules
 from drone_autonomy.errors import InputError
 from drone_autonomy.geo.camera import fitted
+from drone_autonomy.geo.earth import distance_m
 from drone_autonomy.messages import topics
 from drone_autonomy.pipeline import Observer
 from drone_autonomy.ros.doctor_survey import CAMERAS, Survey
 from drone_autonomy.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE
 from drone_autonomy.ros.processes import onboard_nodes
 from drone_autonomy.settings import Settings
+from drone_autonomy.settings.flight import FlightSettings
 
 GPU_SIGNS = (Path("/etc/nv_tegra_release"), Path("/dev/nvidiactl"))
 EARLIEST_YEAR = 2025
 """A computer with no clock battery starts in 1970, or at its image's build date."""
 MAX_LAG_S = 0.5
+FARTHEST_FENCE_M = 20_000
+"""Another search's fence, or one with its coordinates swapped, would hold nothing back."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +58,19 @@ def check_network(settings: Settings) -> Iterator[Finding]:
         yield Finding("provider", observer.provider)
 
 
+def check_rules(settings: Settings) -> Finding:
+    try:
+        book = load_rules(settings.decision)
+    except InputError as error:
+        return Finding("rules", str(error), "mend the file that decision.rules names")
+    return Finding("rules", f"{len(book.rules)} rules pass their check")
+
+
 def check_survey(survey: Survey, settings: Settings, *, use_sim_time: bool) -> Iterator[Finding]:
     yield _camera(survey, settings)
     yield _quality_of_service(survey)
     yield from _telemetry(survey)
+    yield from _fence(survey, settings.flight)
     yield _clock(survey, use_sim_time=use_sim_time)
     yield from (_node(survey, name) for name in onboard_nodes(settings))
     yield _operator(survey, settings)
@@ -123,6 +137,14 @@ def _telemetry(survey: Survey) -> Iterator[Finding]:
         yield Finding(
             height, f"nothing on {survey.names[height]}: sightings get no position", connect
         )
+
+
+def _fence(survey: Survey, flight: FlightSettings) -> Iterator[Finding]:
+    if flight.corners and survey.frame and (position := survey.frame.pose.position):
+        nearest_m = min(distance_m(position, corner) for corner in flight.corners)
+        remedy = "set flight.fence_deg for this search, with each latitude before its longitude"
+        detail = f"its nearest corner is {nearest_m / 1000:.1f} km away"
+        yield Finding("fence", detail, remedy if nearest_m > FARTHEST_FENCE_M else "")
 
 
 def _clock(survey: Survey, *, use_sim_time: bool) -> Finding:

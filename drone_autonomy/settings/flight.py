@@ -3,6 +3,7 @@
 from pydantic import Field, field_validator, model_validator
 
 from drone_autonomy.settings.section import Section
+from drone_autonomy.values.geometry import LatLon
 
 
 class FlightSettings(Section):
@@ -23,6 +24,10 @@ class FlightSettings(Section):
     """A polygon to stay inside: latitude, longitude, latitude, longitude and so on."""
     command_timeout_s: float = Field(default=1.5, gt=0, le=10)
     """After this long without a flight command, the aircraft holds."""
+
+    @property
+    def corners(self) -> list[LatLon]:
+        return list(map(LatLon, self.fence_deg[::2], self.fence_deg[1::2]))
 
     @field_validator("fence_deg")
     @classmethod

@@ -1,22 +1,25 @@
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from sensor_msgs.msg import CameraInfo
 
 from drone_autonomy.flight.instruments import Attitude, Fix
 from drone_autonomy.geo.rotation import from_compass
 from drone_autonomy.messages import topics
+from drone_autonomy.pipeline import Observer
 from drone_autonomy.ros.dialect import RCLPY
-from drone_autonomy.ros.doctor import check_network, check_survey
+from drone_autonomy.ros.doctor import check_network, check_rules, check_survey
 from drone_autonomy.ros.doctor_survey import Survey
 from drone_autonomy.ros.mavlink_telemetry import TelemetryOutlets
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.loading import load_settings
 from drone_autonomy.values.decisions import Supervision
-from drone_autonomy.values.frames import Frame
+from drone_autonomy.values.frames import Frame, Pose
 from test.flight.autopilot import HOME
 from test.ros.helpers import image_message, repeating
 from test.waiting import wait_for
@@ -103,4 +106,20 @@ def test_an_idle_gpu_and_a_missing_model_are_faults(tmp_path, monkeypatch):
 
     monkeypatch.setattr("drone_autonomy.ros.doctor.GPU_SIGNS", (tmp_path,))
     _, provider = check_network(Settings())
-    assert bool(provider.remedy) == ("CPU" in provider.detail)
+    assert bool(provider.remedy) == (Observer(Settings()).provider == "cpu")
+
+
+def test_rules_that_the_decision_node_would_refuse_are_a_fault(tmp_path):
+    (tmp_path / "team.ears").write_text("AR1: When a candidate is seen, the drone shall track it.")
+    finding = check_rules(load_settings(None, [f"decision.rules={tmp_path / 'team.ears'}"]))
+    assert "team.ears fails its check" in finding.detail
+    assert finding.remedy
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_fence_with_its_coordinates_swapped_is_a_fault(swapped):
+    fence = [41.66, -86.26, 41.68, -86.26, 41.68, -86.24]
+    settings = load_settings(None, [f"flight.fence_deg={fence[::-1] if swapped else fence}"])
+    survey = Survey(defaultdict(str), frame=Frame(0, np.zeros((4, 6, 3)), pose=Pose(HOME)))
+    findings = {each.subject: each for each in check_survey(survey, settings, use_sim_time=False)}
+    assert bool(findings["fence"].remedy) == swapped
