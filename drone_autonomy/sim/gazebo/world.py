@@ -23,6 +23,7 @@ from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, Snapshot
 from drone_autonomy.values.geometry import Quaternion
 
 BRIDGE = Path(__file__).with_name("bridge.py")
+OWN_PREFIX = Path(__file__).parents[3] / ".tools" / "gazebo"
 PICTURE_SHAPE = CAMERA.height, CAMERA.width, 3
 READ_NOISE = 1.5
 """In grey levels. Without it, a hovering camera would look frozen."""
@@ -37,10 +38,13 @@ class Installation:
 
     @classmethod
     def find(cls, prefix: Path | None = None, python: Path | None = None) -> "Installation":
-        """Look in a conda environment, or else on the PATH."""
-        if not (gz := shutil.which("gz", path=prefix and prefix / "bin")):
+        """Look in a conda environment; or else on the PATH, and then where `make sim` installs."""
+        folders = [prefix / "bin"] if prefix else [*os.get_exec_path(), OWN_PREFIX / "bin"]
+        if not (gz := shutil.which("gz", path=os.pathsep.join(map(str, folders)))):
             where = prefix or "the PATH"
             raise InputError(f"no Gazebo in {where}: run `make sim`, or install Harmonic or Jetty")
+        if python and not shutil.which(python):
+            raise InputError(f"--gazebo-python {python} is not a program")
         beside = shutil.which("python3", path=Path(gz).parent)
         return cls(Path(gz).absolute(), python or Path(beside or sys.executable))
 

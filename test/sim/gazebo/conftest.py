@@ -1,13 +1,11 @@
-from pathlib import Path
-
 import pytest
 
-PREFIX = Path(__file__).parents[3] / ".tools" / "gazebo"
+from drone_autonomy.sim.gazebo.world import OWN_PREFIX
 
 
 @pytest.fixture
 def gazebo():
     """The conda environment that `make install-all` builds."""
-    if not (PREFIX / "bin" / "gz").exists():
+    if not (OWN_PREFIX / "bin" / "gz").exists():
         pytest.skip("Gazebo is not installed: run `make install-all`")
-    return PREFIX
+    return OWN_PREFIX

@@ -47,3 +47,8 @@ def test_a_python_without_the_bindings_is_named(gazebo, tmp_path):
 def test_a_folder_without_gazebo_is_named(tmp_path):
     with pytest.raises(InputError, match=r"no Gazebo in .*make sim"):
         Installation.find(tmp_path)
+
+
+def test_the_gazebo_that_make_installed_is_found_unasked(gazebo, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert Installation.find().gz == gazebo / "bin" / "gz"
