@@ -26,6 +26,9 @@ def _fault(found: "ErrorDetails") -> str:
         problem = "has no value"
     elif found["type"] == "extra_forbidden":
         problem = "is not a known key"
+    elif found["type"] in ("list_type", "tuple_type"):
+        problem = f"should be a list, such as [a, b], not {reprlib.repr(given)}"
     elif problem.startswith("Input should"):
+        problem = problem.partition(", unable to")[0]
         problem = f"{problem.removeprefix('Input ')}, not {reprlib.repr(given)}"
     return f"{name}: {problem}" if name else problem

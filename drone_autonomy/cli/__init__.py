@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -12,13 +13,29 @@ from drone_autonomy.errors import InputError
 USAGE_ERROR = 2
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"drone_autonomy {version('drone_autonomy')}")
+        raise typer.Exit
+
+
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Onboard autonomy for search-and-rescue drones."""
+
+
 def build_app() -> typer.Typer:
     """Gather the `command` of each module here: a function, or a Typer with subcommands."""
     app = typer.Typer(
-        help="Onboard autonomy for search-and-rescue drones.",
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+    app.callback()(_root)
     for found in pkgutil.iter_modules(__path__):
         if found.name.startswith("_"):
             continue

@@ -19,6 +19,12 @@ command = typer.Typer(help="Check, draw and explain the rules that the drone fli
 File = Annotated[Path | None, typer.Argument(help="A rule file. Default: the one in use.")]
 
 
+@command.callback(invoke_without_command=True)
+def _list_commands(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
 @command.command()
 def check(file: File = None, config: Config = None, overrides: Overrides = None) -> None:
     """Explore every mode, event and threshold region. Exit 1 with a counter-example."""
