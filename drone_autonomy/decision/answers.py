@@ -5,7 +5,7 @@ from collections.abc import Callable
 from drone_autonomy.decision.alerts import Alerts
 from drone_autonomy.decision.case import Case
 from drone_autonomy.decision.machine import Asked
-from drone_autonomy.values.decisions import Answer, Priority, Receipt, Verdict
+from drone_autonomy.values.decisions import Answer, Receipt, Verdict
 
 MAX_RECEIPTS = 4096
 
@@ -38,7 +38,8 @@ class Answers:
         if case.asked is Asked.CLOSED and not (verdict is Verdict.RELEASE and case.confirmed):
             outcome = "confirmed" if case.confirmed else "rejected"
             return Receipt(accepted=verdict is case.verdict, message=f"It was already {outcome}.")
-        if verdict is Verdict.REJECT and _has_risen(case.priority, answer.seen_priority):
+        seen = answer.seen_priority or case.priority
+        if verdict is Verdict.REJECT and case.priority.rank > seen.rank:
             return Receipt(accepted=False, message="It has become more urgent since. Look again.")
         if case.sighting is not None:
             return Receipt(accepted=True, message=obey(answer, case))
@@ -47,8 +48,3 @@ class Answers:
         case.verdict, case.asked = verdict, Asked.CLOSED
         self._alerts.note(case)
         return Receipt(accepted=True, message="Acknowledged.")
-
-
-def _has_risen(priority: Priority, seen: Priority | None) -> bool:
-    ranks = list(Priority)
-    return seen is not None and ranks.index(priority) > ranks.index(seen)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from drone_autonomy.decision.case import Case
+from drone_autonomy.decision.conditions import Facts
+from drone_autonomy.decision.look_alikes import LookAlikes
 from drone_autonomy.decision.machine import Asked, Stage
 from drone_autonomy.decision.rejected import RejectedPlaces
 from drone_autonomy.decision.surroundings import Surroundings
@@ -22,12 +24,15 @@ class Candidates:
         self.seen: dict[Case, None] = {}
         """Those in the newest frame: confirmed people first, then the strongest."""
         self.rejected = RejectedPlaces(settings)
+        self.look_alikes = LookAlikes(settings)
         self._settings = settings
         self._surroundings = surroundings
         self._cases = {(case.run, case.sighting): case for case in restored}
         self._remembered: dict[Case, None] = {}
         self._at_rejected_places: set[Case] = set()
         for case in self._cases.values():
+            if case.alert and case.verdict:
+                self.look_alikes.learn(case, case.verdict, case.alert.updated_s)
             if case.alert and case.verdict is Verdict.REJECT:
                 self.rejected.remember(case, case.alert.updated_s)
         self._run: int | None = None
@@ -76,15 +81,17 @@ class Candidates:
         is_recent = 0 <= self._surroundings.clock_s - case.seen_s < self._settings.lost_after_s
         return View.RECENT if is_recent and case.run == self._run else View.LOST
 
-    def facts(self, case: Case) -> dict[str, Any]:
-        yielded = self._surroundings.supervision.yielded_alerts
+    def facts(self, case: Case, known: Facts) -> dict[str, Any]:
+        yielded, clock_s = self._surroundings.supervision.yielded_alerts, self._surroundings.clock_s
+        is_strong = case.score >= known["detect_threshold"]
         return {
             "score": case.score,
             "posture": case.posture,
             "view": self.view(case),
             "located": case.place is not None,
             "at_rejected_place": case in self._at_rejected_places,
+            "like_rejected": is_strong and self.look_alikes.includes(case, clock_s),
             "yielded": case.alert is not None and case.alert.id in yielded,
-            "overdue": self._surroundings.clock_s - case.asked_s >= self._settings.answer_timeout_s,
+            "overdue": clock_s - case.asked_s >= self._settings.answer_timeout_s,
             "held_too_long": case.held_s >= self._settings.max_unconfirmed_s,
         }

@@ -16,8 +16,6 @@ MAX_DRIFT_S = 120.0
 DRIFT_ERROR = 0.3
 """The share of a distance drifted unseen that is added to the error radius."""
 
-_RANKS = {priority: rank for rank, priority in enumerate(Priority)}
-
 
 @dataclass(eq=False, slots=True)
 class Case:
@@ -28,6 +26,7 @@ class Case:
 
     # As it was last seen. A sighting's own score fades while it is out of view.
     score: float = 0.0
+    best_score: float = 0.0
     uncertainty: float = 0.0
     posture: Posture = Posture.PERSON
     place: Place | None = None
@@ -63,6 +62,7 @@ class Case:
             sighting=alert.sighting,
             run=alert.run,
             score=alert.score,
+            best_score=alert.score,
             uncertainty=alert.uncertainty,
             posture=alert.posture,
             place=alert.place,
@@ -86,10 +86,11 @@ class Case:
     @property
     def weight(self) -> tuple[int, float]:
         """Orders cases by how much they matter."""
-        return _RANKS[self.priority], self.score
+        return self.priority.rank, self.score
 
     def see(self, sighting: Sighting, clock_s: float) -> None:
         self.score = 0.0 if math.isnan(sighting.score) else sighting.score
+        self.best_score = max(self.best_score, self.score)
         self.uncertainty = sighting.uncertainty
         self.posture, self.box, self.seen_s = sighting.posture, sighting.box, clock_s
         if sighting.place:
@@ -107,7 +108,7 @@ class Case:
 
     def ask(self, rule: str, priority: Priority, clock_s: float) -> None:
         """Raise its alert. An alert that is still unanswered never falls in priority."""
-        if self.asked is not Asked.OPEN or _RANKS[priority] > _RANKS[self.priority]:
+        if self.asked is not Asked.OPEN or priority.rank > self.priority.rank:
             self.priority = priority
             self.asked_s = clock_s if priority is Priority.HIGH else self.asked_s
         self.rule, self.asked = rule, Asked.OPEN

@@ -32,7 +32,6 @@ from drone_autonomy.values.decisions import (
     Answer,
     Input,
     Outcome,
-    Priority,
     State,
     Supervision,
 )
@@ -166,7 +165,7 @@ class Decider:
     def _occur(self, event: Event, case: Case, answer: Answer | None = None) -> None:
         """Fire the rules of an event, if it occurs. One that moves nothing fires once a case."""
         before = self._duty.situation(case)
-        facts = {**self._facts, **before._asdict(), **self._candidates.facts(case)}
+        facts = {**self._facts, **before._asdict(), **self._candidates.facts(case, self._facts)}
         facts.update(event=event, time_is_up=self._duty.time_is_up)
         if not holds(OCCURS[event], facts):
             return
@@ -179,6 +178,7 @@ class Decider:
             return
         if answer:
             case.hear(answer.verdict)
+            self._candidates.look_alikes.learn(case, answer.verdict, self._world.clock_s)
         rules.sort(key=lambda rule: not moves(before, rule.acts))
         self._duty.move(case, before, event, rules)
         reasons = {}
@@ -187,7 +187,7 @@ class Decider:
             reasons[rule], logged = reason, reason + wording.postscript(case, answer)
             self._fired.append(wording.Firing(rule, case, facts, self._duty.mode, logged))
         # The rule that raises the highest alert has the last word in it.
-        for rule in sorted(rules, key=lambda rule: (None, *Priority).index(rule.priority)):
+        for rule in sorted(rules, key=lambda rule: rule.priority.rank if rule.priority else -1):
             self._act(rule, case, reasons[rule])
 
     def _act(self, rule: Rule, case: Case, reason: str) -> None:

@@ -53,7 +53,7 @@ CHOICES: dict[str, type[Enum]] = {"view": View, "posture": Posture, "level": Lev
 """The facts of the surroundings that are neither numbers nor yes-or-no."""
 CANDIDATE_FACTS = frozenset(
     {"stage", "confirmed", "alert", "score", "view", "posture"}
-    | {"located", "at_rejected_place", "yielded", "overdue"}
+    | {"located", "at_rejected_place", "like_rejected", "yielded", "overdue"}
 )
 
 SEARCHING = Test("mode", Mode.SEARCHING)
@@ -105,6 +105,7 @@ STATES: dict[str, Condition] = {
     "the candidate is lost": LOST,
     "the candidate is within reach": any_of(TARGET, Not(LOST), Test("located")),
     "the candidate is at a rejected place": Test("at_rejected_place"),
+    "the candidate is like what was rejected": Test("like_rejected"),
     "the candidate is with another drone": YIELDED,
     "the candidate is in water": Test("posture", Posture.IN_WATER),
     "the candidate is lying": Test("posture", Posture.LYING),

@@ -44,6 +44,7 @@ _DOINGS = {
 }
 _ASIDES = (
     "the candidate is at a rejected place",
+    "the candidate is like what was rejected",
     "the candidate is with another drone",
     "the drone is told to ask",
 )

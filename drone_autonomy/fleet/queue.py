@@ -10,7 +10,6 @@ from drone_autonomy.fleet.records import Report
 from drone_autonomy.values.decisions import Mode, Priority, Verdict
 from drone_autonomy.values.detections import Posture
 
-RANK = {Priority.HIGH: 0, Priority.NOTICE: 1, Priority.LOW: 2}
 SCORE_BANDS = [tenths / 10 for tenths in range(1, 10)]
 """Scores within one tenth count as equal, or urgency and age would never decide."""
 _HAS_IN_VIEW = (Mode.TRACKING, Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY)
@@ -64,7 +63,7 @@ def line_up(
     entries = []
     for group in groups:
         keeper = _keeper(group, answering, drones, keepers)
-        group.sort(key=lambda r: (RANK[r.alert.priority], r is not keeper, -r.alert.score))
+        group.sort(key=lambda r: (-r.alert.priority.rank, r is not keeper, -r.alert.score))
         unanswered = [report for report in group if report.open and report.id not in answering]
         answered = [report for report in group if not report.open or report.id in answering]
         entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper))
@@ -79,7 +78,7 @@ def over_budget(entries: Sequence[Entry], budget: int) -> list[Entry]:
 
 def _pressure(reports: Sequence[Report]) -> tuple[int, int, bool, float]:
     return (
-        min(RANK[report.alert.priority] for report in reports),
+        -max(report.alert.priority.rank for report in reports),
         -max(bisect(SCORE_BANDS, report.alert.score) for report in reports),
         not any(report.alert.posture is Posture.IN_WATER for report in reports),
         min(report.raised_s for report in reports),

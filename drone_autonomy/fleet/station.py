@@ -6,7 +6,7 @@ from dataclasses import replace
 from drone_autonomy.fleet.drone import Drone
 from drone_autonomy.fleet.journal import Journal
 from drone_autonomy.fleet.outbox import Outbox, overtaken
-from drone_autonomy.fleet.queue import RANK, Entry, line_up, over_budget
+from drone_autonomy.fleet.queue import Entry, line_up, over_budget
 from drone_autonomy.fleet.records import (
     Change,
     Conditions,
@@ -83,7 +83,7 @@ class Station:
             self._file(Report(id_, name, alert, raised_s, updated_s, news=alert.revision))
             return
         reopened = alert.open and not known.alert.open
-        escalated = RANK[alert.priority] < RANK[known.alert.priority]
+        escalated = alert.priority.rank > known.alert.priority.rank
         news = alert.revision if reopened or escalated else known.news
         # On a slow link, revisions from before the answer can arrive after its receipt.
         predates_answer = alert.open and news == known.news and alert.verdict is not known.settled

@@ -1,5 +1,7 @@
 """The two small pictures by which an operator judges a candidate."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -17,10 +19,8 @@ MARKER_BGR = (0, 255, 255)
 def take_picture(image: Image, box: Box, stamp_s: float) -> Picture:
     """Return a close-up with nothing drawn on it, and its surroundings with a marker."""
     size_px = max(box.width, box.height)
-    crop, _ = _window(image, box, max(2.2 * size_px, 48), CROP_SIZE)
-    context, marked = _window(image, box, max(10 * size_px, 480), CONTEXT_SIZE)
-    left, top, width, height = map(round, marked)
-    cv2.rectangle(context, (left - 5, top - 5), (left + width + 5, top + height + 5), MARKER_BGR)
+    crop = _close_up(image, box, max(2.2 * size_px, 48))
+    context = _surroundings(image, box, max(10 * size_px, 480))
     return Picture(stamp_s, _jpeg(crop, CROP_BYTES), _jpeg(context, CONTEXT_BYTES))
 
 
@@ -40,23 +40,37 @@ def shrunk(image: Image, size: tuple[int, int]) -> Image:
     return np.asarray(cv2.resize(doubled, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _window(image: Image, box: Box, span_px: float, size: tuple[int, int]) -> tuple[Image, Box]:
-    """Cut out `span_px` of width round a box, slid to stay inside, and say where the box went."""
+def _close_up(image: Image, box: Box, span_px: float) -> Image:
+    """Keep the box in the middle, where its colours are read. Beyond the frame is plain colour."""
+    rows, columns = image.shape[:2]
+    half = math.ceil(min(span_px, max(rows, columns)) / 2)
+    x, y = np.clip(box.centre, 0, (columns - 1, rows - 1)).round().astype(int).tolist()
+    cut = image[max(y - half, 0) : y + half, max(x - half, 0) : x + half]
+    beyond = np.maximum([half - y, y + half - rows, half - x, x + half - columns], 0).tolist()
+    whole = cv2.copyMakeBorder(cut, *beyond, cv2.BORDER_CONSTANT, value=cv2.mean(cut))
+    return _scaled(whole, CROP_SIZE)
+
+
+def _surroundings(image: Image, box: Box, span_px: float) -> Image:
+    """Cut out `span_px` of width round a box, slid to stay inside the frame, and mark the box."""
     rows, columns = image.shape[:2]
     width = min(round(span_px), columns)
-    height = min(round(span_px * size[1] / size[0]), rows)
+    height = min(round(span_px * CONTEXT_SIZE[1] / CONTEXT_SIZE[0]), rows)
     x_px, y_px = box.centre
     left = min(max(round(x_px - width / 2), 0), columns - width)
     top = min(max(round(y_px - height / 2), 0), rows - height)
-    zoom = min(size[0] / width, size[1] / height)
-    scaled = max(round(width * zoom), 1), max(round(height * zoom), 1)
-    cut = image[top : top + height, left : left + width]
-    if zoom > 1:
-        window = np.asarray(cv2.resize(cut, scaled, interpolation=cv2.INTER_CUBIC), np.uint8)
-    else:
-        window = shrunk(cut, scaled)
-    moved = (box.left - left, box.top - top, box.width, box.height)
-    return window, Box(*(part * zoom for part in moved))
+    zoom = min(CONTEXT_SIZE[0] / width, CONTEXT_SIZE[1] / height)
+    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
+    window = _scaled(image[top : top + height, left : left + width], size)
+    x, y, across, down = (round(part * zoom) for part in (box.left - left, box.top - top, *box[2:]))
+    cv2.rectangle(window, (x - 5, y - 5), (x + across + 5, y + down + 5), MARKER_BGR)
+    return window
+
+
+def _scaled(image: Image, size: tuple[int, int]) -> Image:
+    if size[0] > image.shape[1]:
+        return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+    return shrunk(image, size)
 
 
 def _jpeg(image: Image, budget_bytes: int) -> bytes:

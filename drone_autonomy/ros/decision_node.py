@@ -114,7 +114,6 @@ class DecisionNode(AutonomyNode):
         self._alerts.catch_up()
 
     def _answer(self, request: Any, response: Any) -> Any:
-        request.verdict = request.verdict.strip().lower().replace(" ", "_")
         try:
             answer = from_message(request, Answer)
         except ValueError as error:

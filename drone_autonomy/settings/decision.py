@@ -41,9 +41,12 @@ class DecisionSettings(Section):
     operator_timeout_s: float = Field(default=3.0, gt=0, le=600)
     """With no heartbeat from the ground station for this long, no operator is connected."""
     rejected_memory_s: float = Field(default=900.0, ge=0, le=86400)
-    """How long the place of a rejected sighting is remembered. 0 remembers none."""
+    """How long the place and the look of a rejected sighting are remembered. 0 remembers none."""
     rejected_radius_m: float = Field(default=3.0, gt=0, le=100)
     """A new sighting this near to a rejected one is taken to be at the same place."""
+    look_alike_rejections: int = Field(default=3, ge=0, le=50)
+    """A sighting that looks like this many rejected ones is like what was rejected. 0 means that
+    none is."""
     alerts_per_minute: int = Field(default=60, ge=1, le=6000)
     """The most new alerts in a burst, and in each minute after it. The strongest go first."""
     max_alerts: int = Field(default=2000, ge=10, le=100_000)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from drone_autonomy.values.detections import Posture
 from drone_autonomy.values.geometry import Box, LatLon, Place
@@ -27,6 +28,10 @@ class Priority(str, Enum):
     NOTICE = "notice"
     HIGH = "high"
 
+    @cached_property
+    def rank(self) -> int:
+        return list(Priority).index(self)
+
 
 class Verdict(str, Enum):
     """What the operator can say to an alert."""
@@ -35,6 +40,12 @@ class Verdict(str, Enum):
     REJECT = "reject"
     MORE_IMAGERY = "more_imagery"
     RELEASE = "release"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Verdict | None":
+        """Take a verdict as people type it, such as "More imagery"."""
+        spelt = "_".join(str(value).lower().split())
+        return next((verdict for verdict in cls if verdict.value == spelt), None)
 
 
 class Action(str, Enum):

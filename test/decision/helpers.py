@@ -46,6 +46,7 @@ class Flight:
         self.now_s = 100.0
         self.run = 1
         self.places = {}
+        self.pictures = {}
         self.decisions = []
         self.revisions = []
         self.alerts = {}
@@ -70,7 +71,7 @@ class Flight:
                 self._remembered[number] = Sighting(
                     *(number, Box(10.0 * number, 10, 8, 16), score, 0.1, 0.0, stamp_s),
                     place=self.places.get(number),
-                    picture=picture,
+                    picture=self.pictures.get(number, picture),
                     **fields,
                 )
             sightings = tuple(
