@@ -32,16 +32,24 @@ class Observer:
     def provider(self) -> str:
         return self._model.runtime.provider
 
+    @property
+    def precision(self) -> str:
+        return self._model.runtime.precision
+
+    def restart(self) -> None:
+        """Forget the frames so far: the next is of another flight."""
+        self._begin(self._run + 1)
+
     def observe(self, frame: Frame) -> Observation:
         """Take the next frame of a video."""
         if frame.stamp_s < self._stamp_s - JUMP_BACK_S:
-            self._begin(self._run + 1)
+            self.restart()
         self._stamp_s = frame.stamp_s
         return self._observe(frame, steady=False)
 
     def observe_photo(self, frame: Frame) -> Observation:
         """Take a photo alone, as if it had been steadily in view."""
-        self._begin(self._run + 1)
+        self.restart()
         return self._observe(frame, steady=True)
 
     def _begin(self, run: int) -> None:

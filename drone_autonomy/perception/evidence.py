@@ -55,9 +55,13 @@ class Evidence:
         most = sum(self._postures.values()) / 2
         return next((key for key, votes in self._postures.items() if votes > most), Posture.PERSON)
 
+    @property
+    def is_spent(self) -> bool:
+        """Whoever surfaces now starts afresh, not under the frames in which they were below."""
+        return self._unseen_s > BRIEF_S
+
     def see(self, found: Detection, weighing: Weighing, *, guessed: bool) -> None:
-        if self._unseen_s > BRIEF_S:
-            # Someone who surfaces starts afresh, not under the frames in which they were below.
+        if self.is_spent:
             self._total = self._frames = self._level = self._steady_s = 0.0
             self._recent = (0.0, 0.0)
         elif self._unseen_s == 0 and not guessed:

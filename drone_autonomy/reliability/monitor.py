@@ -7,7 +7,7 @@ from drone_autonomy.geo.projection import camera_pitch_deg, ground_resolution_m
 from drone_autonomy.perception.detector import Sight
 from drone_autonomy.reliability import reasons
 from drone_autonomy.reliability.camera import CameraWatch, is_thermal
-from drone_autonomy.reliability.hysteresis import Band, Latch
+from drone_autonomy.reliability.gate import Gate
 from drone_autonomy.reliability.recall import person_size_px
 from drone_autonomy.reliability.scene import Appraisal, SceneModel
 from drone_autonomy.settings import Settings
@@ -24,25 +24,14 @@ class Monitor:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        limits, own = settings.decision, settings.reliability
-        keep = 1 - own.band_width
-
-        def latch(enter: float, leave: float) -> Latch:
-            return Latch(Band(enter, leave), own.distrust_after_s, own.trust_after_s)
-
-        caution = limits.uncertainty_threshold * own.caution_share
-        self._caution = latch(caution, caution * keep)
-        self._blind = latch(limits.uncertainty_threshold, limits.uncertainty_threshold * keep)
-        self._uncovered = latch(*_floor(limits.covariate_coverage, keep))
-        self._missing = latch(*_floor(limits.min_expected_recall, keep))
-        self._faulty = Latch(Band(0.5, 0.5), 0, own.trust_after_s)
-        self._camera = CameraWatch(own.frozen_after_s)
+        self._gate = Gate(settings)
+        self._camera = CameraWatch(settings.reliability.frozen_after_s)
         self._fault = ""
 
     def fail(self, stamp_s: float, fault: str) -> Reliability:
         """Judge a frame that shows nothing, or that the network could not read."""
         self._fault = fault
-        self._faulty.update(stamp_s, 1)
+        self._gate.fail(stamp_s)
         return Reliability(uncertainty_interval=(1.0, 1.0), reasons=(fault,))
 
     def judge(
@@ -56,27 +45,21 @@ class Monitor:
         size_px = person_size_px(resolution_m, detections)
         reported = _reported(frame)
         recall = self._expected_recall(appraisal, model, size_px, reported)
+        doubts = self._gate.judge(frame.stamp_s, appraisal.uncertainty, appraisal.coverage, recall)
 
-        faulty = self._faulty.update(frame.stamp_s, 0)
-        cautious = self._caution.update(frame.stamp_s, appraisal.uncertainty)
-        blind = self._blind.update(frame.stamp_s, appraisal.uncertainty)
-        uncovered = self._uncovered.update(frame.stamp_s, appraisal.coverage)
-        missing = self._missing.update(frame.stamp_s, recall)
-
-        why = [f"a moment ago {self._fault}"] if faulty else []
-        if cautious or blind or missing:
+        why = [f"a moment ago {self._fault}"] if doubts.faulty else []
+        if doubts.cautious or doubts.blind or doubts.missing:
             why += reasons.poor_sight(appraisal, model, size_px, recall)
-        if uncovered:
+        if doubts.uncovered:
             why.append(f"unlike the training data: coverage {appraisal.coverage:.2f}")
         why += [f"{source} reports {name.replace('_', ' ')}" for name, source in reported.items()]
-        level = Level.UNCERTAIN if why else Level.CONFIDENT
         return Reliability(
             uncertainty=appraisal.uncertainty,
             uncertainty_interval=appraisal.interval,
-            level=Level.NO_CONFIDENCE if blind or faulty else level,
+            level=Level.UNCERTAIN if reported and not any(doubts) else doubts.level,
             coverage=appraisal.coverage,
             expected_recall=recall,
-            loss_of_reliability=faulty or blind or uncovered or missing,
+            loss_of_reliability=doubts.loss_of_reliability,
             reasons=tuple(why),
             covariates=_covariates(frame, appraisal, resolution_m, size_px),
         )
@@ -99,11 +82,6 @@ class Monitor:
         )
         usual = [facts.recall for tag, facts in model.tag_facts.items() if tag in reported]
         return min([seen, *usual])
-
-
-def _floor(least: float, keep: float) -> tuple[float, float]:
-    """Return the edges of a band that trips below `least`."""
-    return least, least + min(least, 1 - least) * (1 - keep) + 1e-9
 
 
 def _reported(frame: Frame) -> dict[str, str]:

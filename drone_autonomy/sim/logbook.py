@@ -30,7 +30,7 @@ class ScriptedOperator:
     def answer(self, now_s: float, decisions: Sequence[Decision]) -> Answer | None:
         while self._replies and self._read < len(decisions):
             reply, decision = self._replies[0], decisions[self._read]
-            if decision.rule in reply.after and decision.alert:
+            if decision.rule.upper() in reply.after and decision.alert:
                 if now_s < decision.stamp_s + reply.delay_s:
                     return None
                 self._replies.popleft()

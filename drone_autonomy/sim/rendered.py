@@ -1,7 +1,8 @@
 """The river as the scene renderer draws it, from an aircraft that moves just as it is told."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,11 +12,11 @@ from drone_autonomy.sim import river
 from drone_autonomy.sim.fields import Array, Image, grain, to_bytes
 from drone_autonomy.sim.figures.solids import Solid, moved, turn_z
 from drone_autonomy.sim.figures.sprites import Immersion, Light, draw
-from drone_autonomy.sim.scenario import Scenario
+from drone_autonomy.sim.scenario import Scenario, Spot
 from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, Snapshot, camera_enu
+from drone_autonomy.values.geometry import Box
 
 _LIGHT = Light(river.SUN, ambient=0.7, tint=np.ones(3), shadow=0.45)
-_WATER = Immersion(river.WATER_COLOUR, clarity_m=0.45, splash=0.15)
 _NOISE = 1.5
 _MARGIN_PX = 80
 # From the camera's forward, left and up to homogeneous pixels.
@@ -28,15 +29,37 @@ _INTRINSICS = np.array(
 )
 
 
+class Thing(NamedTuple):
+    """Solids at a place. The seed gives their creases and ripples."""
+
+    seed: int
+    solids: list[Solid]
+    place_m: Spot
+
+
+class Water(NamedTuple):
+    """A reach of the river's surface, and the colour below it."""
+
+    texture: Image
+    colour: Array
+
+
 def _sodden_depth_m(time_s: float) -> float:
     """Wet cloth hangs deep, and the current rolls it to the surface only for a moment."""
     return 1.3 * (1 - math.exp(-((math.remainder(time_s, 1.8) / 0.14) ** 2)))
 
 
 class RenderedWorld:
-    """A `World` that needs nothing but numpy and OpenCV."""
+    """A `World` that needs nothing but numpy and OpenCV. `things` join the scenario's figures."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(
+        self, scenario: Scenario, things: Sequence[Thing] = (), water: Water | None = None
+    ) -> None:
+        self.boxes: dict[int, Box] = {}
+        """Where each thing in the last picture is, by its seed."""
+        self._still = things
+        self._water = water or Water(river.water_texture(), river.WATER_COLOUR)
+        self._immersion = Immersion(self._water.colour, clarity_m=0.45, splash=0.15)
         (east_m, north_m), (next_east_m, next_north_m) = scenario.route_m[:2]
         self._position_m = np.array([east_m, north_m, scenario.height_m])
         self._heading_rad = math.atan2(next_east_m - east_m, next_north_m - north_m)
@@ -54,6 +77,7 @@ class RenderedWorld:
 
     def _draw(self, to_pixels: Array, time_s: float) -> Image:
         picture = self._ground(to_pixels, time_s)
+        self.boxes = {}
         for seed, solids, place_m in self._things(time_s):
             ray = np.array([*place_m, 0]) - self._position_m
             right, down, depth_m = to_pixels @ ray
@@ -64,20 +88,24 @@ class RenderedWorld:
             # A figure is so small that the camera's derivative at its place is projection enough.
             across = (to_pixels[:2] - np.outer(pixel, to_pixels[2])) / depth_m
             projection = np.vstack([across, -ray / np.linalg.norm(ray)])
-            water = _WATER if river.is_afloat(*place_m) else None
+            water = self._immersion if river.is_afloat(*place_m) else None
             sprite = draw(np.random.default_rng(seed), solids, projection, _LIGHT, water)
             at_px = pixel.round().astype(int)
             sprite.cast_shadow(picture, at_px)
             sprite.paste(picture, at_px)
+            corner, far = sprite.box_px.reshape(2, 2) + at_px
+            if (far > np.maximum(corner, 0)).all() and (corner < picture.shape[1::-1]).all():
+                self.boxes[seed] = Box(*corner.tolist(), *(far - corner).tolist())
         noise = grain(np.random.default_rng(self._frames), picture.shape, 3) * (_NOISE / 255)
         return to_bytes(cv2.GaussianBlur(picture, (3, 3), 0.5) + noise, 255)
 
-    def _things(self, time_s: float) -> Iterator[tuple[int, list[Solid], tuple[float, float]]]:
+    def _things(self, time_s: float) -> Iterator[Thing]:
         for figure, solids in self._figures:
             place_m = river.place_of(figure, time_s)
             bob = math.sin(1.7 * time_s + figure.look) * river.is_afloat(*place_m)
             up_m = 0.015 * bob - _sodden_depth_m(time_s) * (figure.kind == "clothes")
-            yield figure.look, moved(solids, turn_z(0.08 * bob), (0, 0, up_m)), place_m
+            yield Thing(figure.look, moved(solids, turn_z(0.08 * bob), (0, 0, up_m)), place_m)
+        yield from self._still
 
     def _ground(self, to_pixels: Array, time_s: float) -> Array:
         def seen(texture: Image, drift_m: float, border: int) -> Array:
@@ -86,7 +114,7 @@ class RenderedWorld:
             size = CAMERA.width, CAMERA.height
             return cv2.warpPerspective(texture, to_pixels @ texel_to_ray, size, borderMode=border)
 
-        water = seen(river.water_texture(), river.CURRENT_MPS * time_s, cv2.BORDER_WRAP)
+        water = seen(self._water.texture, river.CURRENT_MPS * time_s, cv2.BORDER_WRAP)
         land = seen(river.land_texture(), 0, cv2.BORDER_REFLECT)
         dry = land[..., 3].astype(np.float32)
         ground = cv2.blendLinear(cv2.cvtColor(land, cv2.COLOR_BGRA2BGR), water, dry, 255 - dry)

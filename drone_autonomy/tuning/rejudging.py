@@ -1,0 +1,53 @@
+"""Stored results as they would have been under other thresholds.
+
+Scores go through the real `Evidence` again, and reliability through the real `Gate`. Identities
+and expected recall stay as they were stored.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from drone_autonomy.perception.evidence import Evidence, Weighing
+from drone_autonomy.reliability.gate import Gate
+from drone_autonomy.settings import Settings
+from drone_autonomy.values.detections import Detection
+from drone_autonomy.values.observations import Observation
+from drone_autonomy.values.reliability import Reliability
+
+
+def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Observation]:
+    last: Observation | None = None
+    for seen in stored:
+        if last is None or seen.run != last.run:
+            last, gate = seen, Gate(settings)
+            evidence: dict[int, Evidence] = {}
+        weighing = Weighing.of(max(seen.stamp_s - last.stamp_s, 0.0), settings)
+        last = seen
+        evidence = _weighed(evidence, seen, weighing)
+        sightings = (
+            replace(each, score=evidence[each.id].score if each.id in evidence else 0.0)
+            for each in seen.sightings
+        )
+        yield replace(seen, sightings=tuple(sightings), reliability=_gated(gate, seen))
+
+
+def _weighed(
+    evidence: dict[int, Evidence], seen: Observation, weighing: Weighing
+) -> dict[int, Evidence]:
+    strongest: dict[int, Detection] = {
+        each.track or 0: each for each in sorted(seen.detections, key=lambda each: each.score)
+    }
+    for key in evidence.keys() - strongest.keys():
+        evidence[key].miss(weighing)
+    for key, found in strongest.items():
+        evidence.setdefault(key, Evidence()).see(found, weighing, guessed=False)
+    return {key: each for key, each in evidence.items() if not each.is_spent}
+
+
+def _gated(gate: Gate, seen: Observation) -> Reliability:
+    was = seen.reliability
+    if not was.covariates:  # only a frame with a fault has none
+        gate.fail(seen.stamp_s)
+        return was
+    doubts = gate.judge(seen.stamp_s, was.uncertainty, was.coverage, was.expected_recall)
+    return replace(was, level=doubts.level, loss_of_reliability=doubts.loss_of_reliability)
