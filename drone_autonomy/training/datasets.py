@@ -1,5 +1,6 @@
 """Labelled images, read from a COCO file or a YOLO dataset."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,15 +9,19 @@ from typing import Annotated, Any, TypeVar
 
 import yaml
 from PIL import Image as Pillow
+from PIL.ExifTags import Base
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
 from drone_autonomy.values.frames import Image
 from drone_autonomy.values.geometry import Box
 
 PERSON_NAMES = {"person", "people", "pedestrian", "human", "swimmer"}
-_EXIF_ORIENTATION = 0x0112
+UNSURE = "unsure"
+"""The COCO category of a box that nobody has judged. It is learnt neither way."""
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
+"""What Label Studio puts before an image's name."""
 _Parsed = TypeVar("_Parsed")
 _Fraction = Annotated[float, Field(ge=0, le=1.001)]
 
@@ -37,7 +42,7 @@ class Labelled:
         return read_image(self.path)
 
 
-def read_dataset(path: Path, split: str) -> list[Labelled]:
+def read_dataset(path: Path, split: str, *, peopled: bool = True) -> list[Labelled]:
     """Read a COCO `.json`, a YOLO `.yaml` (its entry for `split`) or a YOLO folder of images."""
     if path.is_dir():
         images = _yolo_images(path, _person_classes({0: "person"}, path))
@@ -45,7 +50,7 @@ def read_dataset(path: Path, split: str) -> list[Labelled]:
         images = _read_coco(path)
     else:
         images = _read_yolo(path, split)
-    if not any(image.people for image in images):
+    if not images or (peopled and not any(image.people for image in images)):
         raise InputError(f"{path} has no image with a labelled person")
     if missing := next((image.path for image in images if not image.path.is_file()), None):
         raise InputError(f"{path} names {missing}, which does not exist")
@@ -88,8 +93,7 @@ def _checked(shape: type[_Parsed], data: Any, where: object) -> _Parsed:
     try:
         return (adapter.validate_json if isinstance(data, str) else adapter.validate_python)(data)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{where}: {'.'.join(map(str, first['loc']))} {first['msg']}") from error
+        raise InputError(f"{where}: {faults_of(error)}") from error
 
 
 def _text(path: Path) -> str:
@@ -106,13 +110,14 @@ def _person_classes(names: dict[int, str], path: Path) -> set[int]:
 def _read_coco(path: Path) -> list[Labelled]:
     coco = _checked(_Coco, _text(path), path)
     classes = _person_classes({kind.id: kind.name for kind in coco.categories}, path)
+    unsure = {kind.id for kind in coco.categories if kind.name.strip().lower() == UNSURE}
     boxes = defaultdict(list)
     for box in coco.annotations:
-        if box.category_id in classes and min(box.bbox[2:]) > 0:
-            boxes[box.image_id, box.iscrowd].append(Box(*box.bbox))
+        if box.category_id in classes | unsure and min(box.bbox[2:]) > 0:
+            boxes[box.image_id, box.iscrowd or box.category_id in unsure].append(Box(*box.bbox))
     return [
         Labelled(
-            path.parent / image.file_name.replace("\\", "/"),
+            _coco_image(path, image.file_name.replace("\\", "/")),
             people=tuple(boxes[image.id, False]),
             ignored=tuple(boxes[image.id, True]),
             source=image.source,
@@ -121,6 +126,20 @@ def _read_coco(path: Path) -> list[Labelled]:
         )
         for image in coco.images
     ]
+
+
+def _coco_image(labels: Path, name: str) -> Path:
+    """Find an image where the file says, or where COCO, CVAT and Label Studio keep it."""
+    stated, subset = labels.parent / name, labels.stem.removeprefix("instances_")
+    root, bare = labels.absolute().parent.parent, re.split("[/=]", name)[-1]
+    places = (
+        stated,
+        root / "images" / subset / name,
+        root / "images" / "default" / name,
+        root / subset / name,
+        labels.parent / "images" / "default" / _UPLOAD_PREFIX.sub("", bare),
+    )
+    return next((place for place in places if place.is_file()), stated)
 
 
 def _read_yolo(path: Path, split: str) -> list[Labelled]:
@@ -142,12 +161,13 @@ def _yolo_images(folder: Path, classes: set[int]) -> list[Labelled]:
 
 def _yolo_boxes(image: Path, classes: set[int]) -> Iterable[Box]:
     """Read an image's labels: beside it, or under `labels` where it is under `images`."""
-    labels = Path("/labels/".join(image.absolute().as_posix().rsplit("/images/", 1)))
-    labels = labels.with_suffix(".txt")
+    beside = image.absolute().with_suffix(".txt")
+    apart = Path("/labels/".join(beside.as_posix().rsplit("/images/", 1)))
+    labels = apart if apart.exists() else beside
     if not labels.exists():  # YOLO's way to say that the image is empty
         return
     with Pillow.open(image) as header:
-        on_its_side = header.getexif().get(_EXIF_ORIENTATION, 1) > 4
+        on_its_side = header.getexif().get(Base.Orientation, 1) > 4
         width, height = header.size[::-1] if on_its_side else header.size
     for number, line in enumerate(_text(labels).splitlines(), 1):
         if not line.strip():
