@@ -75,6 +75,20 @@ def replay(
         return _conclude(out, summary, digest, player.settings)
 
 
+def steps_of(
+    source: Path, settings: Settings, choices: Choices, answers: Path | None
+) -> Iterator[Step]:
+    """Run a recording through the rules as `replay` does, and write nothing."""
+    scripted = read_answers(answers) if answers else None
+    with open_recording(source, settings.geo, choices) as recording:
+        opening = _up_to_the_first_frame(source, recording)
+        suited = _suited(settings, recording, choices.fps)
+        player = _player(recording, opening[-1], suited, scripted)
+        for item in chain(opening, recording.items):
+            yield from player.play(item)
+        yield from player.finish()
+
+
 def _conclude(
     out: Path, summary: dict[str, Any], digest: Digest, settings: Settings
 ) -> dict[str, Any]:

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from drone_autonomy.perception.layout import TERRAINS
 from drone_autonomy.sim import casting
 from drone_autonomy.sim.casting import Posture
-from drone_autonomy.sim.fields import Image, Rng, log_uniform, pick
+from drone_autonomy.sim.fields import Image, Rng, blur, log_uniform, pick, to_bytes
 from drone_autonomy.sim.figures.solids import Paint
 from drone_autonomy.sim.ground import backdrops
 from drone_autonomy.sim.ground.backdrops import View
 from drone_autonomy.sim.ground.photos import GroundPhoto, Grounds, background_photos
-from drone_autonomy.sim.ground.terrain import Backdrop
+from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
 
@@ -25,6 +25,7 @@ __all__ = [
     "Person",
     "Scene",
     "background_photos",
+    "render_onto",
     "render_scene",
 ]
 
@@ -88,6 +89,21 @@ def render_scene(rng: Rng, grounds: Grounds, side: int = 448) -> Scene:
     optics = Optics.random(rng, view.shape, grey=thermal)
     people = tuple(_label(person, view) for person in placed)
     return Scene(optics.capture(picture), optics.capture(empty), backdrop.terrain, people)
+
+
+def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Scene:
+    """Draw people onto a square piece of a real picture, and leave the rest of it as it is."""
+    afloat = (terrain == WATER).mean() > 0.5
+    like = backdrops.thermal if thermal else backdrops.sea if afloat else backdrops.country
+    setting = next(replace(each, most_things=0) for each in _SETTINGS if each.backdrop is like)
+    view = _view(rng, setting, len(photo))
+    stage = Stage(rng, Backdrop(photo * np.float32(1 / 255), terrain), view, thermal=thermal)
+    _populate(rng, stage, setting, view)
+    picture, empty, placed = stage.compose()
+    # The photo has been through a lens already. Sharper people would give themselves away.
+    drawn = blur(picture - empty, rng.uniform(0.4, 1.3))
+    people = tuple(_label(person, view) for person in placed)
+    return Scene(to_bytes(photo + drawn * 255), photo, terrain, people)
 
 
 def _view(rng: Rng, setting: _Setting, side: int) -> View:

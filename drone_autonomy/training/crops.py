@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     present: Tensor
     postures: Tensor
     faults: Tensor
+    taught: Tensor
 
 
 class Pool:
@@ -45,10 +46,10 @@ class Pool:
         for field, fresh in zip(self._fields, tiles, strict=True):
             field[slots] = fresh.to(self.device, non_blocking=True)
 
-    def batch(self, count: int) -> Batch:
-        twins = math.ceil(count * TWIN_SHARE)
+    def batch(self, count: int, twin_share: float = TWIN_SHARE) -> Batch:
+        twins = math.ceil(count * twin_share)
         picked = torch.randint(min(self._added, self.size), (count,), device=self.device)
-        image, empty, terrain, corners, postures, faults = self._fields
+        image, empty, terrain, corners, postures, faults, taught = self._fields
         scale, shift = self._views(count)
         line = torch.arange(SIDE, device=self.device) + 0.5
         across, down = ((line * scale[..., None] + shift[..., None]) * 2 / TILE_SIDE - 1).unbind(1)
@@ -68,6 +69,7 @@ class Pool:
             *_moved(corners[picked], scale, shift),
             postures[picked].long(),
             faults[picked],
+            taught[picked],
         )
 
     def _uniform(self, low: float, high: float, *shape: int) -> Tensor:

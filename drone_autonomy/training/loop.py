@@ -17,7 +17,7 @@ from drone_autonomy.training.evidence import default_boxes
 from drone_autonomy.training.losses import WEIGHTS, losses
 from drone_autonomy.training.network import Network
 from drone_autonomy.training.parallel import cores, streamed
-from drone_autonomy.training.tiles import Tiles, stacked
+from drone_autonomy.training.tiles import TileSource, stacked
 
 POOL_BATCHES = 16
 """The pool holds as many tiles as this many batches have crops."""
@@ -48,7 +48,7 @@ class Recipe:
 class Trainer:
     """Trains `network` in place, keeping its progress in the file `state`."""
 
-    def __init__(self, network: Network, tiles: Tiles, recipe: Recipe, state: Path) -> None:
+    def __init__(self, network: Network, tiles: TileSource, recipe: Recipe, state: Path) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.tiles, self.recipe, self.state = tiles, recipe, state

@@ -20,6 +20,14 @@ BACKGROUND_PRIOR = 6.0
 """A new head starts with this much log evidence that a box is empty, as nearly all are."""
 
 
+class Taps(NamedTuple):
+    """The backbone's maps at strides 8, 16 and 32."""
+
+    at8: Tensor
+    at16: Tensor
+    at32: Tensor
+
+
 class Features(NamedTuple):
     """The maps that the heads read, at strides 8, 16 and 32."""
 
@@ -66,11 +74,16 @@ class Network(nn.Module):
         self.region_neck = nn.Sequential(_pointwise(256), _separable(), _separable())
         self.region_head = nn.Conv2d(FEATURE_WIDTH, sum(REGION_OUTPUTS), 1)
 
-    def features(self, images: Tensor) -> Features:
+    def taps(self, images: Tensor) -> Taps:
         stem = functional.relu6(self.bn1(self.conv_stem((images - MID_GREY) / PIXEL_SPREAD)))
         at8 = self.blocks[1](self.blocks[0](stem))
         at16 = self.blocks[2](at8)
-        at32 = self.blocks[3](at16)
+        return Taps(at8, at16, self.blocks[3](at16))
+
+    def features(self, images: Tensor) -> Features:
+        return self.pyramid(*self.taps(images))
+
+    def pyramid(self, at8: Tensor, at16: Tensor, at32: Tensor) -> Features:
         coarse = self.f16(self.l16(at16) + _doubled(self.l32(at32)))
         fine = self.f8(self.l8(at8) + _doubled(coarse))
         # Noise and blur show in the shallow layers; the deep ones have learnt to ignore them.
@@ -82,8 +95,10 @@ class Network(nn.Module):
         return logits
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(*self.features(images))
+
+    def heads(self, fine: Tensor, coarse: Tensor, regions: Tensor) -> tuple[Tensor, Tensor]:
         """Return the outputs of every default box, and of every region."""
-        fine, coarse, regions = self.features(images)
         maps = functional.pixel_shuffle(self.h8(fine), 2), self.h16(coarse)
         boxes = torch.cat([level.flatten(2) for level in maps], 2).transpose(1, 2)
         return boxes, self.judge_regions(regions)

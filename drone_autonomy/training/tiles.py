@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from enum import IntEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_autonomy.perception.canvas import Floats
 from drone_autonomy.perception.layout import MID_GREY, POSTURES, TAGS, TERRAINS
 from drone_autonomy.sim import weather
-from drone_autonomy.sim.scenes import GroundPhoto, Grounds, background_photos, render_scene
+from drone_autonomy.sim.scenes import GroundPhoto, Grounds, Scene, background_photos, render_scene
 from drone_autonomy.training.datasets import Labelled
 from drone_autonomy.values.detections import Posture
 from drone_autonomy.values.frames import Image
@@ -22,6 +24,14 @@ UNKNOWN = 255
 """Stands for a terrain or a posture that has no label."""
 REAL_SHARE = 0.34
 SPOILED_SHARE = 0.34
+
+
+class Taught(IntEnum):
+    """How much of a tile's truth is learnt. For the rest, `adapt` keeps the network as it was."""
+
+    NOTHING = 0
+    PRESENCE = 1
+    EVERYTHING = 2
 
 
 class Tile(NamedTuple):
@@ -36,6 +46,13 @@ class Tile(NamedTuple):
     postures: NDArray[np.uint8]
     faults: NDArray[np.float32]
     """The severity of each tag, then of the worst fault of any kind."""
+    taught: Taught = Taught.EVERYTHING
+
+
+class TileSource(Protocol):
+    """Tile number `index` depends on the seed and the data alone."""
+
+    def __getitem__(self, index: int) -> Tile: ...
 
 
 def grounds_of(images: Sequence[Labelled], backgrounds: Path | None) -> Grounds:
@@ -51,7 +68,7 @@ def grounds_of(images: Sequence[Labelled], backgrounds: Path | None) -> Grounds:
 
 
 class Tiles:
-    """Tile number `index` depends on the seed and the data alone."""
+    """Labelled images and rendered scenes, or with no images the scenes alone."""
 
     def __init__(self, images: Sequence[Labelled], backgrounds: Path | None, seed: int) -> None:
         self.images, self.seed = images, seed
@@ -62,17 +79,21 @@ class Tiles:
 
     def __getitem__(self, index: int) -> Tile:
         rng = np.random.default_rng([self.seed, index])
-        if rng.random() < REAL_SHARE:
-            tile = _cut(rng, self.images[rng.choice(len(self.images), p=self._odds)])
+        if rng.random() < REAL_SHARE and self.images:
+            labelled = self.images[rng.choice(len(self.images), p=self._odds)]
+            source = labelled.read()
+            tile = cut(labelled, source, window(rng, source, np.array(labelled.people)))
         else:
-            tile = _rendered(rng, self.grounds)
+            # A few are enlarged, as a sensor finer than its lens shows people.
+            side = int(SIDE * rng.uniform(0.45, 0.8)) if rng.random() < 0.08 else SIDE
+            tile = tile_of(render_scene(rng, self.grounds, side))
         if rng.random() < SPOILED_SHARE:
             for _ in range(1 + (rng.random() < 0.2)):
                 tile = _spoiled(rng, tile)
         return tile
 
 
-def stacked(tiles: Tiles, indexes: range) -> list[NDArray[Any]]:
+def stacked(tiles: TileSource, indexes: range) -> list[NDArray[Any]]:
     """Return some tiles, field by field."""
     return [np.stack(field) for field in zip(*(tiles[index] for index in indexes), strict=True)]
 
@@ -87,10 +108,7 @@ def _tile(
     return Tile(image, empty, terrain, corners, padded, np.zeros(len(TAGS) + 1, np.float32))
 
 
-def _rendered(rng: np.random.Generator, grounds: Grounds) -> Tile:
-    """Render a tile. A few are enlarged, as a sensor finer than its lens shows people."""
-    side = int(SIDE * rng.uniform(0.45, 0.8)) if rng.random() < 0.08 else SIDE
-    scene = render_scene(rng, grounds, side)
+def tile_of(scene: Scene) -> Tile:
     image, empty, terrain = (
         np.asarray(cv2.resize(picture, (SIDE, SIDE), interpolation=how), np.uint8)
         for picture, how in (
@@ -99,27 +117,31 @@ def _rendered(rng: np.random.Generator, grounds: Grounds) -> Tile:
             (scene.terrain, cv2.INTER_NEAREST),
         )
     )
-    boxes = np.array([person.box for person in scene.people]) * SIDE / side
+    boxes = np.array([person.box for person in scene.people]) * SIDE / len(scene.image)
     postures = [POSTURES.index(Posture(person.posture)) for person in scene.people]
     return _tile(image, empty, terrain, boxes, postures)
 
 
-def _cut(rng: np.random.Generator, labelled: Labelled) -> Tile:
-    """Cut a tile from a real image, more often than not round one of its people."""
-    source = labelled.read()
-    for left, top, width, height in np.array(labelled.ignored).clip(0).astype(int):
-        source[top : top + height, left : left + width] = MID_GREY
-    boxes = np.array(labelled.people).reshape(-1, 4)
+def window(rng: np.random.Generator, image: Image, marks: Floats) -> Floats:
+    """Return the warp from an image to a tile, more often than not round one of some boxes."""
     zoom = 1.0 if rng.random() < 0.3 else float(np.exp(rng.uniform(-0.45, 0.3)))
-    size = np.array(source.shape[1::-1]) * zoom
+    size = np.array(image.shape[1::-1]) * zoom
     centre = rng.random(2) * size
-    if len(boxes) and rng.random() < 0.7:
-        centre = rng.choice(boxes)[:2] * zoom + rng.uniform(-0.35, 0.35, 2) * SIDE
+    if len(marks) and rng.random() < 0.7:
+        centre = rng.choice(marks)[:2] * zoom + rng.uniform(-0.35, 0.35, 2) * SIDE
     spare = size - SIDE
     corner = np.where(spare > 0, (centre - SIDE / 2).clip(0, spare), spare / 2).round()
-    warp = np.column_stack([np.eye(2) * zoom, (zoom - 1) / 2 - corner])
+    return np.column_stack([np.eye(2) * zoom, (zoom - 1) / 2 - corner])
+
+
+def cut(labelled: Labelled, source: Image, warp: Floats) -> Tile:
+    """Cut a tile from a real image, whose ignored regions are painted out."""
+    for left, top, width, height in np.array(labelled.ignored).clip(0).astype(int):
+        source[top : top + height, left : left + width] = MID_GREY
     image = cv2.warpAffine(source, warp, (SIDE, SIDE), borderValue=(MID_GREY,) * 3)
-    boxes = boxes * zoom - (*corner, 0, 0)
+    zoom = warp[0, 0]
+    boxes = np.array(labelled.people).reshape(-1, 4) * zoom
+    boxes[:, :2] += warp[:, 2] - (zoom - 1) / 2
     boxes = boxes[((boxes[:, :2] < SIDE) & (boxes[:, :2] + boxes[:, 2:] > 0)).all(1)]
 
     holes = np.zeros((SIDE, SIDE), np.uint8)

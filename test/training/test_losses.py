@@ -50,7 +50,8 @@ def test_a_box_stays_on_its_person_through_cropping_and_the_twin_has_nobody():
     image[0, 190:240, 210:230] = 220
     corners = torch.tensor([[[210.0, 190, 230, 240]]])
     pool = Pool(1, torch.device("cpu"))
-    pool.add(0, [image, empty, empty[..., 0], corners, torch.zeros(1, 1), torch.zeros(1, 8)])
+    unread = torch.zeros(1, 1), torch.zeros(1, 8), torch.zeros(1)
+    pool.add(0, [image, empty, empty[..., 0], corners, *unread])
     torch.manual_seed(0)
     batch = pool.batch(12)
     for crop, (box,) in zip(batch.images[:12, 0], batch.corners, strict=True):
