@@ -19,7 +19,7 @@ def command(
         int, typer.Option(min=0, help="Also render this many scenes, for recall by appearance.")
     ] = 0,
     out: Annotated[
-        Path | None, typer.Option(help="A new folder for scores.json and curves.png.")
+        Path | None, typer.Option(help="A new folder for scores.json, curves.png, evidence.json.")
     ] = None,
     config: Config = None,
     overrides: Overrides = None,
@@ -28,18 +28,20 @@ def command(
     from pydantic_core import to_json
 
     from drone_autonomy.reliability.model import Model
+    from drone_autonomy.safety import counts
     from drone_autonomy.settings.loading import load_settings
     from drone_autonomy.training.datasets import read_dataset
 
     with needs_extra("evaluate"):
-        from drone_autonomy.training.evaluation import evaluate, plots, printing
+        from drone_autonomy.training.evaluation import counting, evaluate, plots, printing
 
     if out and any(out.glob("*")):
         raise InputError(f"{out} is not empty: choose another folder")
     settings = load_settings(config, overrides)
     model = Model(settings.detector)
     typer.echo(f"Bundle {model.bundle.name}, {model.runtime.precision} on {model.runtime.provider}")
-    frames = evaluate.judge(evaluate.plans(read_dataset(labels, split), spoil, renders), settings)
+    images = read_dataset(labels, split)
+    frames = evaluate.judge(evaluate.plans(images, spoil, renders), settings)
     tables = evaluate.tables(frames, settings, model.scene)
     for title, table in tables.items():
         printing.print_table(title, table)
@@ -47,4 +49,6 @@ def command(
     if out:
         out.mkdir(parents=True, exist_ok=True)
         (out / "scores.json").write_bytes(to_json(tables, indent=2, inf_nan_mode="null"))
+        counted = counting.count(labels.resolve().name, images, frames, model, settings)
+        (out / counts.FILE).write_bytes(to_json(counted))
         plots.plot(frames, settings.detector.min_score, out / "curves.png")

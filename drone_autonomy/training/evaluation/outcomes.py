@@ -34,9 +34,22 @@ class Judged(NamedTuple):
     scores: Floats
     sigmas: Floats
     reliability: Reliability
+    ungated: tuple[Reliability, ...]
+    """At each of `alert_levels` with the gate's thresholds off, so that only a fault loses it."""
     raw_boxes: Floats
     raw_scores: Floats
     raw_vacuity: Floats
+
+
+def alert_levels(settings: Settings) -> list[float]:
+    """Expected recall falls as `alert_threshold` rises, so a few levels bound it at any."""
+    return sorted({0.0, settings.decision.alert_threshold, 0.6, 1.0})
+
+
+def _ungated(settings: Settings, alert_threshold: float) -> Settings:
+    off = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}
+    decision = settings.decision.model_copy(update=off | {"alert_threshold": alert_threshold})
+    return settings.model_copy(update={"decision": decision})
 
 
 @dataclass
@@ -52,14 +65,18 @@ class Judge:
 
     def __call__(self, image: Image) -> Judged:
         sight, found = self._model.look(image)
-        raw = sight.candidates
+        raw, settings = sight.candidates, self.settings
+        reported = [each for each in found if each.score >= settings.detector.min_score]
+        reliability, *ungated = (
+            Monitor(each).judge(Frame(0, image), sight, reported, self._model.scene)
+            for each in (settings, *(_ungated(settings, at) for at in alert_levels(settings)))
+        )
         return Judged(
             boxes=np.array([each.box for each in found]).reshape(-1, 4),
             scores=np.array([each.score for each in found]),
             sigmas=np.array([each.box_sigma for each in found]).reshape(-1, 4),
-            reliability=Monitor(self.settings).judge(
-                Frame(0, image), sight, found, self._model.scene
-            ),
+            reliability=reliability,
+            ungated=tuple(ungated),
             raw_boxes=raw.boxes,
             raw_scores=raw.raw_score,
             raw_vacuity=2 / raw.dirichlet.sum(1),

@@ -135,20 +135,24 @@ _TRAITS: dict[str, Callable[[Person], str]] = {
 }
 
 
-def traits(frames: Frames, found_score: float) -> Table:
-    """Give the recall of rendered people in clean pictures by what they look like."""
-    people = [
-        pair
-        for trial, best, clean in zip(frames.trials, frames.best_scores, frames.clean, strict=True)
-        if clean and trial.rendered_people
-        for pair in zip(trial.rendered_people, best > found_score, strict=True)
-    ]
+def scores_by_trait(frames: Frames) -> dict[str, Floats]:
+    """Give the scores of rendered people, or 0 where one was missed, by what they look like."""
     rows = [
-        (f"{name}: {trait(who)}", hit) for name, trait in _TRAITS.items() for who, hit in people
+        (f"{name}: {trait(who)}", score)
+        for trial, scores in zip(frames.trials, frames.best_scores, strict=True)
+        if trial.rendered_people
+        for who, score in zip(trial.rendered_people, scores, strict=True)
+        for name, trait in _TRAITS.items()
     ]
+    by_trait = sorted(grouped(rows, lambda row: row[0]).items())
+    return {name: np.array([score for _, score in own]) for name, own in by_trait}
+
+
+def traits(frames: Frames, found_score: float) -> Table:
+    people = sum(len(trial.rendered_people) for trial in frames.trials)
     return {
-        name: {"recall": mean(np.array([hit for _, hit in own])), "share": len(own) / len(people)}
-        for name, own in sorted(grouped(rows, lambda row: row[0]).items())
+        name: {"recall": mean(scores > found_score), "share": len(scores) / people}
+        for name, scores in scores_by_trait(frames).items()
     }
 
 

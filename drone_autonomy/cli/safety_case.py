@@ -1,0 +1,41 @@
+"""`drone-autonomy safety-case`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.errors import InputError
+
+PAGE = "safety-case.html"
+
+
+def command(
+    out: Annotated[Path, typer.Option(file_okay=False, help=f"The folder for {PAGE}.")],
+    evidence: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="The --out folder of `evaluate` or `tune`. Repeatable."),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier page.")
+    ] = False,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Argue that a bundle, settings and rules are safe. Exit 1 where evidence contradicts that."""
+    from drone_autonomy.safety.argument import argue
+    from drone_autonomy.safety.findings import Status
+    from drone_autonomy.safety.page import render_page
+    from drone_autonomy.safety.subject import Subject
+    from drone_autonomy.settings.loading import load_settings
+
+    if (out / PAGE).exists() and not overwrite:
+        raise InputError(f"{out / PAGE} exists; name another folder, or add --overwrite")
+    subject = Subject(load_settings(config, overrides), evidence or ())
+    argument = argue(subject)
+    page = render_page(argument, subject)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
+    typer.echo("\n".join([*argument.summary(), f"Wrote {out / PAGE}"]))
+    raise typer.Exit(1 if argument.status is Status.CONTRADICTED else 0)

@@ -1,0 +1,29 @@
+"""`safety-case.html`: one file that opens offline, and has no script."""
+
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from drone_autonomy.safety import diagram, hazards
+from drone_autonomy.safety.argument import Argument
+from drone_autonomy.safety.subject import Subject
+from drone_autonomy.settings import Settings
+from drone_autonomy.settings.loading import flatten
+
+
+def render_page(argument: Argument, subject: Subject) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("case.html.j2").render(
+        argument=argument,
+        subject=subject,
+        diagram=diagram,
+        hazards=hazards,
+        defaults=flatten(Settings()),
+        version=version("drone_autonomy"),
+    )
