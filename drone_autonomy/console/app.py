@@ -16,6 +16,7 @@ from drone_autonomy.fleet.drone import Drone
 from drone_autonomy.fleet.records import Orders
 from drone_autonomy.fleet.station import DONE, Station
 from drone_autonomy.values.decisions import Receipt, Verdict
+from drone_autonomy.values.description import LONGEST_TEXT
 
 STATIC = Path(__file__).with_name("static")
 REDRAW_S = 0.4
@@ -69,6 +70,12 @@ class ConditionsRequest(Signed):
     """The conditions that hold now."""
 
     conditions: list[Literal[CONDITIONS]]  # type: ignore[valid-type]
+
+
+class DescriptionRequest(Signed):
+    """What the missing person wears. No text ends the description."""
+
+    text: Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
 def create_app(desk: Desk, access: Access) -> FastAPI:
@@ -146,6 +153,11 @@ def _add_controls(app: FastAPI, desk: Desk) -> None:
         with desk.station() as station:
             station.report_conditions(asked.conditions, asked.operator)
         return DONE
+
+    @app.post("/api/description")
+    def describe(asked: DescriptionRequest) -> Receipt:
+        with desk.station() as station:
+            return station.describe(asked.text, asked.operator)
 
 
 def _known(station: Station, name: str) -> Drone:

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from drone_autonomy.fleet.drone import Drone
 from drone_autonomy.fleet.people import people
-from drone_autonomy.fleet.queue import Entry, over_budget
+from drone_autonomy.fleet.queue import Entry, foremost, over_budget
 from drone_autonomy.fleet.records import Reply, Report, Status
 from drone_autonomy.fleet.station import Station
 from drone_autonomy.values.decisions import Mode, Verdict
@@ -24,6 +24,7 @@ def view(station: Station) -> Json:
     queue = station.queue()
     deferred = over_budget(queue, station.settings.intervention_budget)
     deferred_ids = {entry.lead.id for entry in deferred}
+    description = station.matches.description
     return {
         "version": station.version,
         "fault": station.journal.fault,
@@ -31,7 +32,7 @@ def view(station: Station) -> Json:
         "deferred": len(deferred),
         "queue": [
             _entry(station, entry) | {"deferred": entry.lead.id in deferred_ids}
-            for entry in queue[:ENTRIES_SHOWN]
+            for entry in foremost(queue, ENTRIES_SHOWN)
         ],
         "drones": [_drone(station, drone) for _, drone in sorted(station.drones.items())],
         "marks": _marks(station),
@@ -41,6 +42,7 @@ def view(station: Station) -> Json:
             for c in station.changes[-LOG_SHOWN:]
         ],
         "conditions": {name: name in station.conditions for name in CONDITIONS},
+        "description": {"text": description.text, "reading": description.reading},
     }
 
 
@@ -61,6 +63,7 @@ def _entry(station: Station, entry: Entry) -> Json:
         "score": alert.score,
         "uncertainty": alert.uncertainty,
         "posture": alert.posture,
+        "matches": entry.match.garments,
         "place": alert.place,
         "age_s": station.now_s - min(report.raised_s for report in entry.unanswered),
         "left_s": deadline_s and max(deadline_s - station.now_s, 0),

@@ -3,15 +3,18 @@
 from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from heapq import nsmallest
 
 from drone_autonomy.fleet.drone import Drone
 from drone_autonomy.fleet.merging import Fix, same_people
 from drone_autonomy.fleet.records import Report
+from drone_autonomy.perception.clothing import Match
 from drone_autonomy.values.decisions import Mode, Priority, Verdict
 from drone_autonomy.values.detections import Posture
 
 SCORE_BANDS = [tenths / 10 for tenths in range(1, 10)]
 """Scores within one tenth count as equal, or urgency and age would never decide."""
+POSTURE_URGENCY = {Posture.IN_WATER: 2, Posture.LYING: 1}
 _HAS_IN_VIEW = (Mode.TRACKING, Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY)
 
 
@@ -24,6 +27,8 @@ class Entry:
     unanswered: tuple[Report, ...]
     keeper: Report | None
     """The report of the one drone that stays with the person."""
+    match: Match
+    """The best among its reports with the description of the missing person."""
 
     @property
     def lead(self) -> Report:
@@ -34,6 +39,7 @@ def line_up(
     reports: Iterable[Report],
     answering: Mapping[str, Verdict],
     drones: Mapping[str, Drone],
+    matches: Mapping[str, Match],
     before: Sequence[Entry],
     merge_within_m: float,
 ) -> list[Entry]:
@@ -66,21 +72,33 @@ def line_up(
         group.sort(key=lambda r: (-r.alert.priority.rank, r is not keeper, -r.alert.score))
         unanswered = [report for report in group if report.open and report.id not in answering]
         answered = [report for report in group if not report.open or report.id in answering]
-        entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper))
-    return sorted(entries, key=lambda entry: _pressure(entry.unanswered or entry.reports))
+        match = max(matches.get(report.id, Match()) for report in group)
+        entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper, match))
+    return sorted(entries, key=lambda entry: _pressure(entry, entry.match.strength))
+
+
+def foremost(entries: Sequence[Entry], count: int) -> list[Entry]:
+    """Return the first entries, and any that a description has pushed out from among them."""
+    if len(entries) <= count or not any(entry.match.strength for entry in entries):
+        return list(entries[:count])
+    undescribed = {entry.lead.id for entry in nsmallest(count, entries, key=_pressure)}
+    return [*entries[:count], *(entry for entry in entries[count:] if entry.lead.id in undescribed)]
 
 
 def over_budget(entries: Sequence[Entry], budget: int) -> list[Entry]:
     """Return the high-priority entries that the operator cannot get to yet."""
     urgent = [e for e in entries if e.unanswered and e.lead.alert.priority is Priority.HIGH]
-    return urgent[budget:]
+    within = {entry.lead.id for entry in foremost(urgent, budget)}
+    return [entry for entry in urgent if entry.lead.id not in within]
 
 
-def _pressure(reports: Sequence[Report]) -> tuple[int, int, bool, float]:
+def _pressure(entry: Entry, match_strength: int = 0) -> tuple[int, int, int, int, float]:
+    reports = entry.unanswered or entry.reports
     return (
         -max(report.alert.priority.rank for report in reports),
+        -match_strength,
         -max(bisect(SCORE_BANDS, report.alert.score) for report in reports),
-        not any(report.alert.posture is Posture.IN_WATER for report in reports),
+        -max(POSTURE_URGENCY.get(report.alert.posture, 0) for report in reports),
         min(report.raised_s for report in reports),
     )
 

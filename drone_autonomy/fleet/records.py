@@ -96,6 +96,16 @@ class Conditions:
 
 
 @dataclass(frozen=True)
+class Described:
+    """The operator's description of the missing person."""
+
+    given_s: float
+    text: str
+    setting: str
+    """The `fleet.description` that it replaced. A station that starts with another takes that."""
+
+
+@dataclass(frozen=True)
 class Change:
     """One line of the log: who changed what."""
 

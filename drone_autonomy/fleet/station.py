@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from drone_autonomy.fleet.drone import Drone
 from drone_autonomy.fleet.journal import Journal
+from drone_autonomy.fleet.matches import Matches
 from drone_autonomy.fleet.outbox import Outbox, overtaken
 from drone_autonomy.fleet.queue import Entry, line_up, over_budget
 from drone_autonomy.fleet.records import (
     Change,
     Conditions,
+    Described,
     Orders,
     Reply,
     Report,
@@ -18,6 +20,7 @@ from drone_autonomy.fleet.records import (
 )
 from drone_autonomy.settings.fleet import FleetSettings
 from drone_autonomy.values.decisions import Alert, Receipt, State, Supervision, Verdict
+from drone_autonomy.values.description import read_description
 
 REFRESH_S = 0.5
 """The queue is made afresh at least this often, since people drift."""
@@ -51,6 +54,11 @@ class Station:
         self.changes = [change for change in journal.read(Change) if change.given_s > since_s]
         reported = [c.names for c in journal.read(Conditions) if c.given_s > since_s]
         self.conditions = reported[-1] if reported else ()
+        described = [d for d in journal.read(Described) if d.given_s > since_s]
+        stands = described and described[-1].setting == settings.description
+        self.matches = Matches(
+            read_description(described[-1].text if stands else settings.description)
+        )
         self.drones = {r.drone: Drone(r.drone) for r in self.reports.values() if r.open}
 
     def advance(self, now_s: float) -> None:
@@ -162,6 +170,17 @@ class Station:
         self.log(operator, f"Conditions: {', '.join(conditions.names) or 'none'}", conditions)
         self.conditions = conditions.names
 
+    def describe(self, text: str, operator: str) -> Receipt:
+        """Take what the missing person wears. The receipt speaks only if words were left out."""
+        try:
+            description = read_description(text)
+        except ValueError as error:
+            return Receipt(accepted=False, message=f"{error}.")
+        described = Described(self.now_s, description.text, self.settings.description)
+        self.log(operator, f"Description: {description.text or 'none'}", described)
+        self.matches = Matches(description)
+        return Receipt(accepted=True, message=description.reading if description.unused else "")
+
     def enable_flight(self, name: str, operator: str, *, enable: bool) -> Receipt:
         """Let a drone command its autopilot, or stop it."""
         if not self.drones[name].linked:
@@ -183,10 +202,12 @@ class Station:
         has_news = version != self.version and len(self._entries) <= LONG_QUEUE
         if has_news or self.now_s - made_s >= REFRESH_S:
             self._lined_up = (self.version, self.now_s)
+            self.matches.catch_up(reversed(self.reports.values()))
             self._entries = line_up(
                 self.reports.values(),
                 self.outbox.verdicts(),
                 self.drones,
+                self.matches.by_report,
                 self._entries,
                 self.settings.merge_within_m,
             )

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from drone_autonomy.geo.search_map import SearchMap
+from drone_autonomy.perception.clothing import Match, match
 from drone_autonomy.recordings.recording import Dropped
 from drone_autonomy.reports.step import Step
 from drone_autonomy.reports.timeline import Timeline
 from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.values.decisions import Alert, Decision, Mode, State
+from drone_autonomy.values.description import read_description
 from drone_autonomy.values.geometry import LatLon
 from drone_autonomy.values.observations import Look
 
@@ -35,6 +37,8 @@ class Case:
     raised: Moment
     best_score: float = 0.0
     """A score fades as a person leaves the view, which makes them no less likely."""
+    match: Match = field(default_factory=Match)
+    """The best that its pictures have made with the description of the missing person."""
     no_place_reason: str = ""
     history: deque[tuple[Moment, Decision]] = field(
         default_factory=lambda: deque(maxlen=KEPT_A_CASE)
@@ -54,7 +58,8 @@ class BlindStretch:
 class Digest:
     """Totals, alerts and signals. It grows with the alerts, and not with the frames."""
 
-    def __init__(self, geo: GeoSettings) -> None:
+    def __init__(self, geo: GeoSettings, description: str = "") -> None:
+        self.description = read_description(description)
         self.start_s: float | None = None
         self.elapsed_s = 0.0
         self.frames = 0
@@ -108,6 +113,7 @@ class Digest:
         for alert in step.outcome.alerts:
             case = self.cases.setdefault(alert.id, Case(alert, moment))
             case.alert, case.best_score = alert, max(case.best_score, alert.score)
+            case.match = max(case.match, match(alert, self.description))
             reasons = (each.no_place_reason for each in sightings if each.id == alert.sighting)
             case.no_place_reason = next(reasons, case.no_place_reason)
         for decision in step.outcome.decisions:

@@ -87,10 +87,15 @@ def _environment() -> Environment:
     return environment
 
 
-def _importance(case: Case) -> tuple[bool, bool, float]:
-    """Put the confirmed first and the rejected last, and the rest by best score."""
+def _importance(case: Case) -> tuple[bool, bool, int, float]:
+    """Put the confirmed first and the rejected last, and the rest by match, then best score."""
     verdict = case.alert.verdict
-    return verdict is not Verdict.CONFIRM, verdict is Verdict.REJECT, -case.best_score
+    return (
+        verdict is not Verdict.CONFIRM,
+        verdict is Verdict.REJECT,
+        -case.match.strength,
+        -case.best_score,
+    )
 
 
 def _verdict(alert: Alert) -> str:

@@ -99,6 +99,7 @@ def _sighting(sighting: Sighting) -> dict[str, Any]:
     return {
         "id": sighting.id,
         "score": _rounded(sighting.score),
+        "posture": sighting.posture.value,
         "position": place and place.position,
         "error_m": place and _rounded(place.error_m, 1),
     }

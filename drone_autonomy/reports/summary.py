@@ -15,10 +15,14 @@ def summarise(
 ) -> dict[str, Any]:
     warnings = [f"{count} not searched: {reason}" for reason, count in digest.dropped.items()]
     warnings += recording.warnings
+    if unused := digest.description.unused:
+        warnings.append(f"these words of fleet.description were not used: {', '.join(unused)}")
+    facts = player.facts()
     if complete:
         warnings += player.warnings()
     else:
         warnings.insert(0, f"the replay was stopped after {digest.frames} frames")
+        facts["same_decisions_as_flight"] = None
     return {
         "format_version": FORMAT_VERSION,
         "version": version("drone_autonomy"),
@@ -27,7 +31,7 @@ def summarise(
         "sources": recording.sources,
         "complete": complete,
         "warnings": warnings,
-        **player.facts(),
+        **facts,
         "start_stamp": digest.start_s,
         "duration_s": round(digest.elapsed_s, 3),
         "frames": digest.frames,
@@ -39,6 +43,7 @@ def summarise(
         "rules": dict(digest.rules),
         "mode_s": {mode.value: round(time_s, 3) for mode, time_s in digest.mode_s.items()},
         "loss_of_reliability_s": round(digest.lost_s, 3),
+        "description": digest.description.text,
         "alerts": [_alert(case) for case in digest.cases.values()],
         "decision_settings": player.settings.decision.model_dump(mode="json"),
     }
@@ -56,6 +61,8 @@ def _alert(case: Case) -> dict[str, Any]:
         "sighting": alert.sighting,
         "score": round(float(alert.score), 3),
         "best_score": round(float(case.best_score), 3),
+        "posture": alert.posture.value,
+        "matches": list(case.match.garments),
         "position": place and list(place.position),
         "error_m": place and round(float(place.error_m), 1),
         "open": alert.open,

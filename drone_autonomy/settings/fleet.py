@@ -1,13 +1,17 @@
 """Settings of the ground station."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from drone_autonomy.settings.section import Section
+from drone_autonomy.values.description import LONGEST_TEXT, read_description
 
 
 class FleetSettings(Section):
     """The ground station's queue, and the console that shows it."""
 
+    description: str = Field(default="", max_length=LONGEST_TEXT)
+    """What the missing person wears, such as "red top, blue trousers". Sightings that match rise in
+    the console's queue and in a replay's report. The operator can change it in flight."""
     intervention_budget: int = Field(default=3, ge=1, le=100)
     """High-priority alerts that the operator can weigh at once. A drone that waits on one lower in
     the queue is told to use its best judgement."""
@@ -32,3 +36,8 @@ class FleetSettings(Section):
     """The address that the console listens on. Any but loopback needs a token."""
     port: int = Field(default=8080, ge=0, le=65535)
     """The console's port. 0 takes a free one."""
+
+    @field_validator("description")
+    @classmethod
+    def _names_a_colour(cls, text: str) -> str:
+        return read_description(text).text

@@ -44,7 +44,7 @@ class Verdict(str, Enum):
     @classmethod
     def _missing_(cls, value: object) -> "Verdict | None":
         """Take a verdict as people type it, such as "More imagery"."""
-        spelt = "_".join(str(value).lower().split())
+        spelt = "_".join(str(value).lower().replace("-", " ").split())
         return next((verdict for verdict in cls if verdict.value == spelt), None)
 
 

@@ -7,14 +7,15 @@ from test.fleet.helpers import DRONE_CLOCK_S, place
 WAITING = Mode.AWAITING_OPERATOR
 
 
-def test_the_order_is_priority_then_score_then_water_then_age(search):
+def test_the_order_is_priority_then_score_then_posture_then_age(search):
     search.raises("d", "low", priority=Priority.LOW, score=0.99)
     search.raises("d", "notice", priority=Priority.NOTICE, score=0.99)
     search.raises("d", "new", score=0.89)
     search.raises("d", "old", score=0.85, raised_s=DRONE_CLOCK_S - 9)
     search.raises("d", "water", score=0.81, posture=Posture.IN_WATER)
+    search.raises("d", "lying", score=0.81, posture=Posture.LYING)
     search.raises("d", "strong", score=0.95)
-    order = ["strong", "water", "old", "new", "notice", "low"]
+    order = ["strong", "water", "lying", "old", "new", "notice", "low"]
     assert search.queue() == [[f"d#{name}"] for name in order]
 
 

@@ -19,6 +19,7 @@ from drone_autonomy.ros.dialect import RCLPY
 from drone_autonomy.values.decisions import Mode, Verdict
 from drone_autonomy.values.frames import Pose
 from drone_autonomy.values.geometry import Box
+from test.close_ups import BLUE, GREEN, ORANGE, RED, close_up
 from test.fleet.helpers import RIVER, place
 from test.ros.ground_station import GroundStation, chromium
 from test.ros.helpers import repeating
@@ -39,11 +40,14 @@ COUNT_SOUNDS = """
 """
 
 
-def look(scores):
+def look(scores, pictures):
     now_s = time.time()
     seen = observation(now_s, scores, replace(SNOW, reasons=(f"snow {MARKUP}",)))
     picture = take_picture(WATER, Box(600, 300, 20, 30), now_s)
-    sightings = [replace(s, picture=picture, place=place(20 * s.id)) for s in seen.sightings]
+    sightings = [
+        replace(s, picture=pictures.get(s.id, picture), place=place(20 * s.id))
+        for s in seen.sightings
+    ]
     pose = Pose(RIVER, 30.0, from_compass(0, -1.2, 0))
     camera = camera_from_fov(1280, 720, 70)
     return replace(seen, sightings=tuple(sightings), pose=pose, camera=camera)
@@ -52,13 +56,13 @@ def look(scores):
 @pytest.fixture
 def search(drone, tmp_path):
     """One drone in snow, which sees whatever is put in `scores`, and a tablet."""
-    scores, errors = {}, []
+    scores, pictures, errors = {}, {}, []
     observe, thumbnail = drone.outlet(topics.DETECTIONS), drone.outlet(topics.THUMBNAIL)
     jpeg = take_picture(WATER, Box(0, 0, 9, 9), 0).context_jpeg
     drone.start(*(f"decision.{setting}" for setting in PATIENT), names=["decision"])
     with ExitStack() as stack:
         station = stack.enter_context(GroundStation(tmp_path, "fleet.undo_s=2"))
-        stack.enter_context(repeating(lambda: observe(look(dict(scores))), 0.2))
+        stack.enter_context(repeating(lambda: observe(look(dict(scores), pictures)), 0.2))
         stack.enter_context(repeating(lambda: thumbnail(RCLPY.jpeg(time.time(), jpeg)), 0.5))
         browser = stack.enter_context(chromium())
         page = browser.new_page(viewport={"width": 1024, "height": 720}, has_touch=True)
@@ -68,7 +72,7 @@ def search(drone, tmp_path):
         page.on("request", lambda r: station.url in r.url or errors.append(r.url))
         station.wait_for(lambda view: view["drones"])
         page.goto(station.url)
-        yield SimpleNamespace(scores=scores, station=station, page=page)
+        yield SimpleNamespace(scores=scores, pictures=pictures, station=station, page=page)
     assert errors == []
 
 
@@ -167,3 +171,34 @@ def test_orders_conditions_exports_a_lost_link_and_undo(search, drone, tmp_path)
         "drone_1: always ask before tracking; detect threshold: 0.9",
     ]
     expect(page.locator("#banner")).to_contain_text("No contact with the ground station")
+
+
+def test_a_fourth_buoy_ranks_low_and_the_described_person_rises_above_it(search, drone):
+    page, rows = search.page, search.page.locator("#entries li")
+    search.pictures.update(dict.fromkeys(range(1, 5), close_up(ORANGE)))
+    search.pictures.update({5: close_up(GREEN), 6: close_up(RED, BLUE)})
+    search.scores.update({1: 0.8, 2: 0.8, 3: 0.8})
+    queue = search.station.wait_for(lambda view: view["waiting"] == 4 and view["queue"])
+    for entry in queue[:3]:
+        assert search.station.answer(entry, "reject")["accepted"]
+    wait_for(lambda: len({a.id for a in drone.alerts if a.verdict is Verdict.REJECT}) == 3)
+    search.scores.update({4: 0.8, 5: 0.6, 6: 0.4})
+    expect(rows).to_have_count(4)
+    rows.nth(1).tap()
+    expect(page.locator("#alert [data-part=title]")).to_contain_text("Low priority")
+    expect(page.locator("#alert [data-part=reason]")).to_contain_text("like what was rejected")
+
+    page.get_by_role("button", name="Describe the missing person").tap()
+    page.keyboard.type(f"{MARKUP}\n")
+    expect(page.locator("#description")).to_contain_text("names no colour")
+    page.get_by_label("Clothes").fill("Tall, RED jacket and jeans")
+    page.get_by_role("button", name="Apply").tap()
+    expect(page.locator("#description")).to_contain_text("Not used: tall")
+    page.get_by_label("Clothes").fill("RED jacket and blue jeans")
+    page.keyboard.press("Enter")
+    expect(page.locator("#description")).to_be_hidden()
+    expect(rows.nth(1)).to_contain_text("red jacket, blue jeans")
+    rows.nth(1).tap()
+    expect(page.locator("#alert [data-part=matches]")).to_contain_text("red jacket, blue jeans")
+    expect(rows).to_have_count(4)
+    assert page.locator("b, img[src=x]").count() == 0

@@ -1,6 +1,7 @@
 // Draws each view that the ground station gives, and binds the keys.
 
 import { drawAnswers } from "./answers.js";
+import { drawDescription } from "./description.js";
 import { byId, drawList, setAttributes, setText } from "./dom.js";
 import { drawDrones } from "./drones.js";
 import { drawMap } from "./map.js";
@@ -29,6 +30,7 @@ function draw(view) {
   drawBanner(view.fault && `A restart would lose answers: ${view.fault}`, false);
   drawSummary(view, lost);
   drawConditions(view.conditions);
+  drawDescription(view.description);
   drawQueue(view.queue);
   const unlisted = view.waiting - view.queue.length;
   byId("more").hidden = unlisted === 0;

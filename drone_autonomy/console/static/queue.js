@@ -57,12 +57,13 @@ export function drawQueue(entries) {
 }
 
 function drawEntry(item, entry, index) {
-  const { crop, title, who, clock } = parts(item);
+  const { crop, title, matches, who, clock } = parts(item);
   const button = item.firstElementChild;
   const query = entry.reports[0].pictures.at(-1);
   setAttributes(button, { "data-tone": entry.priority, "aria-current": entry === chosen });
   setAttributes(crop, { src: picture("crop", query), hidden: query ? null : "" });
   setText(title, `${index + 1}. ${entry.is_sighting ? words.subject(entry) : entry.reason}`);
+  setText(matches, entry.matches.join(", "));
   setText(who, words.drones(entry));
   const lead = entry.is_sighting ? words.share(entry.score) : words.priority(entry);
   setText(clock, `${lead} · ${words.clock(entry)}`);
@@ -80,6 +81,7 @@ function drawCard(entry) {
   setText(card.title, title.filter(Boolean).join(" · "));
   setText(card.clock, words.clock(entry));
   setText(card.reason, entry.reason);
+  setText(card.matches, words.matches(entry));
   setText(card.standing, words.standing(entry));
   setText(card.score, words.share(entry.score));
   setText(card.uncertainty, words.share(entry.uncertainty));

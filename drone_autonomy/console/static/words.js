@@ -35,6 +35,10 @@ export function clock(entry) {
   return entry.left_s ? `${duration(entry.left_s)} left` : `${duration(entry.age_s)} ago`;
 }
 
+export function matches(entry) {
+  return entry.matches.length > 0 ? `Has the colours described: ${entry.matches.join(", ")}` : "";
+}
+
 export function position(place) {
   if (!place) return "Unknown";
   const degrees = place.position.map((angle) => angle.toFixed(5)).join(", ");
