@@ -52,7 +52,8 @@ def open_storage(path: Path, scratch: Path) -> Storage:
     """Open a file by its suffix. Whatever has to be unpacked or mended goes into `scratch`."""
     if path.suffix.lower() == ".zstd":
         with path.open("rb") as packed, (scratch / path.stem).open("wb") as unpacked:
-            zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
+            reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+            shutil.copyfileobj(reader, unpacked)  # in Python's steps, so that Ctrl-C is heard
         path = scratch / path.stem
     if not path.stat().st_size:
         raise InputError("the file is empty")

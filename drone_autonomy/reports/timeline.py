@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from drone_autonomy.reports.step import Step
@@ -74,11 +74,8 @@ class Timeline:
         """Give each stretch over which a slice's attribute keeps its value: value, start, end."""
         groups = groupby(self.slices, key=lambda each: getattr(each, attribute))
         starts = [(value, next(group).elapsed_s) for value, group in groups]
-        ends = [start_s for _, start_s in starts[1:]] + [end_s]
-        return (
-            (value, start_s, until_s)
-            for (value, start_s), until_s in zip(starts, ends, strict=True)
-        )
+        for (value, start_s), (_, until_s) in pairwise([*starts, (None, end_s)]):
+            yield value, start_s, until_s
 
     def _append(self, new: Slice) -> None:
         last = self.slices[-1] if self.slices else None

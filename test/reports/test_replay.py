@@ -1,3 +1,5 @@
+import signal
+
 import cv2
 import pytest
 
@@ -88,6 +90,12 @@ def test_a_recorded_takeover_by_the_pilot_is_replayed(tmp_path):
     bag = write_bag(tmp_path / "bag", [*camera_entries(4), takeover], store=typestore())
     _, frames, _ = run(bag)
     assert [frame["mode"] == "manual" for frame in frames] == [False, False, True, True]
+
+
+def test_a_signal_abandons_the_picture_in_hand_even_if_it_is_the_first(photos):
+    summary, frames, _ = run(photos, progress=lambda *_: signal.raise_signal(signal.SIGINT))
+    assert (summary["complete"], summary["frames"], frames) == (False, 0, [])
+    assert "stopped after 0 frames" in (photos.with_name("out") / "report.html").read_text()
 
 
 def test_a_recording_with_no_usable_frame_is_refused_and_leaves_nothing(tmp_path):

@@ -1,0 +1,80 @@
+"""A recording together with the player that suits it."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+from drone_autonomy.errors import InputError
+from drone_autonomy.messages.records import DecisionInput, DecisionStart
+from drone_autonomy.recordings.answers import read_answers
+from drone_autonomy.recordings.opening import Choices, open_recording
+from drone_autonomy.recordings.recording import Dropped, Item, Recording, Shot
+from drone_autonomy.reports.players import CameraPlayer, FlightPlayer, Player
+from drone_autonomy.reports.step import Step
+from drone_autonomy.settings import Settings
+
+
+class Playback:
+    """A recording that has given its first frame. Its steps can be taken once."""
+
+    def __init__(self, recording: Recording, player: Player, opening: deque[Item]) -> None:
+        self.recording, self.player = recording, player
+        self._opening = opening
+
+    def steps(self, on_item: Callable[[Item], object] = bool) -> Iterator[Step]:
+        opening = (self._opening.popleft() for _ in range(len(self._opening)))  # frees the picture
+        for item in chain(opening, self.recording.items):
+            on_item(item)
+            yield from self.player.play(item)
+        yield from self.player.finish()
+
+
+@contextmanager
+def open_playback(
+    source: Path, settings: Settings, choices: Choices, answers: Path | None
+) -> Iterator[Playback]:
+    scripted = read_answers(answers) if answers else None
+    with open_recording(source, settings.geo, choices) as recording:
+        opening = _up_to_the_first_frame(source, recording)
+        settings = _suited(settings, recording, choices.fps)
+        player: Player
+        if isinstance(opening[-1], DecisionStart):
+            player = FlightPlayer(opening[-1], settings, scripted)
+        else:
+            player = CameraPlayer(settings, scripted, stills=recording.kind == "photos")
+        yield Playback(recording, player, opening)
+
+
+def steps_of(
+    source: Path, settings: Settings, choices: Choices, answers: Path | None
+) -> Iterator[Step]:
+    """Run a recording through the rules as `replay` does, and write nothing."""
+    with open_playback(source, settings, choices, answers) as playback:
+        yield from playback.steps()
+
+
+def _up_to_the_first_frame(source: Path, recording: Recording) -> deque[Item]:
+    opening: deque[Item] = deque()
+    for item in recording.items:
+        opening.append(item)
+        if isinstance(item, Shot | DecisionStart):
+            return opening
+        if recording.kind == "flight recording" and isinstance(item, DecisionInput):
+            raise InputError(f"{source} has lost its start, with the flight's settings and rules")
+    causes = [item.reason for item in opening if isinstance(item, Dropped)][:1]
+    camera = f" on {recording.sources['image']}" if "image" in recording.sources else ""
+    why = "; ".join(causes + recording.warnings) or "it is empty"
+    raise InputError(f"{source} has no usable frame{camera}: {why}")
+
+
+def _suited(settings: Settings, recording: Recording, fps: float | None) -> Settings:
+    """Change the defaults that suit only a live camera and a live operator."""
+    decision, changes = settings.decision, dict[str, float]()
+    if fps:  # the time between frames is as the user means it to be
+        changes["stale_after_s"] = max(decision.stale_after_s, 1.5 / fps)
+    elif recording.kind == "photos":  # an alert that is held back would get no second chance
+        changes["alerts_per_minute"] = settings.detector.max_detections
+    changes = {key: changes[key] for key in changes.keys() - decision.model_fields_set}
+    return settings.model_copy(update={"decision": decision.model_copy(update=changes)})
