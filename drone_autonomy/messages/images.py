@@ -106,7 +106,7 @@ class ImageDecoder:
             raise _depth_error(encoding)
         if encoding.startswith("bayer") and encoding in _LAYOUTS and samples.ndim == 2:
             return Decoded(stamp_s, _convert(_high_byte(samples), _LAYOUTS[encoding].to_bgr))
-        return Decoded(stamp_s, _displayable(samples))
+        return Decoded(stamp_s, displayable(samples))
 
     @property
     def awaits_keyframe(self) -> bool:
@@ -135,7 +135,7 @@ def video_codec(message: Any) -> str | None:
 
 def decode_file(data: bytes) -> Image:
     """Decode a picture file's bytes, turned upright as its EXIF tag says."""
-    return _displayable(_file_samples(data, upright=True))
+    return displayable(_file_samples(data, upright=True))
 
 
 def check_size(width: int, height: int) -> None:
@@ -223,7 +223,8 @@ def _high_byte(samples: NDArray[Any]) -> NDArray[np.uint8]:
     return samples if samples.dtype == np.uint8 else (samples >> 8).astype(np.uint8)
 
 
-def _displayable(samples: NDArray[Any]) -> Image:
+def displayable(samples: NDArray[Any]) -> Image:
+    """Make 8-bit colour of colour or grey. One 16-bit channel is thermal."""
     if samples.dtype not in (np.uint8, np.uint16):
         raise ImageError(f"the picture holds {samples.dtype} samples, not 8 or 16 bits")
     if samples.ndim == 3:

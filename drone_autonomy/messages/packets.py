@@ -1,15 +1,24 @@
-"""H.264 and H.265 packets to pictures."""
+"""H.264 and H.265 packets, and any frame that FFmpeg has decoded, to pictures."""
 
 from collections import deque
 from typing import Any
 
 import av
-import numpy as np
+from av.video.reformatter import VideoReformatter
 
-from drone_autonomy.messages.images import MAX_PIXELS, Decoded, ImageError
+from drone_autonomy.messages.images import MAX_PIXELS, Decoded, ImageError, displayable
+from drone_autonomy.values.frames import Image
 
 # More pictures than any profile lets a decoder hold back.
 _MAX_DELAY = 32
+
+
+def picture_of(frame: av.VideoFrame, colours: VideoReformatter) -> Image:
+    """Convert a frame. `colours` keeps its tables from one frame to the next."""
+    channels = frame.format.components
+    is_thermal = len(channels) == 1 and channels[0].bits > 8
+    converted = colours.reformat(frame, format="gray16le" if is_thermal else "bgr24")
+    return displayable(converted.to_ndarray())
 
 
 class PacketDecoder:
@@ -20,6 +29,7 @@ class PacketDecoder:
         self._context = av.CodecContext.create(codec, "r")
         self._context.options = {"max_pixels": str(MAX_PIXELS)}
         self._ready: deque[Decoded] = deque(maxlen=_MAX_DELAY)
+        self._colours = VideoReformatter()
         self.started = False
 
     def decode(self, stamp_s: float, data: bytes) -> Decoded | None:
@@ -47,5 +57,5 @@ class PacketDecoder:
             # Before a keyframe the decoder can only guess, and paints what it lacks in grey.
             self.started |= frame.key_frame
             if self.started:
-                image = np.ascontiguousarray(frame.to_ndarray(format="bgr24"), np.uint8)
+                image = picture_of(frame, self._colours)
                 self._ready.append(Decoded((frame.pts or 0) / 1e6, image))

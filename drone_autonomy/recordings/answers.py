@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.settings.files import read_text
 from drone_autonomy.values.decisions import Alert, Answer, Priority, State, Verdict
 
@@ -27,11 +26,6 @@ class ScriptedAnswer(BaseModel):
     sighting: int | None = None
     operator: str = ""
     note: str = ""
-
-    @field_validator("answer", mode="before")
-    @classmethod
-    def _as_people_write_it(cls, text: Any) -> Any:
-        return "_".join(text.lower().replace("-", " ").split()) if isinstance(text, str) else text
 
 
 def read_answers(path: Path) -> list[ScriptedAnswer]:
@@ -63,9 +57,8 @@ def _checked(entry: object, where: str) -> ScriptedAnswer:
     try:
         return ScriptedAnswer.model_validate(entry)
     except ValidationError as error:
-        faults = "; ".join(f"{''.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         keys = ", ".join(ScriptedAnswer.model_fields)
-        raise InputError(f"{where}: {faults.removeprefix(': ')} (the keys are {keys})") from None
+        raise InputError(f"{where}: {faults_of(error)} (the keys are {keys})") from None
 
 
 class ScriptedOperator:

@@ -23,15 +23,20 @@ _DJI_TAG = re.compile(rb"drone-dji:(\w+)(?:=[\"']|>)([-+]?[0-9]{1,6}(?:\.[0-9]+)
 
 def read_photos(paths: list[Path], fps: float | None, warnings: list[str]) -> Recording:
     """Read photos in this order. Without `fps` they are unrelated, and a stamp only counts them."""
-    items = (_item(path, index / (fps or 1)) for index, path in enumerate(paths))
+    items = (_item(path, index / (fps or 1), warnings) for index, path in enumerate(paths))
     return Recording("photo sequence" if fps else "photos", items, len(paths), warnings)
 
 
-def _item(path: Path, stamp_s: float) -> Item:
+def _item(path: Path, stamp_s: float, warnings: list[str]) -> Item:
     try:
-        return Shot(read_photo(path, stamp_s), path.name)
+        frame = read_photo(path, stamp_s)
     except (ImageError, OSError) as error:
         return Dropped(str(error), path.name)
+    with PIL.Image.open(path) as photo:
+        # Some thermal cameras record a whole flight as one TIFF. A JPEG's other pages are previews.
+        if photo.format != "MPO" and getattr(photo, "is_animated", False):
+            warnings.append(f"only the first page of {path.name} was searched")
+    return Shot(frame, path.name)
 
 
 def read_photo(path: Path, stamp_s: float = 0.0) -> Frame:

@@ -1,5 +1,6 @@
 """A video file as frames, with telemetry from the subtitle file beside it."""
 
+import io
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -13,11 +14,13 @@ from av.video.reformatter import VideoReformatter
 from drone_autonomy.errors import InputError
 from drone_autonomy.geo.telemetry import Telemetry
 from drone_autonomy.messages.images import MAX_PIXELS
+from drone_autonomy.messages.packets import picture_of
 from drone_autonomy.recordings.folders import files_in
 from drone_autonomy.recordings.lens import camera_from_35mm
 from drone_autonomy.recordings.recording import Dropped, Item, Recording, Shot
 from drone_autonomy.recordings.stamps import StampMender
 from drone_autonomy.recordings.subtitles import Cue, read_cues
+from drone_autonomy.settings.files import encoding_of
 from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.values.frames import Frame, Image
 
@@ -38,9 +41,12 @@ def read_video(path: Path, geo: GeoSettings, fps: float | None, files: ExitStack
     stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
     stream.thread_type = "AUTO"
     subtitles = next((s for s in files_in(path.parent, (".srt",)) if _same_stem(s, path)), None)
-    lines = subtitles.open(encoding="utf-8-sig", errors="replace") if subtitles else None
-    flight = _Flight(read_cues(files.enter_context(lines) if lines else ()), geo)
+    flight = _Flight(read_cues(_lines(subtitles, files) if subtitles else ()), geo)
     warnings: list[str] = []
+    if container.streams.subtitles and not subtitles:
+        warnings.append(
+            f"its subtitle track was not read; for positions, extract it to {path.stem}.srt"
+        )
 
     def items() -> Generator[Item, None, None]:
         yield from _shots(_decoded(container, stream, warnings), stream, fps, flight)
@@ -49,6 +55,11 @@ def read_video(path: Path, geo: GeoSettings, fps: float | None, files: ExitStack
 
     sources = {"telemetry": subtitles.name} if subtitles else {}
     return Recording("video", items(), stream.frames or None, warnings, sources)
+
+
+def _lines(path: Path, files: ExitStack) -> Iterable[str]:
+    file = files.enter_context(path.open("rb"))
+    return io.TextIOWrapper(file, encoding_of(file.peek()), errors="replace")
 
 
 def _same_stem(one: Path, other: Path) -> bool:
@@ -95,7 +106,7 @@ def _shots(
         stamp_s = index / rate
         if frame.pts is not None and frame.time_base:
             stamp_s = stamps.mend(float((frame.pts - start) * frame.time_base), stamp_s)
-        stored = colours.reformat(frame, format="bgr24").to_ndarray()
+        stored = picture_of(frame, colours)
         upright = np.ascontiguousarray(np.rot90(stored, round(frame.rotation / 90)), np.uint8)
         located = flight.frame(stamp_s, upright)  # subtitles keep to the video's own time
         yield Shot(replace(located, stamp_s=index / fps) if fps else located)

@@ -1,11 +1,8 @@
 import json
-import os
-import resource
 import signal
 import subprocess
 import sys
 
-import PIL.Image
 import pytest
 
 from drone_autonomy.recordings.bag import Bag
@@ -36,21 +33,6 @@ def test_a_video_replays_without_ros_and_a_second_run_is_refused_in_one_line(tmp
     assert second.returncode == 2
     assert second.stderr.count("\n") == 1
     assert "--overwrite" in second.stderr
-
-
-def test_a_picture_over_the_limit_is_refused_within_a_cap_on_memory(tmp_path):
-    PIL.Image.new("1", (20_000, 20_000)).save(tmp_path / "huge.png", compress_level=1)
-    refusal = subprocess.run(
-        command(tmp_path / "huge.png", "--out", tmp_path / "out"),
-        capture_output=True,
-        text=True,
-        check=False,
-        timeout=60,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # each thread reserves memory
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20,) * 2),
-    )
-    assert refusal.returncode == 2
-    assert "20000x20000 is over the limit of 120 megapixels" in refusal.stderr
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

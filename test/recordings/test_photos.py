@@ -39,6 +39,13 @@ def test_what_was_not_searched_is_named(tmp_path):
     assert warnings == ["not searched: 1 .dng (convert to JPEG), d.MP4, 101MEDIA/"]
 
 
+def test_the_later_pages_of_a_tiff_are_said_not_to_be_searched(tmp_path):
+    for name in ("flight.tiff", "with a preview.jpg"):
+        more = {"save_all": True, "append_images": [PIL.Image.fromarray(noise(1))]}
+        save(tmp_path / name, format="TIFF" if "tiff" in name else "MPO", **more)
+    assert read(tmp_path)[2] == ["only the first page of flight.tiff was searched"]
+
+
 def test_a_folder_without_photos_says_what_it_holds(tmp_path):
     (tmp_path / "DJI_0001.MP4").touch()
     with pytest.raises(InputError, match=r"holds no photos.*DJI_0001\.MP4"):

@@ -1,4 +1,8 @@
+from contextlib import ExitStack
+
+import av
 import numpy as np
+import PIL.Image
 import pytest
 
 from drone_autonomy.errors import InputError
@@ -40,6 +44,7 @@ def test_a_rotation_tag_turns_the_frames_upright(tmp_path, turns):
     "saved",
     [
         SUBTITLES.encode(),
+        SUBTITLES.encode("utf-16"),
         SUBTITLES.replace("\n", "\r\n").encode("utf-8-sig"),
         SUBTITLES.replace("\n\n", "\n").strip().encode(),
     ],
@@ -60,6 +65,31 @@ def test_subtitles_without_a_position_are_said_to_have_none(tmp_path):
     frames, _, warnings = read(write_video(tmp_path / "clip.mp4", GREYS))
     assert {frame.pose.position for frame in frames} == {None}
     assert warnings == ["clip.srt gives no position for any frame"]
+
+
+def test_subtitles_inside_the_video_are_pointed_out(tmp_path):
+    (tmp_path / "track.srt").write_text(SUBTITLES)
+    parts = [write_video(tmp_path / "plain.mkv", GREYS), tmp_path / "track.srt"]
+    with av.open(str(tmp_path / "both.mkv"), "w") as both, ExitStack() as files:
+        sources = [files.enter_context(av.open(str(part))) for part in parts]
+        copies = [both.add_stream_from_template(source.streams[0]) for source in sources]
+        for source, copy in zip(sources, copies, strict=True):
+            for packet in filter(lambda packet: packet.size, source.demux()):
+                packet.stream = copy
+                both.mux(packet)
+    assert "extract it to both.srt" in read(tmp_path / "both.mkv")[2][0]
+
+
+def test_a_16_bit_thermal_video_gives_the_picture_that_its_photo_would(tmp_path):
+    counts = (29_000 + np.arange(48 * 64).reshape(48, 64) // 8).astype("<u2")
+    PIL.Image.fromarray(counts).save(tmp_path / "thermal.png")
+    with av.open(str(tmp_path / "thermal.mkv"), "w") as container:
+        stream = container.add_stream("ffv1", rate=9, width=64, height=48, pix_fmt="gray16le")
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(counts, "gray16le")))
+        container.mux(stream.encode(None))
+    (filmed,), (shot,) = (read(tmp_path / name)[0] for name in ("thermal.mkv", "thermal.png"))
+    assert np.ptp(filmed.image) > 250
+    assert np.array_equal(filmed.image, shot.image)
 
 
 def cut_in_half(video):
