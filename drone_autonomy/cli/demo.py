@@ -1,12 +1,14 @@
 """`drone-autonomy demo`: a rendered river search through the real nodes and model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides, OverwriteElsewhere
-from drone_autonomy.values.decisions import Answer, Decision
+
+if TYPE_CHECKING:
+    from drone_autonomy.values.decisions import Answer, Decision
 
 DEFAULT_OUT = Path("out/demo")
 
@@ -41,7 +43,9 @@ def command(
     typer.echo(f"Report: {out.resolve() / 'report.html'}")
 
 
-def narrate(drone: str, event: Decision | Answer) -> None:
+def narrate(drone: str, event: "Decision | Answer") -> None:
+    from drone_autonomy.values.decisions import Answer
+
     if isinstance(event, Answer):
         typer.secho(f"{'':8}  operator: {event.verdict.value.replace('_', ' ')}", fg="cyan")
         return

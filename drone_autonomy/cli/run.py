@@ -1,21 +1,16 @@
 """`drone-autonomy run`."""
 
 from contextlib import suppress
-from typing import Annotated
 
-import typer
-
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import CameraTopic, Config, Namespace, Overrides, UseSimTime
 
 
 def command(
     config: Config = None,
     overrides: Overrides = None,
-    namespace: Annotated[str, typer.Option(help="The drone's name, such as drone_1.")] = "",
-    image: Annotated[
-        str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")
-    ] = "image",
-    use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")] = False,
+    namespace: Namespace = "",
+    image: CameraTopic = "image",
+    use_sim_time: UseSimTime = False,
 ) -> None:
     """Start the onboard nodes, and restart any that dies, until Ctrl-C."""
     from drone_autonomy.messages.topics import camera_remappings

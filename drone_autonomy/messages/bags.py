@@ -25,7 +25,7 @@ def typestore() -> Typestore:
 
 
 ROSBAGS = Dialect(
-    message_class=lambda name: typestore().types[name],
+    message_class=cache(lambda name: typestore().types[name]),
     field_names=lambda name: [field for field, _ in typestore().fielddefs[name][1]],
     floats=partial(np.fromiter, dtype=np.float64),
     octets=partial(np.frombuffer, dtype=np.uint8),

@@ -31,7 +31,7 @@ _FIELD_NAMES = {
 V = TypeVar("V")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dialect:
     """How one library spells messages: their classes, and their arrays of numbers."""
 
@@ -70,16 +70,18 @@ def type_name(kind: type) -> str:
 
 
 def to_message(value: object, dialect: Dialect) -> Any:
-    return dialect.message_class(type_name(type(value)))(**to_fields(value, dialect))
+    kind: type = type(value)
+    message_class, written = _plan(kind, dialect)
+    return message_class(
+        **{to: write(getattr(value, of), dialect) for of, to, (write, _) in written}
+    )
 
 
 def to_fields(value: object, dialect: Dialect) -> dict[str, Any]:
     """Give the keyword arguments of the value's message, or of a service request like it."""
     kind: type = type(value)
-    return {
-        field.in_message: field.codec.write(getattr(value, field.in_value), dialect)
-        for field in _written_fields(kind, dialect)
-    }
+    _, written = _plan(kind, dialect)
+    return {to: write(getattr(value, of), dialect) for of, to, (write, _) in written}
 
 
 def from_message(message: Any, kind: type[V]) -> V:
@@ -122,9 +124,11 @@ def fields(kind: type) -> tuple[Field, ...]:
 
 
 @cache
-def _written_fields(kind: type, dialect: Dialect) -> tuple[Field, ...]:
+def _plan(kind: type, dialect: Dialect) -> tuple[Any, tuple[Field, ...]]:
+    """Give the message's class, and the fields that it shares with the value."""
     names = dialect.field_names(type_name(kind))
-    return tuple(field for field in fields(kind) if field.in_message in names)
+    written = tuple(field for field in fields(kind) if field.in_message in names)
+    return dialect.message_class(type_name(kind)), written
 
 
 def _field(kind: type, name: str, hint: Any) -> Field:
