@@ -17,6 +17,7 @@ from drone_autonomy.training.evidence import default_boxes
 from drone_autonomy.training.losses import WEIGHTS, losses
 from drone_autonomy.training.network import Network
 from drone_autonomy.training.parallel import cores, streamed
+from drone_autonomy.training.teacher import Teacher
 from drone_autonomy.training.tiles import TileSource, stacked
 
 POOL_BATCHES = 16
@@ -39,6 +40,8 @@ class Recipe:
     frozen: int = 0
     """How many stages of the backbone stay as they are. The stem goes with the first."""
     crops_a_tile: int = 32
+    teacher: bool = False
+    """Hold the network to its starting answers, wherever a tile does not teach."""
 
     def rate_at(self, step: int) -> float:
         warmed = min(1, (step + 1) / min(300, self.steps / 10))
@@ -61,12 +64,13 @@ class Trainer:
             [{"params": kernels, "weight_decay": 0.05}, {"params": others, "weight_decay": 0}],
             fused=True,
         )
+        self._teacher = Teacher(network) if recipe.teacher else None
         self.step = 0
         if state.exists():
             self._resume()
 
     def run(self) -> Generator[dict[str, Tensor], None, None]:
-        """Train to the end, yielding each step's losses."""
+        """Train to the end, yielding each step's weighted losses."""
         on_gpu = self.device.type == "cuda"
         torch.backends.cudnn.benchmark = True
         self._set_modes()
@@ -74,20 +78,27 @@ class Trainer:
         defaults = default_boxes(SIDE).to(self.device)
         for pool in self._pools():
             torch.manual_seed(hash((self.recipe.seed, self.step)))
-            batch = pool.batch(self.recipe.batch)
-            with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
-                boxes, regions = forward(batch.images)
-            terms = losses(boxes, regions, defaults, batch, self.step / self.recipe.steps)
-            self._descend(torch.stack([WEIGHTS[name] * term for name, term in terms.items()]).sum())
+            progress = self.step / self.recipe.steps
+            if self._teacher:
+                batch = pool.batch(self.recipe.batch, twin_share=0)
+                terms = self._teacher.losses(defaults, batch, progress)
+            else:
+                batch = pool.batch(self.recipe.batch)
+                with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
+                    boxes, regions = forward(batch.images)
+                terms = losses(boxes, regions, defaults, batch, progress)
+                terms = {name: WEIGHTS[name] * term for name, term in terms.items()}
+            self._descend(torch.stack([*terms.values()]).sum())
             self.step += 1
             if self.step % SAVE_EVERY_STEPS == 0:
                 self.save()
             yield {name: term.detach() for name, term in terms.items()}
 
     def _set_modes(self) -> None:
+        live = self.recipe.batch >= STEADY_BATCH and not self.recipe.teacher
         for layer in self.network.train().modules():
             if isinstance(layer, nn.BatchNorm2d):
-                layer.train(layer.weight.requires_grad and self.recipe.batch >= STEADY_BATCH)
+                layer.train(live and layer.weight.requires_grad)
 
     def _descend(self, loss: Tensor) -> None:
         for group in self.optimiser.param_groups:
