@@ -1,7 +1,7 @@
 """Render labelled training scenes: people and their look-alikes, on real or procedural ground."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,11 +75,18 @@ _SETTINGS = (
     _Setting(backdrops.winter, 0.03, 9, 6, 0.35),
     _Setting(backdrops.thermal, 0.05, 18, 5, 0.3, urban=True),
 )
+_BY_NAME = {setting.backdrop.__name__: setting for setting in _SETTINGS}
 
 
-def render_scene(rng: Rng, grounds: Grounds, side: int = 448) -> Scene:
-    """Render a square scene in clear weather. The same generator state gives the same scene."""
-    setting = pick(rng, _SETTINGS, [setting.share for setting in _SETTINGS])
+def render_scene(rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[str] = ()) -> Scene:
+    """Render a square scene in clear weather. The same generator state gives the same scene.
+
+    `among` names the backdrops to choose from evenly, such as `sea`, in place of the usual mix.
+    """
+    if among:
+        setting = _BY_NAME[pick(rng, among)]
+    else:
+        setting = pick(rng, _SETTINGS, [setting.share for setting in _SETTINGS])
     thermal = setting.backdrop is backdrops.thermal
     view = _view(rng, setting, side)
     backdrop = setting.backdrop(rng, grounds, view)
@@ -94,8 +101,8 @@ def render_scene(rng: Rng, grounds: Grounds, side: int = 448) -> Scene:
 def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Scene:
     """Draw people onto a square piece of a real picture, and leave the rest of it as it is."""
     afloat = (terrain == WATER).mean() > 0.5
-    like = backdrops.thermal if thermal else backdrops.sea if afloat else backdrops.country
-    setting = next(replace(each, most_things=0) for each in _SETTINGS if each.backdrop is like)
+    like = "thermal" if thermal else "sea" if afloat else "country"
+    setting = replace(_BY_NAME[like], most_things=0)
     view = _view(rng, setting, len(photo))
     stage = Stage(rng, Backdrop(photo * np.float32(1 / 255), terrain), view, thermal=thermal)
     _populate(rng, stage, setting, view)

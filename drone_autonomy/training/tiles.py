@@ -70,8 +70,14 @@ def grounds_of(images: Sequence[Labelled], backgrounds: Path | None) -> Grounds:
 class Tiles:
     """Labelled images and rendered scenes, or with no images the scenes alone."""
 
-    def __init__(self, images: Sequence[Labelled], backgrounds: Path | None, seed: int) -> None:
-        self.images, self.seed = images, seed
+    def __init__(
+        self,
+        images: Sequence[Labelled],
+        backgrounds: Path | None,
+        seed: int,
+        among: Sequence[str] = (),
+    ) -> None:
+        self.images, self.seed, self.among = images, seed, among
         self.grounds = grounds_of(images, backgrounds)
         counts = Counter(image.source for image in images)
         odds = np.array([counts[image.source] ** -0.5 for image in images])  # lifts small sources
@@ -86,7 +92,7 @@ class Tiles:
         else:
             # A few are enlarged, as a sensor finer than its lens shows people.
             side = int(SIDE * rng.uniform(0.45, 0.8)) if rng.random() < 0.08 else SIDE
-            tile = tile_of(render_scene(rng, self.grounds, side))
+            tile = tile_of(render_scene(rng, self.grounds, side, self.among))
         if rng.random() < SPOILED_SHARE:
             for _ in range(1 + (rng.random() < 0.2)):
                 tile = _spoiled(rng, tile)
