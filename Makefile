@@ -7,9 +7,10 @@ CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints requirements.lock
 GAZEBO := .tools/gazebo/bin/gz
 PEERS := .tools/peers/.installed
+EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 200
 VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
 
-.PHONY: demo test test-all lint sim bench install install-all lock
+.PHONY: demo test test-all lint sim bench evidence install install-all lock
 
 demo: install
 	$(BIN)/drone-autonomy demo
@@ -32,6 +33,14 @@ sim: install $(GAZEBO)
 
 bench: install $(PEERS)
 	$(BIN)/python benchmarks/speed.py --peers .tools/peers/bin/python $(VIDEO)
+
+# What the safety case knows of the shipped bundle. A CPU is slow in float16, so it spoils fewer.
+evidence: install
+	rm -rf out/evidence
+	$(EVALUATE) --spoil 12 --set detector.precision=int8 --out out/evidence/int8
+	$(EVALUATE) --spoil 3 --set detector.precision=float16 --out out/evidence/float16
+	for each in int8 float16; do \
+		cp out/evidence/$$each/evidence.json drone_autonomy/safety/shipped/$$each.json; done
 
 install: .venv/.installed .venv/.messages
 

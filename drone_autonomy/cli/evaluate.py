@@ -19,7 +19,8 @@ def command(
         int, typer.Option(min=0, help="Also render this many scenes, for recall by appearance.")
     ] = 0,
     out: Annotated[
-        Path | None, typer.Option(help="A new folder for scores.json, curves.png, evidence.json.")
+        Path | None,
+        typer.Option(file_okay=False, help="A new folder for the scores, curves and evidence."),
     ] = None,
     config: Config = None,
     overrides: Overrides = None,
@@ -41,13 +42,14 @@ def command(
     model = Model(settings.detector)
     typer.echo(f"Bundle {model.bundle.name}, {model.runtime.precision} on {model.runtime.provider}")
     images = read_dataset(labels, split)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)  # a bad path must not cost the whole run
     frames = evaluate.judge(evaluate.plans(images, spoil, renders), settings)
     tables = evaluate.tables(frames, settings, model.scene)
     for title, table in tables.items():
         printing.print_table(title, table)
     typer.echo(f"mean AP50 {tables['Clean images']['overall']['AP50']:.3f}")
     if out:
-        out.mkdir(parents=True, exist_ok=True)
         (out / "scores.json").write_bytes(to_json(tables, indent=2, inf_nan_mode="null"))
         counted = counting.count(labels.resolve().name, images, frames, model, settings)
         (out / counts.FILE).write_bytes(to_json(counted))

@@ -63,6 +63,8 @@ class Argument:
                 worst = leaf.findings[0]
                 said = f": {worst.figure}" if worst.result else ""
                 yield f"{word:13} G{leaf.number} {leaf.claim}{said}"
+                if leaf.status is Status.CONTRADICTED:
+                    yield f"{'':13} {worst.details[0]}"
         words = ("supported", "unsupported", "open", "contradicted")
         tally = ", ".join(f"{len(self.marked(word))} {word}" for word in words)
         yield f"The top goal is {self.status.word}. Requirements: {tally}."

@@ -12,7 +12,7 @@ from drone_autonomy.safety.subject import Subject
 WIDTH = 1120
 LINE, LETTER = 16, 6.5
 """The room that a line and an average letter take, in the page's 13 px Arial."""
-GAP, CIRCLE = 40, 140
+GAP, CIRCLE = 40, 150
 _TEXT_SHARE = {"strategy": 0.84, "assumption": 0.74, "justification": 0.74, "solution": 0.9}
 """How much of its width a slanted or round shape leaves for text."""
 
@@ -121,7 +121,7 @@ def _add_with_evidence(figure: Figure, goal: Box, leaf: Leaf) -> None:
         return
     is_counter = leaf.is_open and finding.result != STALE
     name = f"{'CSn' if is_counter else 'Sn'}{leaf.number}"
-    text, top = f"{finding.basis}: {finding.result}", goal.bottom + GAP
+    text, top = f"{finding.basis}:\n{finding.result}", goal.bottom + GAP
     circle = _box("solution", name, text, goal.x, top, CIRCLE, leaf.word)
     circle = figure.add(circle._replace(height=CIRCLE, href=goal.href))
     if is_counter or finding.status is Status.CONTRADICTED:
@@ -140,6 +140,7 @@ def _hazard_goal(branch: Branch, x: float, top: float, width: float) -> Box:
 def _box(
     kind: str, name: str, text: str, x: float, top: float, width: float, word: str = ""
 ) -> Box:
-    lines = textwrap.wrap(text, int((width * _TEXT_SHARE.get(kind, 1) - 14) / LETTER))
+    letters = int((width * _TEXT_SHARE.get(kind, 1) - 14) / LETTER)
+    lines = [line for part in text.splitlines() for line in textwrap.wrap(part, letters)]
     padding = 30 if kind in ("assumption", "justification") else 16
     return Box(kind, name, lines, x, top, width, LINE * (len(lines) + 1) + padding, word)

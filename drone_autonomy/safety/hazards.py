@@ -67,7 +67,9 @@ HAZARDS = (
                 _at_most(2, _SECONDS),
                 drills.crowd_alerted_s,
             ),
-            challenged("No kind of person is missed much more often", measures.hardest_people),
+            challenged(
+                "No kind of person is missed much more often than others", measures.hardest_people
+            ),
             unproven(
                 "People are found in real rivers, snow and fog",
                 "The project has no real labelled picture of these. Its weather is all synthetic.",
@@ -142,7 +144,7 @@ HAZARDS = (
                 measures.tracks_right,
             ),
             counted(
-                "At least {} of even the weakest that can start a track are people",
+                "At least {} of even the weakest detections that can start a track are people",
                 _at_least(0.5),
                 measures.weakest_tracks_right,
             ),
@@ -159,8 +161,8 @@ HAZARDS = (
         ),
     ),
     Hazard(
-        "The drone does not act alone on bad vision",
-        "The drone tracks on a picture that is unreliable or out of date",
+        "The drone asks first when it distrusts its vision",
+        "The drone acts alone on a picture that it knows to be unreliable, or out of date",
         "Argue that doubt and silence lower autonomy, and do so in time",
         (
             proved(invariants.ASKS_WHEN_UNRELIABLE),
@@ -215,8 +217,8 @@ HAZARDS = (
         ),
     ),
     Hazard(
-        "The drone keeps to its place",
-        "It fights the pilot, abandons a person, or crowds another drone",
+        "The rules give way to the pilot and the team",
+        "The drone fights the pilot, abandons a person, or crowds another drone",
         "Argue over each party that has a say in where it flies",
         tuple(
             map(
@@ -233,7 +235,7 @@ HAZARDS = (
             proved(checker.ALL_CAN_FIRE),
             unproven(
                 "These results hold on the aircraft's computer, camera and autopilot",
-                "Nothing has flown. It has not run on a Jetson, on a real autopilot or in TensorRT.",
+                "Nothing has flown, or run on a Jetson, on a real autopilot or in TensorRT.",
             ),
         ),
     ),

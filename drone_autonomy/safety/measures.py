@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from drone_autonomy.decision.machine import Act
 from drone_autonomy.safety.counts import Batch, Cells, Counts, bin_of, total
-from drone_autonomy.safety.findings import Finding, Status
+from drone_autonomy.safety.findings import Finding, NoEvidenceError, Status
 from drone_autonomy.safety.reach import Band
 from drone_autonomy.safety.readings import Reading, distrusted, estimate, right, scoring
 from drone_autonomy.safety.subject import Subject
@@ -17,13 +18,9 @@ class Measured(NamedTuple):
     """A share over all the sources, and in each."""
 
     overall: Estimate
-    sources: dict[str, Estimate]
+    sources: dict[str, float]
     basis: str
     note: str
-
-    @property
-    def by_source(self) -> str:
-        return _listed({name: each.value for name, each in self.sources.items()})
 
 
 Measure = Callable[[Subject, Counts], Measured | None]
@@ -63,6 +60,8 @@ def blind_flagged(subject: Subject, counts: Counts) -> Measured | None:
 
 
 def clean_flagged(subject: Subject, counts: Counts) -> Measured | None:
+    if names := [rule.name for rule in subject.rules.rules if Act.DISTRUST in rule.acts]:
+        raise NoEvidenceError(f"No picture was judged by the distrust of {', '.join(names)}.")
     return _flagged(subject, counts, lambda batch: batch.clean, CLEAN, "Each is judged alone.")
 
 
@@ -82,7 +81,7 @@ def unseen_faults_missed(subject: Subject, counts: Counts) -> Finding | None:
         SPOILED,
         f"{value:.0%} of blind frames trusted",
         f"Under kinds of fault that were kept out of training; bounds {high:.0%} to {low:.0%}.",
-        _listed(missed),
+        listed(missed),
     )
 
 
@@ -94,21 +93,21 @@ def sighted_flagged(subject: Subject, counts: Counts) -> Finding | None:
         f"{found.overall.value:.0%} of sighted frames distrusted",
         "These spoiled frames kept 80% of their people, yet the drone would ask, and fly again; "
         f"bounds {found.overall.low:.0%} to {found.overall.high:.0%}.",
-        found.by_source,
+        listed(found.sources),
     )
 
 
 def hardest_people(subject: Subject, counts: Counts) -> Finding | None:
     tallies = {name: scoring(each, subject.reach.alerts) for name, each in counts.rendered.items()}
     missed = {
-        f"{name.replace(':', '')} ({people} people)": 1 - found / people
+        f"{name.replace(':', '')} (of {people})": 1 - found / people
         for name, ((found, people), _) in tallies.items()
         if people
     }
     if not missed:
         return None
     result = f"{max(missed.values()):.0%} of the hardest kind missed"
-    return _against("Rendered people", result, _listed(missed))
+    return _against("Rendered people", result, listed(missed))
 
 
 def recall_overstated(_: Subject, counts: Counts) -> Finding | None:
@@ -140,9 +139,9 @@ def _overstated(claims: dict[str, tuple[float, float]], note: str) -> Finding | 
     """Set what was said against what was true, by source, the worst first."""
     if not (ranked := sorted(claims.items(), key=lambda each: each[1][1] - each[1][0])):
         return None
-    listed = "; ".join(f"{name} {said:.0%} against {true:.0%}" for name, (said, true) in ranked)
+    pairs = "; ".join(f"{name} {said:.0%} against {true:.0%}" for name, (said, true) in ranked)
     said, true = ranked[0][1]
-    return _against(CLEAN, f"at worst says {said:.0%} for {true:.0%}", note, f"{listed}.")
+    return _against(CLEAN, f"at worst, {said:.0%} said and {true:.0%} true", note, f"{pairs}.")
 
 
 def _against(basis: str, result: str, *details: str) -> Finding:
@@ -164,9 +163,10 @@ def _measured(counts: Counts, reading: Reading, basis: str, note: str) -> Measur
     if not (overall := estimate(counts.batches, reading)):
         return None
     each = {name: estimate(batches, reading) for name, batches in counts.sources.items()}
-    return Measured(overall, {name: found for name, found in each.items() if found}, basis, note)
+    sources = {name: found.value for name, found in each.items() if found}
+    return Measured(overall, sources, basis, note)
 
 
-def _listed(shares: dict[str, float]) -> str:
+def listed(shares: dict[str, float]) -> str:
     ranked = sorted(shares.items(), key=lambda each: -each[1])
     return "; ".join(f"{name} {share:.0%}" for name, share in ranked) + "."

@@ -7,10 +7,9 @@ from drone_autonomy.decision.conditions import AllOf, Condition, Facts, Not, Tes
 from drone_autonomy.decision.decider import Decider
 from drone_autonomy.decision.machine import APPROACHES, PRIORITIES, Act, Event
 from drone_autonomy.decision.rules import RuleBook, thresholds_of
-from drone_autonomy.safety.drills import DISTRUSTED, PERSON, SIDE_PX, TRUSTED
+from drone_autonomy.safety.drills import DISTRUSTED, TRUSTED, in_view
 from drone_autonomy.settings import Settings
 from drone_autonomy.values.decisions import Mode, Outcome, Supervision
-from drone_autonomy.values.observations import Observation, Sighting
 from drone_autonomy.values.reliability import Reliability
 
 
@@ -75,8 +74,7 @@ def reach_of(book: RuleBook, settings: Settings) -> Reach:
 def _response(settings: Settings, score: float, reliability: Reliability) -> Outcome:
     """Give what comes of one candidate. A drone that asks is told to use its best judgement."""
     decider = Decider(settings.decision)
-    sighting = Sighting(1, PERSON.box, score, PERSON.epistemic, first_seen_s=0, last_seen_s=0)
-    outcome = decider.step(0, Observation(0, SIDE_PX, SIDE_PX, (), (sighting,), reliability))
+    outcome = decider.step(0, in_view(0, score, reliability))
     if reliability.loss_of_reliability:
         return decider.step(0, Supervision(saturated=True))
     return outcome

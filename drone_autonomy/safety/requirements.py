@@ -10,7 +10,7 @@ from drone_autonomy.decision.views import MAX_EXAMPLES
 from drone_autonomy.safety.counts import Counts
 from drone_autonomy.safety.exhibits import Exhibit
 from drone_autonomy.safety.findings import STALE, Finding, Level, NoEvidenceError, Status
-from drone_autonomy.safety.measures import Measure
+from drone_autonomy.safety.measures import Measure, listed
 from drone_autonomy.safety.subject import Subject
 from drone_autonomy.settings import Settings
 from drone_autonomy.tuning.results import Estimate, Result
@@ -70,10 +70,9 @@ def counted(claim: str, level: Level, measure: Measure) -> Requirement:
     def find(subject: Subject, counts: Counts) -> Finding | None:
         if not (found := measure(subject, counts)):
             return None
-        finding = _judged(found.overall, level, found.basis, found.note, found.by_source)
-        if short := [name for name, each in found.sources.items() if not level.admits(each.value)]:
-            warning = f"Taken alone, these fall short of the level: {', '.join(short)}."
-            return replace(finding, warning=warning)
+        finding = _judged(found.overall, level, found.basis, found.note, listed(found.sources))
+        if short := {name: each for name, each in found.sources.items() if not level.admits(each)}:
+            return replace(finding, warning=f"These miss the level: {listed(short)}")
         return finding
 
     return Requirement(claim.format(level), lambda each: _from(each.pictures, each, find))
@@ -82,7 +81,7 @@ def counted(claim: str, level: Level, measure: Measure) -> Requirement:
 def flown(claim: str, figure: str, form: str) -> Requirement:
     """Examine by `tune`'s held-out flights, against the budget that it was given."""
 
-    def find(subject: Subject, result: Result) -> Finding | None:
+    def find(_: Subject, result: Result) -> Finding | None:
         held_out = result.chosen.held_out
         if not (found := getattr(held_out, figure)):
             return None

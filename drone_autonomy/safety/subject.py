@@ -22,7 +22,7 @@ _PATHS = ("detector.bundle", "decision.rules")
 """What these name is hashed by its content, wherever it lies."""
 _SHAPE_A_FLIGHT = (
     *("detector.min_score", "detector.max_detections"),
-    *("tracking.", "geo.", "reliability.", "decision.", "flight.", "fleet.intervention_budget"),
+    *("tracking.", "geo.", "reliability.", "decision."),
 )
 
 

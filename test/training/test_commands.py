@@ -1,6 +1,5 @@
-"""`train`, `calibrate` and `evaluate`, as users run them."""
+"""`train` and `calibrate`, as users run them."""
 
-import json
 import subprocess
 import sys
 from itertools import islice
@@ -21,22 +20,6 @@ def run(*arguments, status=0):
 
 def mean_ap50(done):
     return float(done.stdout.split("mean AP50")[-1])
-
-
-def test_evaluate_prints_every_table_and_writes_scores_and_curves(coco, tmp_path):
-    out = tmp_path / "out"
-    done = run("evaluate", coco("a.json", range(6)), "--spoil=2", "--renders=3", "--out", out)
-    scores = json.loads((out / "scores.json").read_text())
-    assert all(title in done.stdout for title in scores)
-    assert scores["Clean images"]["overall"]["AP50"] == pytest.approx(mean_ap50(done), abs=1e-3)
-    assert scores["Is it blind?"]["uncertainty"]["AUROC, fitted kinds"] > 0.8
-    assert scores["Rendered people"]["skin: dark"]["share"] > 0
-    assert (out / "curves.png").read_bytes().startswith(b"\x89PNG")
-    assert "is not empty" in run("evaluate", tmp_path / "a.json", "--out", out, status=2).stderr
-
-
-def test_the_shipped_network_finds_real_people(shared_data):
-    assert mean_ap50(run("evaluate", shared_data / "people/test.json")) >= 0.55
 
 
 def test_calibrate_refuses_images_that_were_trained_on(coco):

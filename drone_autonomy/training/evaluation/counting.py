@@ -52,8 +52,8 @@ def batches(images: Sequence[Labelled]) -> list[list[int]]:
     found = []
     for source in grouped(range(len(images)), lambda index: images[index].source).values():
         flights = [*grouped(source, lambda index: images[index].group or index).values()]
-        for part in np.array_split(range(len(flights)), min(len(flights), MOST_BATCHES)):
-            found.append([index for flight in part for index in flights[flight]])
+        parts = np.array_split(range(len(flights)), min(len(flights), MOST_BATCHES))
+        found += [[index for flight in part for index in flights[flight]] for part in parts]
     return found
 
 

@@ -42,7 +42,7 @@ class Judged(NamedTuple):
 
 
 def alert_levels(settings: Settings) -> list[float]:
-    """Expected recall falls as `alert_threshold` rises, so a few levels bound it at any."""
+    """Give a few values of `alert_threshold`. Expected recall at any other lies between theirs."""
     return sorted({0.0, settings.decision.alert_threshold, 0.6, 1.0})
 
 
