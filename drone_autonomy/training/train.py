@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,8 +13,10 @@ from drone_autonomy.perception.bundle import TRAINING, WEIGHTS, network_file, sh
 from drone_autonomy.training.datasets import read_dataset
 from drone_autonomy.training.export import export_float, export_int8
 from drone_autonomy.training.loop import Recipe, Trainer
-from drone_autonomy.training.tiles import Tiles
+from drone_autonomy.training.network import Network
+from drone_autonomy.training.tiles import Tiles, TileSource
 from drone_autonomy.training.weights import load_network, save_network
+from drone_autonomy.values.frames import Image
 
 PROGRESS = "progress.pt"
 REPORT_EVERY_STEPS = 100
@@ -27,35 +30,44 @@ def train(data: Path, out: Path, recipe: Recipe, *, init: Path, backgrounds: Pat
     images = read_dataset(data, "train")
     tiles = Tiles(images, backgrounds, recipe.seed)
     trainer = Trainer(load_network(init), tiles, recipe, out / PROGRESS)
-    out.mkdir(parents=True, exist_ok=True)
-    _run(trainer)
-    record = {
+    labels = repr([(image.path.name, image.people, image.ignored) for image in images])
+    origin = {
         "started_from": {"file": init.name, "sha256": sha256(init.read_bytes())},
         "images": Counter(image.source for image in images),
-        **asdict(recipe),
+        "labels_sha256": sha256(labels.encode()),
     }
-    (out / TRAINING).write_text(json.dumps(record, indent=2) + "\n")
-    save_network(trainer.network.cpu(), out / WEIGHTS)
-    export(out, tiles)
+    if trainer.step and (out / TRAINING).exists():
+        begun = json.loads((out / TRAINING).read_text())
+        if any(begun.get(key, value) != value for key, value in origin.items()):
+            raise InputError(f"{out} holds a run that was begun on other labels or weights")
+    out.mkdir(parents=True, exist_ok=True)
+    (out / TRAINING).write_text(json.dumps(origin | asdict(recipe), indent=2) + "\n")
+    try:
+        run_to_the_end(trainer)
+    finally:
+        trainer.save()
+    export(trainer.network, out, quantiser_images(tiles))
     (out / PROGRESS).unlink()
 
 
-def export(folder: Path, tiles: Tiles) -> None:
-    """Write the folder's weights as ONNX, in each precision."""
+def quantiser_images(tiles: TileSource) -> list[Image]:
+    """Return the pictures that the ranges of the 8-bit layers are measured on."""
+    return [tiles[index].image for index in range(QUANTISER_TILES)]
+
+
+def export(trained: Network, folder: Path, images: Iterable[Image]) -> None:
+    """Write the weights, and then what was written as ONNX, in each precision."""
+    save_network(trained.cpu(), folder / WEIGHTS)
     network = load_network(folder / WEIGHTS)
     export_float(network, folder / network_file("float16"))
-    images = (tiles[index].image for index in range(QUANTISER_TILES))
     export_int8(network, folder / network_file("int8"), images)
 
 
-def _run(trainer: Trainer) -> None:
+def run_to_the_end(trainer: Trainer) -> None:
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as progress:
         bar = progress.add_task("Training", total=trainer.recipe.steps, completed=trainer.step)
-        try:
-            for terms in trainer.run():
-                progress.advance(bar)
-                if trainer.step % REPORT_EVERY_STEPS == 0:
-                    figures = (f"{name} {term:.3f}" for name, term in terms.items())
-                    progress.console.print(f"step {trainer.step}:", *figures, soft_wrap=True)
-        finally:
-            trainer.save()
+        for terms in trainer.run():
+            progress.advance(bar)
+            if trainer.step % REPORT_EVERY_STEPS == 0:
+                figures = (f"{name} {term:.3f}" for name, term in terms.items())
+                progress.console.print(f"step {trainer.step}:", *figures, soft_wrap=True)

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.perception import bundle
 from drone_autonomy.perception.bundle import Card, Precision
+from drone_autonomy.reliability.calibration import Calibration
+from drone_autonomy.reliability.scene import SceneModel
 from drone_autonomy.training.datasets import read_dataset
 from drone_autonomy.training.evaluation.precision import Found, ap50_by_source
 from drone_autonomy.training.fitting.calibration import fit_calibration
@@ -16,6 +19,14 @@ from drone_autonomy.training.fitting.survey import Survey, survey
 from drone_autonomy.training.trials import CLEAN
 
 TRAINED = (bundle.WEIGHTS, bundle.TRAINING, *map(bundle.network_file, bundle.PRECISIONS))
+
+
+class Fit(NamedTuple):
+    """What is fitted to one precision of a network, and its scores on held-out images."""
+
+    calibration: Calibration
+    scene: SceneModel
+    ap50: dict[str, float]
 
 
 def calibrate(
@@ -36,31 +47,35 @@ def calibrate(
     if both := {each.path.resolve() for each in trained_on} & {e.path.resolve() for e in held_out}:
         raise InputError(f"{min(both)} is in the training set too: --val must be held out")
     surveys = survey(folder, trained_on, held_out, backgrounds, scenes)
-    return write_bundle(folder, surveys, novelty, credit)
+    # All is fitted before any is written, so that a failure leaves an old bundle whole.
+    fits = {precision: _fit(seen, novelty) for precision, seen in surveys.items()}
+    return write_bundle(folder, fits, [*CREDITS, *credit])
 
 
-def write_bundle(
-    folder: Path, surveys: dict[Precision, Survey], novelty: str, credit: Sequence[str]
-) -> Card:
-    """Fit everything, and only then write, so that a failure leaves an old bundle whole."""
-    texts, scores = {}, {}
-    for precision, seen in surveys.items():
-        calibration = fit_calibration(novelty, seen.training, seen.held_out)
-        scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
-        texts[bundle.detection_file(precision)] = calibration.model_dump_json()
-        texts[bundle.scene_file(precision)] = scene.model_dump_json()
-        scores[precision] = ap50_by_source(
-            Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result.candidates))
-            for trial in seen.held_out
-            if trial.condition == CLEAN
-        )
+def _fit(seen: Survey, novelty: str) -> Fit:
+    calibration = fit_calibration(novelty, seen.training, seen.held_out)
+    scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
+    scores = ap50_by_source(
+        Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result.candidates))
+        for trial in seen.held_out
+        if trial.condition == CLEAN
+    )
+    return Fit(calibration, scene, scores)
+
+
+def write_bundle(folder: Path, fits: dict[Precision, Fit], credit: Sequence[str]) -> Card:
+    """Add the fitted parts and the card to a trained folder."""
+    texts = {}
+    for precision, fit in fits.items():
+        texts[bundle.detection_file(precision)] = fit.calibration.model_dump_json()
+        texts[bundle.scene_file(precision)] = fit.scene.model_dump_json()
     for name, text in texts.items():
         (folder / name).write_text(text + "\n")
     card = Card(
         name=folder.resolve().name,
         sha256={name: bundle.sha256((folder / name).read_bytes()) for name in [*TRAINED, *texts]},
-        credits=[*CREDITS, *credit],
-        validation_ap50=scores,
+        credits=list(credit),
+        validation_ap50={precision: fit.ap50 for precision, fit in fits.items()},
     )
     (folder / bundle.CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
     return card

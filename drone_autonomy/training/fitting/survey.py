@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from drone_autonomy.perception.bundle import PRECISIONS, Precision, network_file
-from drone_autonomy.perception.canvas import Canvas
+from drone_autonomy.perception.canvas import Canvas, Outputs
 from drone_autonomy.perception.detector import Sight, read_sight
 from drone_autonomy.perception.sessions import CpuSession
+from drone_autonomy.perception.strips import in_strips
 from drone_autonomy.sim import weather
+from drone_autonomy.sim.scenes import Grounds
 from drone_autonomy.training.datasets import Labelled
 from drone_autonomy.training.tiles import REAL_SHARE, SPOILED_SHARE, grounds_of
 from drone_autonomy.training.trials import (
@@ -39,19 +41,35 @@ class Survey:
 
 
 @dataclass
-class _Networks:
+class Networks:
+    """What each precision of a folder's network makes of a picture."""
+
     folder: Path
+    precisions: Sequence[Precision] = PRECISIONS
 
     @cached_property
     def _sessions(self) -> list[CpuSession]:
-        return [CpuSession(self.folder / network_file(each), threads=1) for each in PRECISIONS]
+        return [CpuSession(self.folder / network_file(each), threads=1) for each in self.precisions]
 
     def __call__(self, image: Image) -> list[Sight]:
-        canvas = Canvas(*image.shape[:2])
         return [
-            read_sight(canvas, session.run(canvas, image), LEAST_RAW_SCORE, MOST_CANDIDATES)
+            read_sight(*in_strips(partial(_run, session), image), LEAST_RAW_SCORE, MOST_CANDIDATES)
             for session in self._sessions
         ]
+
+    def examine(
+        self, plans: Sequence[Plan], grounds: Grounds, description: str
+    ) -> dict[Precision, list[Trial[Sight]]]:
+        trials: list[Trial[Any]] = Examiner(self, 0, grounds).run(plans, description)
+        return {
+            precision: [replace(trial, result=trial.result[index]) for trial in trials]
+            for index, precision in enumerate(self.precisions)
+        }
+
+
+def _run(session: CpuSession, image: Image) -> tuple[Canvas, Outputs]:
+    canvas = Canvas(*image.shape[:2])
+    return canvas, session.run(canvas, image)
 
 
 def survey(
@@ -86,10 +104,9 @@ def survey(
         )
         for index, labelled in enumerate([*val, *[None] * scenes])
     ]
-    examiner = Examiner(_Networks(folder), seed=0, grounds=grounds_of(train, backgrounds))
-    trials: list[Trial[Any]] = examiner.run(training + held_out, "Surveying")
-    surveys = {}
-    for index, precision in enumerate(PRECISIONS):
-        own = [replace(trial, result=trial.result[index]) for trial in trials]
-        surveys[precision] = Survey(own[: len(training)], own[len(training) :])
-    return surveys
+    grounds = grounds_of(train, backgrounds)
+    seen = Networks(folder).examine(training + held_out, grounds, "Surveying")
+    return {
+        precision: Survey(trials[: len(training)], trials[len(training) :])
+        for precision, trials in seen.items()
+    }
