@@ -26,6 +26,9 @@ Backgrounds = Annotated[
     Path | None,
     typer.Option(exists=True, file_okay=False, help="Aerial photos of empty ground to render on."),
 ]
+Credits = Annotated[
+    list[str] | None, typer.Option(help="A credit for your data, for the card. Repeatable.")
+]
 
 
 @contextmanager

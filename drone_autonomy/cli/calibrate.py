@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Backgrounds, needs_extra
+from drone_autonomy.cli._options import Backgrounds, Credits, needs_extra
 
 
 def command(
@@ -15,9 +15,7 @@ def command(
     backgrounds: Backgrounds = None,
     scenes: Annotated[int, typer.Option(min=40, help="How many scenes to render.")] = 600,
     novelty: Annotated[str, typer.Option(help="mahalanobis, svm, forest or lof.")] = "mahalanobis",
-    credit: Annotated[
-        list[str] | None, typer.Option(help="A credit for your data, for the card. Repeatable.")
-    ] = None,
+    credit: Credits = None,
 ) -> None:
     """Fit scores, uncertainty, coverage and expected recall to a network, making it a bundle."""
     with needs_extra("evaluate"):
