@@ -45,7 +45,7 @@ def command(
     if out:
         out.mkdir(parents=True, exist_ok=True)  # a bad path must not cost the whole run
     frames = evaluate.judge(evaluate.plans(images, spoil, renders), settings)
-    tables = evaluate.tables(frames, settings, model.scene)
+    tables = evaluate.tables(frames, len(images), settings, model.scene)
     for title, table in tables.items():
         printing.print_table(title, table)
     typer.echo(f"mean AP50 {tables['Clean images']['overall']['AP50']:.3f}")

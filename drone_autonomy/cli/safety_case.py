@@ -37,5 +37,5 @@ def command(
     page = render_page(argument, subject)
     out.mkdir(parents=True, exist_ok=True)
     (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
-    typer.echo("\n".join([*argument.summary(), f"Wrote {out / PAGE}"]))
+    typer.echo("\n".join([*argument.summary(), *subject.unused, f"Wrote {out / PAGE}"]))
     raise typer.Exit(1 if argument.status is Status.CONTRADICTED else 0)

@@ -50,6 +50,16 @@ class Subject:
         self.require_sound_rules()
         return reach_of(self.rules, self.settings)
 
+    @property
+    def unused(self) -> list[str]:
+        """Name each of a team's own files that is stale, lest they think that it was weighed."""
+        return [
+            f"{each.path} is not used: it is for {stale}."
+            for exhibits in (self.pictures, self.flights)
+            for each in exhibits
+            if not each.shipped and (stale := self.staleness(each.content))
+        ]
+
     def staleness(self, evidence: Counts | Result) -> str:
         """Say how the evidence is about something else, or nothing if it is current."""
         if evidence.bundle != self.bundle.digest:

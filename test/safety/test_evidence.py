@@ -1,12 +1,15 @@
 """Files of evidence: the shipped ones, stale ones, damaged ones, and their bounds."""
 
 import json
+import math
 import shutil
+from pathlib import Path
 
 import pytest
 
+from drone_autonomy.decision.loading import SHIPPED_RULES
 from drone_autonomy.errors import InputError
-from drone_autonomy.perception.bundle import CARD, DEFAULT_BUNDLE, PRECISIONS
+from drone_autonomy.perception.bundle import CARD, DEFAULT_BUNDLE, PRECISIONS, sha256
 from drone_autonomy.safety.counts import Batch
 from drone_autonomy.safety.exhibits import SHIPPED, read_exhibits
 from drone_autonomy.safety.findings import STALE, Status
@@ -14,9 +17,11 @@ from drone_autonomy.safety.hazards import HAZARDS
 from drone_autonomy.safety.reach import Band
 from drone_autonomy.safety.readings import estimate, scoring
 from drone_autonomy.safety.subject import Subject
-from drone_autonomy.settings.loading import load_settings
+from drone_autonomy.settings.loading import flatten, load_settings
+from drone_autonomy.tuning.results import Budget, Result
 
 RECALL = HAZARDS[0].requirements[0]
+WRONG_TRACKS = HAZARDS[3].requirements[3]
 INT8 = json.loads((SHIPPED / "int8.json").read_text())
 
 
@@ -115,3 +120,59 @@ def test_flights_that_disagree_widen_the_bounds():
 
 def test_a_crowded_source_weighs_no_more_than_a_sparse_one():
     assert found_share(("town", 9000, 1000), ("river", 1, 9)).value == pytest.approx(0.5)
+
+
+def test_evidence_of_format_1_opens():
+    pictures, _ = read_exhibits([Path(__file__).parent / "data" / "evidence-1.json"])
+    assert pictures[-1].content.pictures == 6
+
+
+def test_a_teams_stale_file_is_named_though_the_shipped_one_is_current(tmp_path):
+    (note,) = subject(evidence=written(tmp_path, INT8 | {"precision": "float16"})).unused
+    assert "evidence.json is not used: it is for another precision" in note
+
+
+def tuned(tmp_path, low, high):
+    """Write a run of `tune` for the defaults, with a budget of 10 wrong tracks an hour."""
+    ours = subject()
+    rate = {"value": low, "low": low, "high": high}
+    rates = ("wrong_tracks", "interruptions", "false_interruptions", "false_alerts")
+    figures = {"flights": 8, "hours": 2, "people": 9, "time_to_track_s": 1}
+    figures |= dict.fromkeys(rates, rate)
+    result = Result(
+        bundle=ours.bundle.digest,
+        precision=ours.precision,
+        rules_sha256=sha256(ours.rules.text.encode()),
+        settings=flatten(ours.settings),
+        budget=dict.fromkeys(Budget.model_fields, 10),
+        rendered_flights=0,
+        recordings=["a", "b"],
+        held_out=["b"],
+        chosen={"thresholds": {}, "tuning": figures, "held_out": figures},
+        findings={},
+        sweeps={},
+    )
+    (tmp_path / "tune.json").write_text(result.model_dump_json())
+    return [tmp_path]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "status"),
+    [(2, 9, Status.SUPPORTED), (2, math.inf, Status.UNSUPPORTED), (11, 30, Status.CONTRADICTED)],
+)
+def test_flights_are_judged_against_their_budget(tmp_path, low, high, status):
+    ours = subject(evidence=tuned(tmp_path, low, high))
+    (found,) = (each for each in WRONG_TRACKS.findings(ours) if each.basis == "Held-out flights")
+    assert found.status is status
+
+
+def test_flights_are_stale_for_other_thresholds_and_other_rules(tmp_path):
+    evidence, rules = tuned(tmp_path, 2, 9), tmp_path / "team.ears"
+    rules.write_text(SHIPPED_RULES.read_text().replace("cannot see", "is blind"))
+    for change, why in (
+        ("decision.detect_threshold=0.613", "decision.detect_threshold="),
+        (f"decision.rules={rules}", "another rule file"),
+    ):
+        (found,) = WRONG_TRACKS.findings(subject(change, evidence=evidence))
+        assert found.status is Status.UNSUPPORTED
+        assert why in found.details[-1]

@@ -67,14 +67,6 @@ def test_a_flight_stays_in_one_batch_and_unnamed_neighbours_share_one():
     assert len(found) == 2 + MOST_BATCHES
 
 
-def living_in_group(group):
-    listed = subprocess.run(
-        ["ps", "-eo", "pgid=,stat="], capture_output=True, text=True, check=True
-    )
-    rows = map(str.split, listed.stdout.splitlines())
-    return sum(int(pgid) == group and not state.startswith("Z") for pgid, state in rows)
-
-
 @pytest.mark.parametrize(
     ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
 )
@@ -83,11 +75,12 @@ def test_an_interrupted_run_leaves_no_process_and_no_results(coco, tmp_path, sen
     command = [sys.executable, "-m", "drone_autonomy", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
         try:
-            wait_for(lambda: living_in_group(process.pid) >= 3)
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+            wait_for(lambda: len(children.read_text().split()) >= 2)
             send(process.pid, number)
+            # The workers share the pipe, so it ends only when the last of them has.
             assert b"Traceback" not in process.communicate(timeout=60)[1]
         finally:
             process.kill()
     assert process.returncode
-    wait_for(lambda: not living_in_group(process.pid))
     assert not any((tmp_path / "out").iterdir())

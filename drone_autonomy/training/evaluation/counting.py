@@ -59,7 +59,7 @@ def batches(images: Sequence[Labelled]) -> list[list[int]]:
 
 def _batch(trials: Sequence[Trial[Judged]], settings: Settings) -> Batch:
     frames = Frames(trials, settings.decision.alert_threshold)
-    clean = np.flatnonzero(frames.clean)
+    clean: list[int] = np.flatnonzero(frames.clean).tolist()
     found = Detections([trials[at] for at in clean], least=0)
 
     def cells(rows: Iterable[bool]) -> Cells:

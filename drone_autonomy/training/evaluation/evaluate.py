@@ -11,7 +11,6 @@ from drone_autonomy.training.evaluation.outcomes import Frames, Judge
 from drone_autonomy.training.evaluation.scoreboard import Table
 from drone_autonomy.training.trials import (
     CLEAN,
-    RENDERED,
     Condition,
     Examiner,
     Plan,
@@ -43,9 +42,9 @@ def judge(planned: Sequence[Plan], settings: Settings) -> Frames:
     return Frames(trials, settings.decision.alert_threshold)
 
 
-def tables(frames: Frames, settings: Settings, model: SceneModel) -> dict[str, Table]:
-    """Return the tables that the trials can fill, by title."""
-    real = [trial for trial in frames.trials if trial.source != RENDERED]
+def tables(frames: Frames, images: int, settings: Settings, model: SceneModel) -> dict[str, Table]:
+    """Return the tables that the trials can fill, by title. The labelled `images` come first."""
+    real = [trial for trial in frames.trials if trial.scene < images]
     clean = [trial for trial in real if trial.condition == CLEAN]
     found = {
         "Clean images": scoreboard.accuracy(clean, settings),
