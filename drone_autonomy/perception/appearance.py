@@ -19,8 +19,8 @@ GREY_CHROMA = 2.0
 _WEIGHING = np.array([0.6, 1, 1], np.float32)
 """Light and shade change the lightness of the ground more than its colour."""
 
-_DOWN, _ACROSS = (np.mgrid[:SIDE, :SIDE] + 0.5) / SIDE - 0.5
-_RADIUS = np.hypot(_DOWN, _ACROSS)
+_OFFSET = (np.dstack(np.meshgrid(range(SIDE), range(SIDE))) + 0.5) / SIDE - 0.5
+_RADIUS = np.linalg.norm(_OFFSET, axis=2)
 _MIDDLE, _EDGE = _RADIUS < 0.275, _RADIUS > 0.33
 _CENTRED = np.exp(-((_RADIUS[_MIDDLE] / 0.21) ** 4))
 
@@ -31,8 +31,8 @@ class Figure:
 
     bgr: Floats
     lab: Floats
-    down: Floats
-    """How far below the middle it is, as a share of the close-up."""
+    offset: Floats
+    """How far right of the middle and below it, as shares of the close-up."""
     weight: Floats
     """How surely it is part of the candidate and not of the ground. They sum to 1."""
 
@@ -55,4 +55,4 @@ def figure_in(crop_jpeg: bytes) -> Figure | None:
     if strong < LEAST_CONTRAST:
         return None
     weight = _CENTRED * np.minimum(contrast / (0.6 * strong), 1) ** 2
-    return Figure(bgr[_MIDDLE], lab[_MIDDLE], _DOWN[_MIDDLE], weight / weight.sum())
+    return Figure(bgr[_MIDDLE], lab[_MIDDLE], _OFFSET[_MIDDLE], weight / weight.sum())

@@ -43,7 +43,7 @@ def _match(crop_jpeg: bytes, garments: tuple[Garment, ...], *, upright: bool) ->
         return Match()
     hsv = cv2.cvtColor(figure.bgr[None], cv2.COLOR_BGR2HSV)[0]
     # Someone who lies or swims can point any way.
-    upper = np.clip(0.5 - figure.down / 0.1, 0.1, 0.9) if upright else 0.5
+    upper = np.clip(0.5 - figure.offset[:, 1] / 0.1, 0.1, 0.9) if upright else 0.5
     zones = {Part.UPPER: upper, Part.LOWER: 1 - upper, Part.ANYWHERE: 1}
     strengths = {}
     for garment in garments:

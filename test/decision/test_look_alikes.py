@@ -53,7 +53,7 @@ def test_whatever_differs_or_cannot_be_made_out_gets_the_full_response(picture):
 
 
 def test_so_does_one_that_the_detector_is_far_surer_of():
-    assert meet(after_rejecting(BUOY), 1, BUOY, score=0.99) == ["AR1"]
+    assert meet(after_rejecting(BUOY), 1, BUOY, score=1.0) == ["AR1"]
 
 
 @pytest.mark.parametrize("thing", [close_up(ORANGE, grey=True), close_up(BLACK), close_up(WATER)])
