@@ -7,6 +7,7 @@ from drone_autonomy.decision.machine import Asked, Stage
 from drone_autonomy.geo.earth import distance_m
 from drone_autonomy.settings.decision import DecisionSettings
 from drone_autonomy.values.decisions import Alert, Priority
+from drone_autonomy.values.detections import Posture
 
 REFRESH_PERIOD_S = 3.0
 """Over all alerts together, since each revision carries its pictures."""
@@ -128,6 +129,8 @@ def _has_deadline(case: Case) -> bool:
 
 
 def _is_outdated(case: Case, sent: Alert) -> bool:
+    if case.posture not in (sent.posture, Posture.PERSON):
+        return True
     if case.place and sent.place:
         moved_m = distance_m(case.place.position, sent.place.position)
         if moved_m > max(REFRESH_DISTANCE_M, case.place.error_m):

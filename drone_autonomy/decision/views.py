@@ -10,7 +10,7 @@ from drone_autonomy.decision.checker import CLAIMS, Report
 from drone_autonomy.decision.machine import Act
 from drone_autonomy.decision.rules import RuleBook
 from drone_autonomy.decision.vocabulary import QUANTITIES, RELATIONS, STATES, THRESHOLDS, TRIGGERS
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.values.decisions import Mode
 
 MAX_EXAMPLES = 3
@@ -75,8 +75,7 @@ def explanation(book: RuleBook, line: bytes, where: str) -> Iterator[str]:
     try:
         logged = LoggedDecision.model_validate_json(line)
     except ValidationError as error:
-        problem = error.errors()[0]
-        cause = " ".join([*map(str, problem["loc"]), problem["msg"]])
+        cause = faults_of(error)
         raise InputError(f"{where} is not a decision from events.jsonl: {cause}") from None
     rule = next((rule for rule in book.rules if rule.name == logged.rule), None)
     if rule is None or (logged.readings and not logged.readings.keys() >= set(rule.reads)):

@@ -2,6 +2,7 @@ import gc
 
 from drone_autonomy.decision.case import Case
 from drone_autonomy.values.decisions import Supervision, Tick
+from drone_autonomy.values.detections import Posture
 from drone_autonomy.values.geometry import Box
 from drone_autonomy.values.observations import Observation, Sighting
 from test.decision.helpers import CLEAR, SNOW, Flight, place
@@ -108,3 +109,11 @@ def test_a_better_view_replaces_the_picture_and_a_worse_one_does_not():
     flight.see({1: 0.4}, for_s=4)
     assert better.stamp_s > first.stamp_s
     assert (flight.alert(1).score, flight.alert(1).pictures) == (0.4, (better,))
+
+
+def test_a_posture_that_becomes_clear_reaches_the_open_alert():
+    flight = Flight()
+    flight.see({1: 0.5})
+    flight.see({1: 0.5}, for_s=4, posture=Posture.IN_WATER)
+    flight.see({1: 0.5}, for_s=4)
+    assert [alert.posture for alert in flight.revisions] == [Posture.PERSON, Posture.IN_WATER]
