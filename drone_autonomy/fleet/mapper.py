@@ -2,17 +2,20 @@
 
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drone_autonomy.fleet.journal import Journal
 from drone_autonomy.geo.search_map import SearchMap
 from drone_autonomy.geo.survey import Survey
+from drone_autonomy.messages import topics
 from drone_autonomy.settings import Settings
 from drone_autonomy.values.observations import Look
 
 PERIOD_S = 2.0
+REMEMBERED_LOOKS = 2 * topics.LOOKS.delivery.depth
+"""Of each drone: more than it can repeat."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Mapper:
         self.version = 0.0
         """When the survey was last traced."""
         self._map = SearchMap(settings.geo)
-        self._laid: set[tuple[str, float]] = set()
+        self._laid_s = defaultdict[str, deque[float]](lambda: deque(maxlen=REMEMBERED_LOOKS))
         self._inbox: deque[HeardLook] = deque()
         path = Path(settings.fleet.journal).expanduser()
         self._journal = Journal(path.with_name(f"{path.stem}_map{path.suffix}"))
@@ -52,7 +55,8 @@ class Mapper:
         self._journal.close()
 
     def _work(self, earlier: list[HeardLook]) -> None:
-        self._laid.update((heard.drone, heard.look.stamp_s) for heard in earlier)
+        for heard in earlier:
+            self._laid_s[heard.drone].append(heard.look.stamp_s)
         self._lay(earlier)
         earlier.clear()
         while not self._closing.wait(PERIOD_S):
@@ -65,8 +69,8 @@ class Mapper:
         news = []
         while self._inbox:
             heard = self._inbox.popleft()
-            if (key := (heard.drone, heard.look.stamp_s)) not in self._laid:
-                self._laid.add(key)
+            if heard.look.stamp_s not in self._laid_s[heard.drone]:
+                self._laid_s[heard.drone].append(heard.look.stamp_s)
                 news.append(heard)
         return news
 
