@@ -21,6 +21,9 @@ def command(
     frozen: Annotated[
         int, typer.Option(min=0, max=4, help="Stages of the backbone to leave as they are.")
     ] = 0,
+    quieten: Annotated[
+        str, typer.Option(help="Only unlearn false alarms on this rendered backdrop, such as sea.")
+    ] = "",
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fine-tune the detector on labelled images and rendered scenes, and export it to ONNX."""
@@ -31,5 +34,6 @@ def command(
         from drone_autonomy.training.train import train
 
     recipe = Recipe(steps, batch, learning_rate, seed, frozen)
-    train(data, out, recipe, init=init or DEFAULT_BUNDLE / WEIGHTS, backgrounds=backgrounds)
+    start = init or DEFAULT_BUNDLE / WEIGHTS
+    train(data, out, recipe, init=start, backgrounds=backgrounds, quieten=quieten)
     typer.echo(f"Trained. Make it a bundle with: drone-autonomy calibrate {out} --train {data} ...")

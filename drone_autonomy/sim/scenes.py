@@ -19,6 +19,7 @@ from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
 
 __all__ = [
+    "BACKDROPS",
     "TERRAINS",
     "GroundPhoto",
     "Grounds",
@@ -76,6 +77,7 @@ _SETTINGS = (
     _Setting(backdrops.thermal, 0.05, 18, 5, 0.3, urban=True),
 )
 _BY_NAME = {setting.backdrop.__name__: setting for setting in _SETTINGS}
+BACKDROPS = tuple(_BY_NAME)
 
 
 def render_scene(rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[str] = ()) -> Scene:

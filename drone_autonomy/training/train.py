@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rich.progress import MofNCompleteColumn, Progress
@@ -14,6 +14,7 @@ from drone_autonomy.training.datasets import read_dataset
 from drone_autonomy.training.export import export_float, export_int8
 from drone_autonomy.training.loop import Recipe, Trainer
 from drone_autonomy.training.network import Network
+from drone_autonomy.training.quietening import QuieteningTiles
 from drone_autonomy.training.tiles import Tiles, TileSource
 from drone_autonomy.training.weights import load_network, save_network
 from drone_autonomy.values.frames import Image
@@ -23,18 +24,25 @@ REPORT_EVERY_STEPS = 100
 QUANTISER_TILES = 64
 
 
-def train(data: Path, out: Path, recipe: Recipe, *, init: Path, backgrounds: Path | None) -> None:
+def train(
+    data: Path, out: Path, recipe: Recipe, *, init: Path, backgrounds: Path | None, quieten: str
+) -> None:
     """Fine-tune the weights in `init`, or take up the unfinished run in `out`."""
     if (out / WEIGHTS).exists() and not (out / PROGRESS).exists():
         raise InputError(f"{out} already holds a trained network: choose another folder")
     images = read_dataset(data, "train")
     tiles = Tiles(images, backgrounds, recipe.seed)
-    trainer = Trainer(load_network(init), tiles, recipe, out / PROGRESS)
+    lessons: TileSource = tiles
+    if quieten:
+        lessons = QuieteningTiles(images, backgrounds, recipe.seed, quieten)
+        recipe = replace(recipe, crops_a_tile=6, teacher=True)
+    trainer = Trainer(load_network(init), lessons, recipe, out / PROGRESS)
     labels = repr([(image.path.name, image.people, image.ignored) for image in images])
     origin = {
         "started_from": {"file": init.name, "sha256": sha256(init.read_bytes())},
         "images": Counter(image.source for image in images),
         "labels_sha256": sha256(labels.encode()),
+        "quietened": quieten,
     }
     if trainer.step and (out / TRAINING).exists():
         begun = json.loads((out / TRAINING).read_text())
