@@ -119,12 +119,12 @@ def _add_with_evidence(figure: Figure, goal: Box, leaf: Leaf) -> None:
     figure.add(goal._replace(undeveloped=leaf.is_open or not finding.basis))
     if not finding.basis:
         return
-    is_counter = leaf.is_open and finding.result != STALE
+    is_counter = (leaf.is_open and finding.result != STALE) or leaf.status is Status.CONTRADICTED
     name = f"{'CSn' if is_counter else 'Sn'}{leaf.number}"
     text, top = f"{finding.basis}:\n{finding.result}", goal.bottom + GAP
     circle = _box("solution", name, text, goal.x, top, CIRCLE, leaf.word)
     circle = figure.add(circle._replace(height=CIRCLE, href=goal.href))
-    if is_counter or finding.status is Status.CONTRADICTED:
+    if is_counter:
         # To one side of the diamond. At this offset the circle has fallen by a fifteenth.
         x, y = goal.x + CIRCLE / 4, circle.top + CIRCLE / 15
         figure.links.append(("challenges", f"M{x} {y}V{goal.bottom}"))

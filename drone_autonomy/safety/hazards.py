@@ -52,7 +52,7 @@ HAZARDS = (
         "Argue that people score enough, and that such a score reaches the operator",
         (
             counted(
-                "In clear weather, one frame raises an alert for at least {} of people",
+                "In clear weather, at least {} of people score enough to raise an alert",
                 _at_least(0.5),
                 measures.people_alerted,
             ),
@@ -167,7 +167,7 @@ HAZARDS = (
         (
             proved(invariants.ASKS_WHEN_UNRELIABLE),
             drilled(
-                "The operator has at least {} to answer before a provisional track",
+                "Unless saturated, the operator has {} to answer before a provisional track",
                 _at_least(10, _SECONDS),
                 drills.time_to_answer_s,
             ),

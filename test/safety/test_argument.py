@@ -53,8 +53,8 @@ def test_each_claim_of_the_rule_checker_is_a_requirement():
     [
         ("even the weakest", "decision.detect_threshold=0.02 decision.alert_threshold=0.01"),
         ("even the weakest", "decision.detect_threshold=0.213 decision.alert_threshold=0.2"),
-        ("one frame raises", "decision.detect_threshold=0.98 decision.alert_threshold=0.97"),
-        ("one frame raises", "detector.min_score=0.97"),
+        ("enough to raise", "decision.detect_threshold=0.98 decision.alert_threshold=0.97"),
+        ("enough to raise", "detector.min_score=0.97"),
         ("to stop the drone", "decision.detect_threshold=0.99"),
         ("of blind frames", "decision.uncertainty_threshold=1"),
         ("of blind frames", "decision.uncertainty_threshold=1 decision.alert_threshold=0.2"),
