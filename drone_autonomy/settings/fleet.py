@@ -28,8 +28,8 @@ class FleetSettings(Section):
     """Two drones' sightings are one person only within their position errors, and never beyond
     this many metres. 0 merges nothing."""
     remember_h: float = Field(default=12.0, gt=0)
-    """Hours for which standing orders, conditions and answered alerts outlive a restart of the
-    station. Open alerts always do."""
+    """Hours for which standing orders, conditions, the description and answered alerts outlive a
+    restart of the station. Open alerts always do."""
     journal: str = "~/.local/state/drone_autonomy/ground_station.sqlite"
     """The ground station's journal."""
     host: str = Field(default="127.0.0.1", min_length=1)
