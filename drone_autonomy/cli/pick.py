@@ -1,0 +1,42 @@
+"""`drone-autonomy pick`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drone_autonomy.cli._options import Config, Overrides
+
+
+def command(
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A bag, a video or a folder of photos.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the COCO dataset.")],
+    count: Annotated[int, typer.Option(min=1, help="How many frames to pick.")] = 30,
+    fps: Annotated[
+        float | None,
+        typer.Option(help="Take photos as a sequence at this rate, or retime a video."),
+    ] = None,
+    topic: Annotated[str | None, typer.Option(help="The camera, if a bag has several.")] = None,
+    answers: Annotated[
+        Path | None, typer.Option(help="The operator's answers, as `replay` takes them.")
+    ] = None,
+    config: Config = None,
+    overrides: Overrides = None,
+) -> None:
+    """Pick the frames of a flight most worth labelling, as COCO for CVAT or Label Studio."""
+    from drone_autonomy.recordings.opening import Choices
+    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.training.adapting.footage import Footage
+    from drone_autonomy.training.adapting.picking import CATEGORIES, LABELS, pick
+
+    footage = Footage(source, load_settings(config, overrides), Choices(fps, topic))
+    picked = pick(footage, out, count, answers)
+    for warning in sorted(footage.warnings):
+        typer.echo(f"warning: {warning}", err=True)
+    boxes = Counter(category for frame in picked for _, category in frame.boxes)
+    tally = ", ".join(f"{boxes[category]} {category}" for category in CATEGORIES.values())
+    typer.echo(f"Frames: {len(picked)}. Boxes: {tally}.")
+    typer.echo(f"Box everybody in them, then: drone-autonomy adapt --labels {out / LABELS} ...")
