@@ -11,6 +11,7 @@ from drone_autonomy.settings.geo import GeoSettings
 from drone_autonomy.values.frames import Camera, Context, Frame, Image
 from drone_autonomy.values.geometry import Quaternion
 
+CAMERA_TOPICS = (topics.IMAGE, topics.IMAGE_COMPRESSED)
 SENSOR_TOPICS = (
     topics.CAMERA_INFO,
     topics.FIX,

@@ -14,8 +14,9 @@ from drone_autonomy.errors import InputError
 from drone_autonomy.geo.camera import fitted
 from drone_autonomy.geo.earth import distance_m
 from drone_autonomy.messages import topics
+from drone_autonomy.messages.sensors import CAMERA_TOPICS
 from drone_autonomy.pipeline import Observer
-from drone_autonomy.ros.doctor_survey import CAMERAS, Survey
+from drone_autonomy.ros.doctor_survey import Survey
 from drone_autonomy.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE
 from drone_autonomy.ros.processes import onboard_nodes
 from drone_autonomy.settings import Settings
@@ -77,10 +78,10 @@ def check_survey(survey: Survey, settings: Settings, *, use_sim_time: bool) -> I
 
 
 def _camera(survey: Survey, settings: Settings) -> Finding:
-    topic = max(CAMERAS, key=lambda topic: len(survey.arrivals_s[topic.name])).name
+    topic = max(CAMERA_TOPICS, key=lambda topic: len(survey.arrivals_s[topic.name])).name
     name, arrivals_s = survey.names[topic], survey.arrivals_s[topic]
     profile = f"start the camera's driver with {PROFILE_VARIABLE}={SHARED_MEMORY_PROFILE}"
-    if not survey.published & {topic.name for topic in CAMERAS}:
+    if not survey.published & {topic.name for topic in CAMERA_TOPICS}:
         remedy = "start the camera's driver, with the same ROS_DOMAIN_ID"
         if survey.other_cameras:
             remedy = (

@@ -4,6 +4,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,16 +16,16 @@ from rclpy.signals import SignalHandlerOptions
 from drone_autonomy.messages import topics
 from drone_autonomy.messages.convert import NS_PER_S, from_message, seconds
 from drone_autonomy.messages.images import ImageDecoder, ImageError
-from drone_autonomy.messages.sensors import SENSOR_TOPICS, Sensors
+from drone_autonomy.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.messages.topics import Topic
 from drone_autonomy.ros.dialect import message_class, qos
 from drone_autonomy.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE, localhost_only
+from drone_autonomy.ros.spinner import Spinner
 from drone_autonomy.settings import Settings
 from drone_autonomy.values.decisions import State
 from drone_autonomy.values.frames import Frame
 
-CAMERAS = (topics.IMAGE, topics.IMAGE_COMPRESSED)
-STAMPED = (*CAMERAS, *(topic for topic in SENSOR_TOPICS if topic is not topics.CONTEXT))
+STAMPED = (*CAMERA_TOPICS, *(topic for topic in SENSOR_TOPICS if topic is not topics.CONTEXT))
 WIRED = (*STAMPED, topics.CONTEXT, topics.SUPERVISION, topics.AUTHORITY, topics.FLIGHT_COMMAND)
 
 
@@ -87,8 +88,9 @@ class _Listener:
     def listen(self, duration_s: float) -> Survey:
         survey, node = self._survey, self._node
         survey.ended_s = time.monotonic() + duration_s
-        while time.monotonic() < survey.ended_s:
-            rclpy.spin_once(node, timeout_sec=0.1)
+        with closing(Spinner(node)) as spinner:
+            while time.monotonic() < survey.ended_s:
+                spinner.spin_once(0.1)
         survey.published = {
             key for key, name in survey.names.items() if node.count_publishers(name)
         }
@@ -115,7 +117,7 @@ class _Listener:
         self._survey.arrivals_s[topic.name].append(time.monotonic())
         if topic is not topics.CAMERA_INFO:
             self._survey.lags_s[topic.name].append(now_s - stamp_s)
-        if topic not in CAMERAS:
+        if topic not in CAMERA_TOPICS:
             self._sensors.add(topic, message, now_s)
             return
         try:

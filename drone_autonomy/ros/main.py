@@ -9,13 +9,13 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.ros.environment import PROFILE_VARIABLE, localhost_only, reuse_large_buffers
 from drone_autonomy.ros.node import AutonomyNode
 from drone_autonomy.ros.processes import REFUSED
+from drone_autonomy.ros.spinner import Spinner
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 POLL_S = 0.2
@@ -76,12 +76,11 @@ def _spin(node: N, done: Callable[[N], bool]) -> None:
     caught: list[int] = []  # an Event's lock could deadlock when two signals come together
     for number in STOP_SIGNALS:
         signal.signal(number, lambda number, _: caught.append(number))
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    spinner = Spinner(node)
     fed_s = 0.0
     while not (caught or done(node)):
         if time.monotonic() - fed_s > WATCHDOG_PERIOD_S and node.making_progress():
             fed_s = time.monotonic()
             faulthandler.dump_traceback_later(node.settings.ros.hang_timeout_s, exit=True)
-        executor.spin_once(POLL_S)
-    executor.shutdown()
+        spinner.spin_once(POLL_S)
+    spinner.close()

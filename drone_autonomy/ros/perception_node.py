@@ -12,7 +12,7 @@ from std_msgs.msg import String
 
 from drone_autonomy.messages import topics
 from drone_autonomy.messages.records import ReliabilityStamped
-from drone_autonomy.messages.sensors import SENSOR_TOPICS, Sensors
+from drone_autonomy.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.messages.topics import Topic
 from drone_autonomy.pipeline import Observer
 from drone_autonomy.ros.camera import CameraFeed
@@ -20,7 +20,6 @@ from drone_autonomy.ros.main import run_node
 from drone_autonomy.ros.node import AutonomyNode, Health
 from drone_autonomy.ros.views import Views
 
-CAMERA_TOPICS = (topics.IMAGE, topics.IMAGE_COMPRESSED)
 CAMERA_CHECK_PERIOD_S = 0.2
 ENGINE_BUILD_S = 900
 """TensorRT builds an engine for each new size of frame, which must not be taken for a hang."""

@@ -9,7 +9,6 @@ from typing import Any
 
 import rclpy
 from drone_autonomy_msgs.srv import AnswerAlert
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
@@ -21,6 +20,7 @@ from drone_autonomy.ros.dialect import RCLPY, message_class, qos
 from drone_autonomy.ros.environment import camera_environment
 from drone_autonomy.ros.mavlink_telemetry import TelemetryOutlets
 from drone_autonomy.ros.node import Outlet
+from drone_autonomy.ros.spinner import Spinner
 from drone_autonomy.values.decisions import Answer
 from drone_autonomy.values.frames import Camera
 
@@ -32,8 +32,7 @@ class Simulator:
 
     def __init__(self, node: Any) -> None:
         self.node = node
-        self._executor = SingleThreadedExecutor(context=node.context)
-        self._executor.add_node(node)
+        self._spinner = Spinner(node)
         self._clock = node.create_publisher(Clock, CLOCK.name, qos(CLOCK.delivery))
 
     def set_clock(self, time_s: float) -> None:
@@ -42,7 +41,7 @@ class Simulator:
     def wait(self, condition: Callable[[], object], timeout_s: float) -> bool:
         deadline_s = time.monotonic() + timeout_s
         while not condition() and (left_s := deadline_s - time.monotonic()) > 0:
-            self._executor.spin_once(min(left_s, 0.1))
+            self._spinner.spin_once(min(left_s, 0.1))
         return bool(condition())
 
 
