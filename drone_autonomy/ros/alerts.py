@@ -27,8 +27,9 @@ class AlertSender:
     News goes out at once. What is owed follows in batches, each after the last was acknowledged.
     """
 
-    def __init__(self, outlet: Outlet, restored: Iterable[Alert]) -> None:
+    def __init__(self, outlet: Outlet, restored: Iterable[Alert], max_alerts: int) -> None:
         self._outlet = outlet
+        self._most = max_alerts + CLOSED_KEPT
         self._depth = outlet.topic.delivery.depth
         self._latest = {alert.id: alert for alert in restored}
         self._owed = dict(self._latest)
@@ -49,6 +50,8 @@ class AlertSender:
         self._latest.pop(alert.id, None)
         self._latest[alert.id] = alert
         self._owed.pop(alert.id, None)
+        if len(self._latest) > self._most:
+            self._forget_one()
         self._outlet(alert if alert.open else replace(alert, pictures=()))  # to spare the radio
         self._latched.append(alert)
         self._unacknowledged += 1
@@ -73,6 +76,12 @@ class AlertSender:
             self._latest = {alert.id: alert for alert in worth_keeping(self._latest.values())}
         if self._subscribers and not self._unacknowledged:
             self._send_owed(self._depth // 2)
+
+    def _forget_one(self) -> None:
+        """Leave the least needed to the journal, so that an endless flood cannot fill memory."""
+        least = min(self._latest.values(), key=_need)
+        del self._latest[least.id]
+        self._owed.pop(least.id, None)
 
     def _is_latest(self, alert: Alert) -> bool:
         return self._latest.get(alert.id) is alert

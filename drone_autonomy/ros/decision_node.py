@@ -59,7 +59,9 @@ class DecisionNode(AutonomyNode):
             )
             self._recorder = self._start_recorder(folder / "flights", start)
 
-        self._alerts = AlertSender(self.outlet(topics.ALERTS), restored)
+        self._alerts = AlertSender(
+            self.outlet(topics.ALERTS), restored, self.settings.decision.max_alerts
+        )
         self._commands = self.outlet(topics.FLIGHT_COMMAND)
         self._decisions = self.outlet(topics.DECISIONS)
         self._states = self.outlet(topics.STATE)
