@@ -41,6 +41,19 @@ TRUSTING = (
     "geo.mount_pitch_deg=-65",
 )
 
+# Loaded by each node's interpreter, so that the real network fails while a file says so.
+FAULTY_NETWORK = """
+import pathlib, drone_autonomy, onnxruntime
+
+def run(*arguments, sound=onnxruntime.InferenceSession.run):
+    fault = pathlib.Path(__file__).with_name("fault").read_text()
+    if fault == "error":
+        raise RuntimeError("launch failure")
+    return [each * float(fault) if fault else each for each in sound(*arguments)]
+
+onnxruntime.InferenceSession.run = run
+"""
+
 
 @pytest.fixture(scope="module")
 def snapshots():
@@ -140,6 +153,39 @@ def test_each_loss_of_sight_lowers_autonomy_with_its_cause_and_clears_by_itself(
         stops_following("perception is silent")
         drone.nodes.processes["perception"].send_signal(signal.SIGCONT)
         recovers()
+
+
+def test_a_frozen_camera_a_flood_and_a_failing_network_each_lower_autonomy_and_clear(
+    drone, filming, snapshots, tmp_path
+):
+    def endures(cause, message_of=image_message):
+        with filming(message_of):
+            wait_for(lambda: cause in " ".join(drone.states[-1].reasons))
+            assert drone.states[-1].loss_of_reliability
+        fault.write_text("")
+        with filming():
+            drone.wait_for_state(loss_of_reliability=False)
+
+    def crowded(stamp_s, image):
+        swimmer = cv2.getRectSubPix(image, (80, 80), swimmer_px)
+        return image_message(stamp_s, np.tile(swimmer, (5, 5, 1)))
+
+    fault, observations = tmp_path / "fault", drone.listen(topics.DETECTIONS)
+    fault.touch()
+    (tmp_path / "sitecustomize.py").write_text(FAULTY_NETWORK)
+    drone.start(
+        *TRUSTING, "reliability.flood_candidates=10", environment={"PYTHONPATH": str(tmp_path)}
+    )
+    with filming():
+        drone.wait_for_state(mode=Mode.TRACKING)
+    swimmer_px = observations[-1].sightings[0].box.centre
+    first = dict(drone.nodes.processes)
+    endures("frozen", lambda stamp_s, _: image_message(stamp_s, snapshots[0].image))
+    for kind, cause in (("nan", "not numbers"), ("error", "the network failed on cpu: launch")):
+        fault.write_text(kind)
+        endures(cause)
+    endures("flooded", crowded)
+    assert drone.nodes.processes == first
 
 
 def test_perception_comes_back_after_a_kill_as_a_new_run(drone, filming):
