@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Mapping
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from drone_autonomy.geo.survey import Survey
 from drone_autonomy.reports.chart import Chart, clock, words
 from drone_autonomy.reports.digest import BlindStretch, Case, Digest
 from drone_autonomy.reports.maps import EXPORTS
+from drone_autonomy.reports.maps.features import date_of
 from drone_autonomy.reports.maps.svg import to_svg
 from drone_autonomy.settings.decision import DecisionSettings
 from drone_autonomy.values.decisions import Alert, Priority, Verdict
@@ -19,8 +19,6 @@ from drone_autonomy.values.decisions import Alert, Priority, Verdict
 MOST_CARDS = 60
 MOST_ROWS = 400
 MOST_BLIND_STRETCHES = 50
-_DATES_S = (1e9, 4e9)
-"""Stamps between these are dates. A video's or a simulator's clock starts near zero."""
 _PRIORITIES = {Priority.HIGH: "high priority", Priority.LOW: "low priority"}
 _VERDICTS = {
     Verdict.CONFIRM: "confirmed",
@@ -44,7 +42,7 @@ def render_report(
         .get_template("report.html.j2")
         .render(
             name=Path(summary["input"]).name,
-            started=_date(digest.start_s or 0),
+            started=date_of(digest.start_s or 0),
             summary=summary,
             digest=digest,
             stills=stills,
@@ -106,9 +104,3 @@ def _verdict(alert: Alert) -> str:
 def _longest(stretches: list[BlindStretch]) -> list[BlindStretch]:
     longest = sorted(stretches, key=lambda each: each.first.elapsed_s - each.last.elapsed_s)
     return sorted(longest[:MOST_BLIND_STRETCHES], key=lambda each: each.first.elapsed_s)
-
-
-def _date(stamp_s: float) -> str:
-    if not _DATES_S[0] < stamp_s < _DATES_S[1]:
-        return ""
-    return f"{datetime.fromtimestamp(stamp_s, timezone.utc):%Y-%m-%d %H:%M:%S} UTC"

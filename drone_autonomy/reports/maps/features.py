@@ -58,10 +58,11 @@ def markers(alerts: Iterable[Alert]) -> Iterator[Marker]:
         status = answered.get(alert.verdict, unanswered)
         drift_mps = round(place.drift_east_mps, 2), round(place.drift_north_mps, 2)
         drift = " Drifting {} m/s east, {} m/s north.".format(*drift_mps) if any(drift_mps) else ""
+        when = date_of(alert.updated_s) or f"{alert.updated_s:.1f} s"
         yield Marker(
             alert.id,
             f"Sighting {alert.id} ({status})",
-            f"Score {alert.score:.2f}, within {place.error_m:.0f} m, at {_when(alert.updated_s)}."
+            f"Score {alert.score:.2f}, within {place.error_m:.0f} m, at {when}."
             f"{drift} {alert.rule}: {alert.reason}",
             status,
             place,
@@ -108,7 +109,8 @@ def _printable(text: str) -> str:
     return re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def _when(stamp_s: float) -> str:
+def date_of(stamp_s: float) -> str:
+    """Give a stamp's date and time, or nothing if its clock does not tell them."""
     if UNIX_TIMES_S[0] < stamp_s < UNIX_TIMES_S[1]:
         return f"{datetime.fromtimestamp(stamp_s, timezone.utc):%Y-%m-%d %H:%M:%S} UTC"
-    return f"{stamp_s:.1f} s"
+    return ""
