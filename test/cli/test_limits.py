@@ -1,6 +1,5 @@
 """What is past a limit is refused in one line, within caps on memory and on CPU time."""
 
-import os
 import resource
 import subprocess
 import sys
@@ -23,7 +22,6 @@ def refusal(*arguments):
         text=True,
         check=False,
         timeout=120,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # each thread reserves memory
         preexec_fn=cap,
     )
     assert (ending.returncode, ending.stderr.count("\n")) == (2, 1), ending.stderr
