@@ -1,14 +1,16 @@
-"""Short clips for the benchmarks, real or rendered, and `replay` run on them as a process."""
+"""Short clips for the benchmarks, real or rendered."""
 
-import os
-import subprocess
-import sys
-import time
+import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
+import numpy as np
 
+from drone_autonomy.reliability.model import Model
+from drone_autonomy.settings.detector import DetectorSettings
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Figure, Scenario
 from drone_autonomy.sim.world import Demand
@@ -16,6 +18,8 @@ from drone_autonomy.values.frames import Image
 
 FPS = 30
 CLIP_FRAMES = 30
+PATCH_PX = 192
+SCENE_SIZE = (1280, 720)
 
 
 def pictures_of(video: Path | None, size: tuple[int, int]) -> list[Image]:
@@ -31,6 +35,50 @@ def pictures_of(video: Path | None, size: tuple[int, int]) -> list[Image]:
     return pictures + pictures[-2:0:-1]
 
 
+class Scenes:
+    """Pictures of any size and with any number of people, cut from one clip without scaling."""
+
+    def __init__(self, video: Path | None) -> None:
+        model = Model(DetectorSettings(threads=1))
+
+        def person_px(picture: Image) -> Any:
+            return np.array(max(model.look(picture)[1], key=lambda each: each.score).box.centre)
+
+        pictures = pictures_of(video, SCENE_SIZE)
+        self._waters = [picture[-PATCH_PX:, :PATCH_PX].copy() for picture in pictures]
+        self._people, centre, size = [], person_px(pictures[0]), (PATCH_PX, PATCH_PX)
+        for picture in pictures:
+            centre += person_px(cv2.getRectSubPix(picture, size, centre)) - PATCH_PX / 2
+            self._people.append(cv2.getRectSubPix(picture, size, centre.round() - 0.5))
+
+    def of(self, size: tuple[int, int], people: int) -> Iterator[Image]:
+        """Give a clip that loops. Its water is a corner of the original, mirrored to fill it."""
+        width, height = size
+        columns = max(1, math.ceil(math.sqrt(people * width / height)))
+        rows = max(1, math.ceil(people / columns))
+        side = min(PATCH_PX, width // columns, height // rows)
+        middle = slice((PATCH_PX - side) // 2, (PATCH_PX + side) // 2)
+        for water, person in zip(self._waters, self._people, strict=True):
+            scene = cv2.copyMakeBorder(water, 0, height, 0, width, cv2.BORDER_REFLECT)
+            for index in range(people):
+                top, left = index // columns * height // rows, index % columns * width // columns
+                scene[top : top + side, left : left + side] = person[middle, middle]
+            yield scene[:height, :width].copy()
+
+
+def packed(pictures: Iterable[Image], encoding: str) -> list[bytes]:
+    """Give each picture as a camera would send it: `bgr8`, `jpeg` or `h264`."""
+    if encoding == "bgr8":
+        return [each.tobytes() for each in pictures]
+    if encoding == "jpeg":
+        return [cv2.imencode(".jpg", each)[1].tobytes() for each in pictures]
+    frames = [av.VideoFrame.from_ndarray(each, "bgr24") for each in pictures]
+    codec = av.CodecContext.create("libx264", "w")
+    codec.width, codec.height, codec.pix_fmt = frames[0].width, frames[0].height, "yuv420p"
+    codec.options = {"tune": "zerolatency", "preset": "superfast", "crf": "20"}
+    return [b"".join(map(bytes, codec.encode(frame))) for frame in frames]
+
+
 def encode(path: Path, pictures: list[Image], count: int) -> None:
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=FPS, options={"preset": "superfast"})
@@ -39,14 +87,3 @@ def encode(path: Path, pictures: list[Image], count: int) -> None:
             frame = av.VideoFrame.from_ndarray(pictures[index % len(pictures)], "bgr24")
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
-
-
-def replay(video: Path) -> tuple[float, float]:
-    """Give the whole process's seconds and its peak memory in MB."""
-    command = [sys.executable, "-m", "drone_autonomy", "replay", video, "--out", f"{video}.out"]
-    started_s = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("the replay failed")
-    return time.perf_counter() - started_s, usage.ru_maxrss / 1024

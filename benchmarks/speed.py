@@ -17,7 +17,8 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
-from clips import encode, pictures_of, replay
+from clips import encode, pictures_of
+from processes import run
 
 from drone_autonomy.decision.decider import Decider
 from drone_autonomy.perception.runtime import Runtime
@@ -104,7 +105,8 @@ def time_peers(
 
 
 def time_video(python: Path, video: Path) -> None:
-    ours_s, started_s = replay(video)[0], time.perf_counter()
+    ours_s = run("replay", video, "--out", f"{video}.out").wall_s
+    started_s = time.perf_counter()
     run_peer(python, *CPU_PEERS[0], "video", video)
     peer_s = time.perf_counter() - started_s
     print(f"{VIDEO_FRAMES} frames of 1080p video, whole process")
