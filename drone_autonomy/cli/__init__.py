@@ -11,6 +11,7 @@ import typer
 from drone_autonomy.errors import InputError
 
 USAGE_ERROR = 2
+INTERRUPTED = 130
 
 
 def _print_version(asked: bool) -> None:
@@ -53,6 +54,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that files are closed
     try:
         sys.exit(build_app()(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except KeyboardInterrupt:  # before Typer has taken over
+        sys.exit(INTERRUPTED)
     except (InputError, OSError) as error:
         message = str(error)
     except typer.TyperException as error:
