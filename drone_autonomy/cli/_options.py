@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from drone_autonomy.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Config = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
 Overrides = Annotated[
@@ -19,6 +22,7 @@ CameraTopic = Annotated[
     str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")
 ]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
 OverwriteElsewhere = Annotated[
     bool, typer.Option("--overwrite", help="Replace earlier results in another --out folder.")
 ]
@@ -29,6 +33,16 @@ Backgrounds = Annotated[
 Credits = Annotated[
     list[str] | None, typer.Option(help="A credit for your data, for the card. Repeatable.")
 ]
+
+
+def progress_bar() -> "Progress":
+    """Give a bar that shows only on a terminal, and leaves no trace."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 @contextmanager

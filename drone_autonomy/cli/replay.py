@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import Config, Overrides, Overwrite, progress_bar
 from drone_autonomy.errors import InputError
 
 
@@ -28,25 +28,16 @@ def command(
     ] = None,
     config: Config = None,
     overrides: Overrides = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run a recording through perception and the rules, and write a report. Needs no ROS."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from drone_autonomy.reports.destination import REPORT
-    from drone_autonomy.reports.replay import replay
+    from drone_autonomy.reports.replay import pass_on_interruption, replay
     from drone_autonomy.settings.loading import load_settings
 
     if not all("=" in pair for pair in remap or ()):
         raise InputError("--remap takes INPUT=TOPIC, such as fix=/mavros/global_position/global")
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Replaying", total=None)
         summary = replay(
             source,
@@ -67,5 +58,4 @@ def command(
         f"Sightings: {summary['sightings']}. Rules: {rules or 'none fired'}."
     )
     typer.echo(f"Report: {out / REPORT}")
-    if not summary["complete"]:
-        raise KeyboardInterrupt
+    pass_on_interruption(summary)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides, needs_extra
+from drone_autonomy.cli._options import Config, Overrides, Overwrite, needs_extra, progress_bar
 from drone_autonomy.errors import InputError
 
 
@@ -39,16 +39,11 @@ def command(
     ] = Path("~/.cache/drone_autonomy/flights"),
     config: Config = None,
     overrides: Overrides = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Choose the rules' thresholds from labelled flights and a budget, and write a config file."""
     with needs_extra("evaluate"):
         from drone_autonomy.tuning import outputs
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from drone_autonomy.decision.loading import load_rules
     from drone_autonomy.recordings.opening import Choices
     from drone_autonomy.settings.loading import load_settings
@@ -77,11 +72,8 @@ def command(
         false_alerts=alerts,
         blind_searched=blind_ground,
     )
-    library, console = Library(settings, cache), Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    library = Library(settings, cache)
+    with progress_bar() as bar:
         tapes = [
             library.recorded(path, labels[path], Choices(fps, topic))
             for path in bar.track(flights, description="Searching recordings")

@@ -60,6 +60,12 @@ def replay(
         return _conclude(out, summary, digest, player.settings)
 
 
+def pass_on_interruption(summary: Mapping[str, Any]) -> None:
+    """Stop the caller too, if a signal stopped the replay."""
+    if not summary["complete"]:
+        raise KeyboardInterrupt
+
+
 def _conclude(
     out: Path, summary: dict[str, Any], digest: Digest, settings: Settings
 ) -> dict[str, Any]:

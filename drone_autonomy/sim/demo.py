@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from drone_autonomy.reports.destination import check_destination
-from drone_autonomy.reports.replay import replay
+from drone_autonomy.reports.replay import pass_on_interruption, replay
 from drone_autonomy.ros.simulation import simulator
 from drone_autonomy.settings import Settings
 from drone_autonomy.sim.expectations import failures
@@ -31,7 +31,7 @@ def fly_demo(settings: Settings, out: Path, listener: Listener, *, overwrite: bo
         check_destination(Path(folder), out, overwrite=overwrite)
         with hangar(settings, [DRONE], Path(folder)) as nodes:
             (flight,) = _fly(nodes, {DRONE: scenario}, scenario.duration_s, listener)
-        replay(nodes.recording(DRONE), out, overwrite=overwrite)
+        pass_on_interruption(replay(nodes.recording(DRONE), out, overwrite=overwrite))
     return list(failures(scenario, flight.logbook, settings.geo))
 
 

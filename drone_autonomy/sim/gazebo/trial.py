@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.reports.destination import check_destination
-from drone_autonomy.reports.replay import replay
+from drone_autonomy.reports.replay import pass_on_interruption, replay
 from drone_autonomy.ros.simulation import simulator
 from drone_autonomy.settings import Settings
 from drone_autonomy.sim.flight import Flight, Listener, fly
@@ -50,7 +50,7 @@ class Trial:
         with tempfile.TemporaryDirectory(prefix="drone_autonomy_sim_") as folder:
             with hangar(settings, [DRONE], Path(folder)) as nodes:
                 logbook = self._fly(nodes.settings, DRONE, nodes.domain, nodes.check)
-            replay(nodes.recording(DRONE), self._out / REPORT, overwrite=True)
+            pass_on_interruption(replay(nodes.recording(DRONE), self._out / REPORT, overwrite=True))
         return logbook
 
     def fly_attached(self, settings: Settings, namespace: str) -> Logbook:
