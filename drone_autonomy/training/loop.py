@@ -49,9 +49,11 @@ class Recipe:
 
 
 class Trainer:
-    """Trains `network` in place, keeping its progress in the file `state`."""
+    """Trains `network` in place, keeping its progress in the file `state` if there is one."""
 
-    def __init__(self, network: Network, tiles: TileSource, recipe: Recipe, state: Path) -> None:
+    def __init__(
+        self, network: Network, tiles: TileSource, recipe: Recipe, state: Path | None = None
+    ) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.tiles, self.recipe, self.state = tiles, recipe, state
@@ -66,8 +68,8 @@ class Trainer:
         )
         self._teacher = Teacher(network) if recipe.teacher else None
         self.step = 0
-        if state.exists():
-            self._resume()
+        if state and state.exists():
+            self._resume(state)
 
     def run(self) -> Generator[dict[str, Tensor], None, None]:
         """Train to the end, yielding each step's weighted losses."""
@@ -125,6 +127,8 @@ class Trainer:
 
     def save(self) -> None:
         """Write the progress so far. An interrupted write leaves the last one whole."""
+        if not self.state:
+            return
         progress = {
             "recipe": asdict(self.recipe),
             "step": self.step,
@@ -135,10 +139,10 @@ class Trainer:
         torch.save(progress, unfinished)
         unfinished.replace(self.state)
 
-    def _resume(self) -> None:
-        progress: dict[str, Any] = torch.load(self.state, self.device, weights_only=True)
+    def _resume(self, state: Path) -> None:
+        progress: dict[str, Any] = torch.load(state, self.device, weights_only=True)
         if Recipe(**progress["recipe"]) != self.recipe:
-            raise InputError(f"{self.state} was begun with other options: {progress['recipe']}")
+            raise InputError(f"{state} was begun with other options: {progress['recipe']}")
         self.network.load_state_dict(progress["network"])
         self.optimiser.load_state_dict(progress["optimiser"])
         self.step = progress["step"]

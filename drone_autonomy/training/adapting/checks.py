@@ -79,7 +79,7 @@ class Tally(NamedTuple):
 class Figures(NamedTuple):
     """How a bundle does on one source. The counts are at the alert threshold."""
 
-    ap50: float | None
+    ap50: float
     people: int
     found: int
     false_alarms: int
@@ -93,7 +93,7 @@ def figures_by_source(
     for source, own in grouped(trials, lambda trial: trial.source).items():
         tally = Tally.of(own, calibration)
         found, false = (int((scores > threshold).sum()) for scores in tally)
-        figures[source] = Figures(ap50.get(source), len(tally.people), found, false)
+        figures[source] = Figures(ap50.get(source, 0.0), len(tally.people), found, false)
     return figures
 
 
@@ -114,7 +114,7 @@ class Comparison:
         harms = []
         for source, before in self.before.items():
             after = self.after[source]
-            if source in {LABELLED, EMPTY} or before.ap50 is None or after.ap50 is None:
+            if source in {LABELLED, EMPTY}:
                 continue
             if round(before.ap50 - after.ap50, 4) > MOST_AP50_LOST:
                 harms.append(f"{source}: AP50 fell from {before.ap50:.3f} to {after.ap50:.3f}")

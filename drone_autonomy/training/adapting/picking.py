@@ -113,6 +113,7 @@ def _coco(prospects: Iterable[Prospect]) -> dict[str, Any]:
                 "bbox": [round(side, 1) for side in box],
                 "area": round(box.width * box.height, 1),
                 "iscrowd": 0,
+                "segmentation": [],  # CVAT's reader insists
             }
             for box, category in prospect.boxes
         ]

@@ -27,14 +27,15 @@ SITE_SHARE = 0.1
 
 def rescored(
     calibration: Calibration,
-    old_scenes: Sequence[tuple[Trial[Sight], Trial[Sight]]],
+    before: Sequence[Trial[Sight]],
+    after: Sequence[Trial[Sight]],
     labelled: Sequence[Trial[Sight]],
 ) -> Calibration:
     """Fit scores to what the old bundle said of old scenes, and to the truth of the site."""
-    clues = [score_clues(after.result.candidates) for _, after in old_scenes]
+    clues = [score_clues(trial.result.candidates) for trial in after]
     chances = [
-        _old_scores(calibration, before.result.candidates, after.result.candidates)
-        for before, after in old_scenes
+        _old_scores(calibration, was.result.candidates, now.result.candidates)
+        for was, now in zip(before, after, strict=True)
     ]
     for trial in labelled:
         found = trial.result.candidates

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from drone_autonomy.perception.bundle import Bundle
 from drone_autonomy.perception.canvas import Floats
-from drone_autonomy.perception.detector import Sight
 from drone_autonomy.perception.layout import REGION_PX
 from drone_autonomy.reliability.camera import is_thermal
 from drone_autonomy.reliability.scene import terrain_shares
 from drone_autonomy.sim.ground.terrain import UNKNOWN, WATER
 from drone_autonomy.sim.scenes import render_onto
 from drone_autonomy.training.datasets import Labelled
+from drone_autonomy.training.fitting.survey import Networks
 from drone_autonomy.training.tiles import SIDE, Taught, Tile, Tiles, cut, tile_of, window
-from drone_autonomy.training.trials import FALSE, Trial
+from drone_autonomy.training.trials import FALSE
 from drone_autonomy.values.frames import Image
 
 HARD_RAW_SCORE = 0.25
@@ -35,13 +36,20 @@ class SiteImage:
     """Each region's share of water."""
     features: Floats
 
-    @classmethod
-    def mined(cls, labelled: Labelled, trial: Trial[Sight]) -> "SiteImage":
-        found = trial.result.candidates
+
+def mined(start: Bundle, images: Sequence[Labelled]) -> list[SiteImage]:
+    """Find the false alarms, in one pass of the faster network."""
+    trials = Networks(start.folder, ["int8"]).look_at(images, "Finding false alarms")["int8"]
+    site = []
+    for image, trial in zip(images, trials, strict=True):
+        sight, found = trial.result, trial.result.candidates
         false = trial.match(found.boxes, found.raw_score).person == FALSE
         hard = false & (found.raw_score > HARD_RAW_SCORE)
-        water = terrain_shares(trial.result)[..., WATER]
-        return cls(labelled, found.boxes[hard], found.raw_score[hard], water, trial.result.features)
+        water = terrain_shares(sight)[..., WATER]
+        site.append(
+            SiteImage(image, found.boxes[hard], found.raw_score[hard], water, sight.features)
+        )
+    return site
 
 
 class SiteTiles:

@@ -66,6 +66,13 @@ class Networks:
             for index, precision in enumerate(self.precisions)
         }
 
+    def look_at(
+        self, images: Sequence[Labelled], description: str
+    ) -> dict[Precision, list[Trial[Sight]]]:
+        """Examine images as they are."""
+        plans = [Plan(scene, image, [CLEAN]) for scene, image in enumerate(images)]
+        return self.examine(plans, Grounds(()), description)
+
 
 def _run(session: CpuSession, image: Image) -> tuple[Canvas, Outputs]:
     canvas = Canvas(*image.shape[:2])

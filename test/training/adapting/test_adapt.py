@@ -1,0 +1,81 @@
+"""`adapt`, on rendered water that is strewn with things like heads."""
+
+import cv2
+import numpy as np
+import pytest
+
+from drone_autonomy.perception.bundle import Bundle
+from drone_autonomy.reliability.model import Model
+from drone_autonomy.settings import Settings
+from drone_autonomy.settings.detector import DetectorSettings
+from drone_autonomy.sim.ground.terrain import WATER
+from drone_autonomy.sim.scenes import render_onto
+from drone_autonomy.training.adapting.footage import Footage
+from test.training.test_commands import run
+
+
+def floats(seed):
+    rng = np.random.default_rng(seed)
+    water = rng.normal((90, 120, 70), 3, (448, 448, 3)).astype(np.uint8)
+    for x, y in rng.integers(20, 428, (12, 2)).tolist():
+        cv2.ellipse(water, (x, y + 5), (8, 4), rng.uniform(-30, 30), 0, 360, (120, 150, 210), -1)
+        cv2.circle(water, (x, y), 4, (20, 25, 35), -1)
+    return cv2.GaussianBlur(water, (0, 0), 0.8)
+
+
+@pytest.fixture
+def site(tmp_path):
+    (tmp_path / "site").mkdir()
+    for seed in range(5):
+        cv2.imwrite(str(tmp_path / f"site/{seed}.png"), floats(seed))
+    return tmp_path / "site"
+
+
+def test_people_are_drawn_inside_their_boxes_and_the_far_ground_is_untouched():
+    photo, terrain = floats(0), np.full((448, 448), WATER, np.uint8)
+    scene = render_onto(np.random.default_rng(1), photo, terrain, thermal=False)
+    changed = (scene.image != photo).any(2)
+    assert scene.people
+    assert changed.mean() < 0.25
+    for left, top, width, height in (map(int, person.box) for person in scene.people):
+        assert changed[top : top + height, left : left + width].mean() > 0.2
+
+
+def test_adapt_says_what_it_needs(tmp_path):
+    assert "--empty" in run("adapt", "--out", tmp_path / "out", status=2).stderr
+
+
+@pytest.mark.heavy
+def test_empty_footage_quietens_a_site(site, tmp_path):
+    out = tmp_path / "lake"
+    command = "adapt", "--empty", site, "--out", out, "--steps=20", "--scenes=10", "--credit=Us"
+    assert "site, drawn people" in run(*command).stdout
+    assert Bundle.open(out).card.credits == [*Bundle.open().card.credits, "Us"]
+    before, after = (
+        sum(each.score for each in Model(DetectorSettings(bundle=bundle)).look(floats(9))[1])
+        for bundle in ("", str(out))
+    )
+    assert after < 0.9 * before
+    assert "never overwritten" in run(*command, status=2).stderr
+
+
+@pytest.mark.heavy
+def test_a_network_that_forgets_is_not_written(site, coco, tmp_path, monkeypatch):
+    from drone_autonomy.training import train
+    from drone_autonomy.training.adapting import adapt
+    from drone_autonomy.training.adapting.material import Material
+    from drone_autonomy.training.weights import load_network
+
+    def damaged(weights, *_):
+        network = load_network(weights)
+        network.h8.weight.data = network.h8.weight.data.roll(1, 1)
+        return network
+
+    monkeypatch.setattr(adapt, "fine_tuned", damaged)
+    monkeypatch.setattr(adapt, "SHARES", [1.0])
+    monkeypatch.setattr(train, "QUANTISER_TILES", 4)
+    labels = coco("a.json", range(4))
+    material = Material([labels], [Footage(site, Settings())], old=labels)
+    with pytest.raises(adapt.HarmError, match=r"old, all: AP50 fell.*rendered land"):
+        adapt.adapt(material, tmp_path / "new/out", Settings(), adapt.Effort(steps=1, scenes=3))
+    assert not any((tmp_path / "new").iterdir())
