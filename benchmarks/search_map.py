@@ -17,7 +17,7 @@ from drone_autonomy.pipeline import Observer
 from drone_autonomy.settings import Settings
 from drone_autonomy.sim import casting, river
 from drone_autonomy.sim.figures import wild_props
-from drone_autonomy.sim.rendered import RenderedWorld
+from drone_autonomy.sim.rendered import RenderedWorld, Thing
 from drone_autonomy.sim.scenario import Scenario, Spot, Weather
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, FRAME_S, ORIGIN, Demand, camera_enu
@@ -42,28 +42,20 @@ FOUND_WITHIN_M = 1.5
 SETTINGS = Settings()
 
 
-class Crowded(RenderedWorld):
-    """People of every dress and pose, some under a bush or driftwood. The woods hide theirs."""
-
-    def __init__(self, scenario: Scenario, people: list[Spot], rng: np.random.Generator) -> None:
-        super().__init__(scenario)
-        self._cast = []
-        for seed, spot in enumerate(people):
-            if inland_m(*spot) > WOODS_INLAND_M:
-                continue
-            heading_rad = rng.uniform(0, math.tau)
-            if river.is_afloat(*spot):
-                actor, cover = casting.swimmer(rng, heading_rad), wild_props.tangle(rng)
-            else:
-                actor = casting.person_ashore(rng, heading_rad, urban=False)
-                cover = wild_props.shrub(rng)
-            self._cast.append((seed, actor.solids, spot))
-            if rng.random() < PARTLY_HIDDEN_SHARE:
-                self._cast.append((seed, cover, tuple(rng.normal(spot, 0.25))))
-
-    def _things(self, time_s: float) -> Iterator:
-        yield from super()._things(time_s)
-        yield from self._cast
+def crowd(people: list[Spot], rng: np.random.Generator) -> Iterator[Thing]:
+    """Yield people of every dress and pose, some under a bush or driftwood. Woods hide theirs."""
+    for seed, spot in enumerate(people):
+        if inland_m(*spot) > WOODS_INLAND_M:
+            continue
+        heading_rad = rng.uniform(0, math.tau)
+        if river.is_afloat(*spot):
+            actor, cover = casting.swimmer(rng, heading_rad), wild_props.tangle(rng)
+        else:
+            actor = casting.person_ashore(rng, heading_rad, urban=False)
+            cover = wild_props.shrub(rng)
+        yield Thing(seed, actor.solids, spot)
+        if rng.random() < PARTLY_HIDDEN_SHARE:
+            yield Thing(seed, cover, tuple(rng.normal(spot, 0.25)))
 
 
 def inland_m(east_m: float, north_m: float) -> float:
@@ -90,7 +82,8 @@ def fly(
     people = scatter(rng, first_m, lane_m, min(0.42 * height_m, 13))
     weather = [Weather(kind=kind, severity=severity, look=rng.integers(1000))] if kind else []
     route_m = (start_m, lane_m), (start_m + 1, lane_m)
-    world = Crowded(Scenario(duration_s=1, route_m=route_m, height_m=height_m), people, rng)
+    scenario = Scenario(duration_s=1, route_m=route_m, height_m=height_m)
+    world = RenderedWorld(scenario, list(crowd(people, rng)))
     search_map, alerted = SearchMap(SETTINGS.geo), [(math.inf, math.inf)]
     for _ in range(round((first_m + STRETCH_M - start_m) / SPEED_MPS / FRAME_S)):
         shot = world.step(Demand((SPEED_MPS, 0, 0)))

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.settings.loading import load_settings, read_file
 from drone_autonomy.settings.section import Section, Share
 from drone_autonomy.sim.weather import TAGS
@@ -154,11 +154,7 @@ def load_scenario(path: Path) -> Scenario:
         scenario = Scenario.model_validate(nested)
         load_settings(None, scenario.overrides)
     except ValidationError as error:
-        faults = (
-            f"{'.'.join(map(str, fault['loc'])) or 'the scenario'}: {fault['msg']}"
-            for fault in error.errors()
-        )
-        raise InputError(f"{path}: {'; '.join(faults)}") from None
+        raise InputError(f"{path}: {faults_of(error)}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return scenario

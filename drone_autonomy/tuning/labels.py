@@ -11,7 +11,10 @@ from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.values.geometry import Box
 
 Labels = dict[int, dict[int, Box]]
-"""Each person's box by their id, for each frame that shows anybody. Frames count from 1."""
+"""Each person's box by their id, for each frame that shows anybody. Frames count from 1.
+
+A box that is marked to be ignored has a negative id: it is neither a person to find nor a mistake.
+"""
 
 TRACKS, BOXES = ".labels.txt", ".boxes.json"
 _Size = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -30,7 +33,7 @@ class _Row(BaseModel):
     top: _Edge
     width: _Size
     height: _Size
-    counted: str = ""
+    counted: float = 1
     label: str = ""
 
 
@@ -53,12 +56,13 @@ def read_tracks(path: Path) -> Labels:
     labels: Labels = defaultdict(dict)
     kinds = set()
     for number, cells in enumerate(csv.reader(_text(path).splitlines()), 1):
-        if not "".join(cells).strip() or (number == 1 and _is_header(cells)):
+        if not "".join(cells).strip() or _is_header(cells):
             continue
         row = _row(cells, f"{path}, line {number}")
-        if row.id in labels[row.frame]:
+        person = row.id if row.counted else -1 - row.id
+        if person in labels[row.frame]:
             raise InputError(f"{path}, line {number}: frame {row.frame} has id {row.id} twice")
-        labels[row.frame][row.id] = Box(row.left, row.top, row.width, row.height)
+        labels[row.frame][person] = Box(row.left, row.top, row.width, row.height)
         kinds.add(row.label)
     if len(kinds) > 1:
         raise InputError(

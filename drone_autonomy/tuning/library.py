@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 
@@ -30,7 +31,7 @@ from drone_autonomy.values.geometry import Box
 from drone_autonomy.values.observations import Observation
 
 FORMAT_VERSION = 1
-"""Part of each stored flight's name. Raise it when perception or the rendered flights change."""
+"""Part of each stored flight's name, as is the release, so an older one is never misread."""
 THRESHOLDS = DecisionSettings(alert_threshold=0.35, detect_threshold=0.7)
 """Perception always runs under these, so that what is stored serves any sweep."""
 BLIND_SHARE = 0.5
@@ -89,7 +90,7 @@ class Library:
 
     def observe(self, frames: Iterable[tuple[int, Frame]]) -> dict[int, Observation]:
         self.observer.restart()
-        return {number: _unpictured(self.observer.observe(frame)) for number, frame in frames}
+        return {number: _lightened(self.observer.observe(frame)) for number, frame in frames}
 
     def is_blinding(self, probes: Iterable[Probe]) -> bool:
         def found(image: Image, boxes: Sequence[Box]) -> int:
@@ -105,8 +106,8 @@ class Library:
         """Read the tape of what `source` describes, or make and store it."""
         settings, detector = self._settings, self._settings.detector
         key = [
-            *(FORMAT_VERSION, source, self.observer.bundle.digest, self.observer.precision),
-            *(detector.min_score, detector.max_detections),
+            *(FORMAT_VERSION, version("drone_autonomy"), source, self.observer.bundle.digest),
+            *(self.observer.precision, detector.min_score, detector.max_detections),
             *map(repr, (settings.tracking, settings.geo, settings.reliability)),
         ]
         path = self._folder / f"{sha256(json.dumps(key).encode())[:32]}.json.gz"
@@ -135,5 +136,10 @@ def pictures_of(path: Path, settings: Settings, choices: Choices) -> Iterator[tu
                 yield number, item.frame
 
 
-def _unpictured(seen: Observation) -> Observation:
-    return replace(seen, sightings=tuple(replace(each, picture=None) for each in seen.sightings))
+def _lightened(seen: Observation) -> Observation:
+    """Drop the wide pictures. The rules read the close-ups, to know what is like a rejection."""
+    sightings = (
+        replace(each, picture=each.picture and replace(each.picture, context_jpeg=b""))
+        for each in seen.sightings
+    )
+    return replace(seen, sightings=tuple(sightings))

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.loading import flatten
-from drone_autonomy.tuning.results import Estimate, Result
+from drone_autonomy.tuning.results import RESULT, Estimate, Result
 
-CONFIG, PLOT, RESULT = FILES = "config.yaml", "trade-off.png", "tune.json"
+CONFIG, PLOT = "config.yaml", "trade-off.png"
+FILES = CONFIG, PLOT, RESULT
 TITLES = {
     "found": "People found",
     "wrong_tracks": "Wrong tracks an hour",

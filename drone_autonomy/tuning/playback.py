@@ -17,7 +17,7 @@ from drone_autonomy.tuning.tapes import Tape
 from drone_autonomy.values.decisions import Input, Mode, Outcome, Priority, Supervision, Verdict
 from drone_autonomy.values.observations import Look, Observation
 
-WAIT_S = 0.5
+WAIT_S = 1.0
 """The time between repeats of a frame while the tape waits."""
 
 
@@ -57,12 +57,12 @@ class _Playback:
         self._heartbeat_s = settings.decision.operator_timeout_s / 2
         self._decider, self._operator = Decider(settings.decision), Operator(tape)
         self._tally = Tally(tape)
-        self._now_s = self._tape_s = 0.0
-        self._ordered_s = -math.inf
+        self._now_s = self._tape_s = self._ordered_s = 0.0
         self._target: int | None = None
         self._appeared_s: dict[int, float] = {}
 
     def run(self, frames: Sequence[Observation]) -> Tally:
+        self._give(self._orders, frames[0].run)
         coming = sorted(self._tape.in_view_s.items(), key=lambda entry: -entry[1][0])
         for index, (seen, tape_s) in enumerate(zip(frames, self._tape.times_s, strict=True)):
             self._now_s += tape_s - self._tape_s
@@ -86,17 +86,17 @@ class _Playback:
         return _off_centre_px(following, self._target) >= _off_centre_px(seen, self._target)
 
     def _show(self, seen: Observation) -> None:
+        self._give(seen, seen.run)  # first, or the wait would have made perception stale
         if self._now_s - self._ordered_s >= self._heartbeat_s:
             self._ordered_s = self._now_s
             self._give(self._orders, seen.run)
-        self._give(seen, seen.run)
         for answer in self._operator.answers(self._now_s):
             self._give(answer, seen.run)
 
     def _give(self, given: Input, run: int) -> None:
         outcome = self._decider.step(self._now_s, given)
         self._target = outcome.state.target
-        self._operator.hear(outcome.alerts)
+        self._operator.hear(self._now_s, outcome.alerts)
         self._count_alerts(outcome)
         state = outcome.state
         if state.mode is Mode.TRACKING and state.target is not None:
@@ -115,7 +115,7 @@ class _Playback:
             person = self._tape.people[alert.run, alert.sighting]
             if person is None:
                 self._tally.false_alerts.add(alert.id)
-            elif alert.verdict is Verdict.CONFIRM:
+            elif alert.verdict is Verdict.CONFIRM and person in self._tape.sought:
                 self._tally.found.add(person)
                 self._reach(person)
 

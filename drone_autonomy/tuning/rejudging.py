@@ -16,17 +16,21 @@ from drone_autonomy.values.reliability import Reliability
 
 
 def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Observation]:
+    # Most sightings never could alert, and the shipped rules say nothing of those.
+    least = -1.0 if settings.decision.rules else settings.decision.alert_threshold
     last: Observation | None = None
     for seen in stored:
         if last is None or seen.run != last.run:
             last, gate = seen, Gate(settings)
             evidence: dict[int, Evidence] = {}
+            noted: set[int] = set()
         weighing = Weighing.of(max(seen.stamp_s - last.stamp_s, 0.0), settings)
-        last = seen
-        evidence = _weighed(evidence, seen, weighing)
+        last, evidence = seen, _weighed(evidence, seen, weighing)
+        noted.update(key for key, each in evidence.items() if each.score > least)
         sightings = (
             replace(each, score=evidence[each.id].score if each.id in evidence else 0.0)
             for each in seen.sightings
+            if each.id in noted
         )
         yield replace(seen, sightings=tuple(sightings), reliability=_gated(gate, seen))
 

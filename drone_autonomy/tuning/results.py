@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+RESULT = "tune.json"
 SHIPPED = Path(__file__).with_name("defaults.json")
 """The result that the default thresholds come from."""
 

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
-from drone_autonomy.perception.evidence import LONGEST_STEP_S
+import numpy as np
+
 from drone_autonomy.tuning.labels import Labels
 from drone_autonomy.values.geometry import Box, LatLon
 from drone_autonomy.values.observations import Observation
+
+LONGEST_GAP = 3
+"""In usual steps between frames."""
 
 Name = tuple[int, int]
 """A run of perception, and a sighting's id within it."""
@@ -32,10 +35,8 @@ class Tape:
     @cached_property
     def times_s(self) -> list[float]:
         """Each frame's time in the search. A silent camera searches nothing."""
-        times_s = [0.0]
-        for last, this in pairwise(self.observations.values()):
-            times_s.append(times_s[-1] + min(max(this.stamp_s - last.stamp_s, 0), LONGEST_STEP_S))
-        return times_s
+        steps_s = np.diff([seen.stamp_s for seen in self.observations.values()]).clip(0)
+        return [0.0, *np.minimum(steps_s, LONGEST_GAP * np.median(steps_s)).cumsum().tolist()]
 
     @cached_property
     def in_view_s(self) -> dict[int, tuple[float, float]]:
@@ -45,6 +46,10 @@ class Tape:
             for person in self.labels.get(number, ()):
                 spans[person] = spans.get(person, (time_s,))[0], time_s
         return spans
+
+    @cached_property
+    def sought(self) -> set[int]:
+        return {person for person in self.in_view_s if person >= 0}
 
     @cached_property
     def people(self) -> dict[Name, int | None]:

@@ -34,7 +34,7 @@ class Trial:
         def ground(of: Sequence[Tape]) -> Sample:
             return Sample.of([(self.searched[tape], 1) for tape in of], is_share=True)
 
-        found = [(len(each.found), len(each.tape.in_view_s)) for each in tallies]
+        found = [(len(each.found), len(each.tape.sought)) for each in tallies]
         self.samples = {
             "found": Sample.of(found, is_share=True),
             "wrong_tracks": rate([each.wrong_tracks for each in tallies]),
