@@ -17,6 +17,8 @@ A box that is marked to be ignored has a negative id: it is neither a person to 
 """
 
 TRACKS, BOXES = ".labels.txt", ".boxes.json"
+_HEADER = "frame,id,left,top,width,height"
+_NOBODY = f"If nobody is in view, its one line is {_HEADER}"
 _Size = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 _Edge = Annotated[float, Field(allow_inf_nan=False)]
 _BOXES = TypeAdapter(list[tuple[_Edge, _Edge, _Size, _Size] | None])
@@ -46,16 +48,16 @@ def labels_of(recording: Path) -> Labels:
         return read_tracks(tracks)
     if boxes.exists():
         return read_boxes(boxes)
-    raise InputError(
-        f"{recording} has no labels: save them as {tracks}, which is empty if nobody is in view"
-    )
+    raise InputError(f"{recording} has no labels: save them as {tracks}. {_NOBODY}")
 
 
 def read_tracks(path: Path) -> Labels:
     """Read the `gt.txt` of a MOT 1.1 export."""
     labels: Labels = defaultdict(dict)
     kinds = set()
-    for number, cells in enumerate(csv.reader(_text(path).splitlines()), 1):
+    if not (text := _text(path)).strip():
+        raise InputError(f"{path} is empty, as a failed export would be. {_NOBODY}")
+    for number, cells in enumerate(csv.reader(text.splitlines()), 1):
         if not "".join(cells).strip() or _is_header(cells):
             continue
         row = _row(cells, f"{path}, line {number}")
@@ -91,15 +93,14 @@ def _text(path: Path) -> str:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return [cell.strip().lower() for cell in cells[:6]] == list(_Row.model_fields)[:6]
+    return ",".join(cell.strip().lower() for cell in cells[:6]) == _HEADER
 
 
 def _row(cells: list[str], where: str) -> _Row:
-    columns = list(_Row.model_fields)
     if len(cells) < 6:
-        raise InputError(f"{where}: expected {','.join(columns[:6])}, with commas between them")
+        raise InputError(f"{where}: expected {_HEADER}, with commas between them")
     try:
-        row = _Row.model_validate(dict(zip(columns, cells, strict=False)))
+        row = _Row.model_validate(dict(zip(_Row.model_fields, cells, strict=False)))
     except ValidationError as error:
         raise InputError(f"{where}: {faults_of(error)}") from None
     if row.id < 0:

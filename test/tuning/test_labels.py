@@ -29,8 +29,8 @@ def test_a_box_to_ignore_is_no_person_to_find(tmp_path):
     assert read(tmp_path, "1,0,1,2,3,4,0,1,1.0") == {1: {-1: Box(1, 2, 3, 4)}}
 
 
-def test_an_empty_file_says_that_nobody_was_there(tmp_path):
-    assert read(tmp_path, "") == {}
+def test_a_header_alone_says_that_nobody_was_there(tmp_path):
+    assert read(tmp_path, "frame,id,left,top,width,height") == {}
 
 
 def test_a_folder_has_its_labels_beside_it(tmp_path, monkeypatch):
@@ -49,6 +49,7 @@ def test_one_box_a_frame_is_one_person(tmp_path):
     ("text", "cause"),
     [
         (CVAT.replace(",", ";"), "line 1: expected frame,id"),
+        ("", "is empty"),
         ("0,1,1,1,1,1", "line 1: frame"),
         ("1,1,1,1,nan,1", "line 1: width"),
         ("1,-1,1,1,1,1", "as tracks"),
