@@ -13,7 +13,8 @@ from drone_autonomy.training.losses import WEIGHTS, losses
 from drone_autonomy.training.network import Network
 from drone_autonomy.training.tiles import Taught
 
-BOX_TERMS = ("class", "overlap", "spread", "posture")
+LESSONS = {Taught.SCORES: ["class"], Taught.EVERYTHING: ["class", "overlap", "spread", "posture"]}
+LESSON_WEIGHT = 2
 LEAST_SCORE = 0.08
 """A default box that neither network scores this high may drift."""
 
@@ -38,10 +39,12 @@ class Teacher:
             functional.mse_loss(new.regions, old.regions)
             + functional.mse_loss(regions, old_regions)
         )
-        if (taught := batch.taught == Taught.EVERYTHING).any():
-            part = Batch(*(field[taught] for field in batch))
-            learnt = losses(boxes[taught], regions[taught], defaults, part, progress)
-            terms |= {name: WEIGHTS[name] * learnt[name] for name in BOX_TERMS}
+        for lesson, names in LESSONS.items():
+            if (crops := batch.taught == lesson).any():
+                part = Batch(*(field[crops] for field in batch))
+                learnt = losses(boxes[crops], regions[crops], defaults, part, progress)
+                for name in names:
+                    terms[name] = terms.get(name, 0) + LESSON_WEIGHT * WEIGHTS[name] * learnt[name]
         return terms
 
 
@@ -58,12 +61,12 @@ def _held(boxes: Tensor, old_boxes: Tensor, defaults: Tensor, batch: Batch) -> d
         weights = stronger[where] ** 2 * counted
         return values @ weights / weights.sum().clamp(min=1)
 
-    rehearsed, drawn = taught == Taught.NOTHING, (taught == Taught.PRESENCE) & on_person
+    rehearsed = taught == Taught.NOTHING
+    drawn = on_person & ~rehearsed & (taught != Taught.EVERYTHING)
     score_drift = drift[:, :2].square().sum(1)
     box_drift = drift[:, 2:6].abs().sum(1) + 0.3 * drift[:, 6:].square().mean(1)
     return {
         "score drift": 10 * mean(score_drift, rehearsed) + 3 * mean(score_drift, drawn),
         "box drift": 10 * mean(box_drift, rehearsed | drawn),
-        "false alarms": 2
-        * mean(-(-score[where]).log1p(), (taught == Taught.PRESENCE) & ~on_person),
+        "false alarms": 2 * mean(-(-score[where]).log1p(), ~rehearsed & ~on_person),
     }

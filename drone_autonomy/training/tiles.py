@@ -27,11 +27,14 @@ SPOILED_SHARE = 0.34
 
 
 class Taught(IntEnum):
-    """How much of a tile's truth is learnt. For the rest, `adapt` keeps the network as it was."""
+    """How much of a tile's truth is learnt. A teacher holds the rest as it was."""
 
     NOTHING = 0
     PRESENCE = 1
-    EVERYTHING = 2
+    """Only that there is nobody outside its people's boxes."""
+    SCORES = 2
+    """Also that its people are to be found, but not how a box fits them."""
+    EVERYTHING = 3
 
 
 class Tile(NamedTuple):

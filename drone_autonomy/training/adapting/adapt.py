@@ -39,7 +39,7 @@ class Effort:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.steps, 12, 7e-4, self.seed, frozen=4, crops_a_tile=6, teacher=True)
+        return Recipe(self.steps, 12, 1e-3, self.seed, frozen=4, crops_a_tile=6, teacher=True)
 
 
 class HarmError(Exception):
@@ -91,9 +91,9 @@ def adapt(
 
 
 def fine_tuned(weights: Path, tiles: SiteTiles, effort: Effort) -> Network:
-    trainer = Trainer(load_network(weights), tiles, effort.recipe)
-    run_to_the_end(trainer)
-    return trainer.network.cpu()
+    network = load_network(weights)
+    run_to_the_end(Trainer(network, tiles, effort.recipe))
+    return network.cpu()
 
 
 def _blended(start: Network, trained: Network, share: float) -> Network:

@@ -101,7 +101,7 @@ class Footage:
                     and alert.sighting is not None
                 ):
                     verdicts[alert.run, alert.sighting] = alert.verdict
-        answered = defaultdict(list)
+        answered = defaultdict[int, Answered](list)
         for sighting_key, verdict in verdicts.items():
             for when, box in seen[sighting_key]:
                 answered[when].append((box, verdict))

@@ -81,7 +81,7 @@ def site_tile(rng: np.random.Generator, image: SiteImage) -> Tile:
     # The terrain head is unsure on real pictures, so doubtful ground gets both kinds of people.
     terrain = np.where(water > rng.uniform(0, 0.7), np.uint8(WATER), np.uint8(UNKNOWN))
     scene = render_onto(rng, tile.image, terrain, thermal=is_thermal(source))
-    return tile_of(scene)._replace(taught=Taught.PRESENCE)
+    return tile_of(scene)._replace(taught=Taught.SCORES)
 
 
 def contact_sheet(images: Sequence[SiteImage]) -> Image:
