@@ -29,12 +29,12 @@ def run(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - started_s, cpu_s, usage.ru_maxrss * 1024 / 1e6)
 
 
-def stop_s(*arguments: object, after_s: float, by: signal.Signals) -> float:
-    """Signal the command, and give the time until the last of its processes has gone."""
+def stop_s(*arguments: object, after_s: float, by: signal.Signals) -> float | None:
+    """Signal the command, and give the time until it has gone. None if it was done before."""
     with _start(arguments) as process:
         with suppress(subprocess.TimeoutExpired):
             process.wait(after_s)
-            return 0.0
+            return None
         signalled_s = time.perf_counter()
         if by == signal.SIGINT:
             os.killpg(process.pid, by)  # as a terminal does

@@ -1,15 +1,18 @@
 """Times every command and topic that users call, on small and large inputs.
 
-Prints Markdown tables. It takes about ten minutes on two cores, or half with `--only`.
+Prints Markdown tables. All of it takes about a quarter of an hour on two cores.
 """
 
 import argparse
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -43,25 +46,30 @@ CAMERAS = {
     "720p raw, 300 people": "--people 300",
     "4K JPEG at 5 Hz": "--people 1 --encoding jpeg --size 3840x2160 --rate 5",
 }
-SERVERS_UP_S = 5
+PICKED_FROM = "a bag of 58 JPEG 720p frames"
+SERVERS = ("run", "console --port 0")
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def commands(folder: Path, only: str) -> Iterator[tuple[str, list[object]]]:
-    out = ["--out", folder / "out", "--overwrite"]
-    for line in ("--help", "rules check", "rules diagram", "rules show", "doctor --seconds 1"):
+    """Give each row's label and arguments. Recordings are made only for the rows that will run."""
+    out = ["--out", folder / "out"]
+    for line in ("--help", "rules check", "rules diagram", "doctor --seconds 1"):
         yield f"`{line}`", [*line.split()]
-    yield "`demo`", ["demo", *out]
-    for name, (kind, *details) in RECORDINGS.items():
-        label, path = f"`replay` {name}", folder / (name + ".mp4" * (kind == "video"))
-        if only in label and not path.exists():
+    for name in ("demo", "safety-case"):
+        yield f"`{name}`", [name, *out]
+    for command, name in [("pick", PICKED_FROM), *product(["replay"], RECORDINGS)]:
+        kind, *details = RECORDINGS[name]
+        label, path = f"`{command}`, {name}", folder / (name + ".mp4" * (kind == "video"))
+        if re.search(only, label) and not path.exists():
             with ProcessPoolExecutor(1) as pool:  # so that this process stays small
                 pool.submit(make, kind, path, details).result()
-        yield label, ["replay", path, *out]
-    yield f"`rules explain` on {name}", ["rules", "explain", folder / "out"]
-    for count in (2, 8):
+        yield label, [command, path, *out]
+    yield f"`rules explain`, {name}", ["rules", "explain", folder / "out"]
+    for count in (2, 6):
         tune = ["tune", "--rendered", count, "--cache", folder / f"cache{count}", *out]
-        yield f"`tune` on {count} rendered flights", tune
-        yield f"`tune` on {count} rendered flights, cached", tune
+        yield f"`tune`, {count} rendered flights", tune
+        yield f"`tune`, {count} rendered flights, cached", tune
 
 
 def make(kind: str, path: Path, details: list[Any]) -> None:
@@ -71,44 +79,54 @@ def make(kind: str, path: Path, details: list[Any]) -> None:
     getattr(inputs, kind)(Scenes(None), path, *details)
 
 
-def time_commands(folder: Path, only: str, *, stop: bool) -> None:
-    def stops(arguments: list[object], after_s: float) -> str:
-        each = (
-            stop_s(*arguments, after_s=after_s, by=by) for by in (signal.SIGINT, signal.SIGTERM)
-        )
-        return f"{max(each):.1f} s" if stop else ""
-
-    print("| Command | Time | CPU | Peak memory | Stops in |\n|---|---|---|---|---|")
+def time_commands(folder: Path, only: str) -> None:
+    print("| Command | Time | CPU time | Peak memory |\n|---|---|---|---|")
     for label, arguments in commands(folder, only):
-        if only in label:
-            wall_s, cpu_s, peak_mb = run(*arguments)
-            figures = f"{wall_s:.1f} s | {cpu_s:.1f} s | {peak_mb:.0f} MB"
-            print(f"| {label} | {figures} | {stops(arguments, 0.6 * wall_s)} |", flush=True)
-    storage = ["--set", f"recorder.folder={folder}", "--set", f"fleet.journal={folder}/station"]
-    for line in ("run", "console --port 0"):
-        if stop and only in f"`{line}`":
-            print(f"| `{line}` | | | | {stops([*line.split(), *storage], SERVERS_UP_S)} |")
+        if re.search(only, label):
+            wall_s, cpu_s, peak_mb = run(*_afresh(arguments))
+            print(f"| {label} | {wall_s:.1f} s | {cpu_s:.1f} s | {peak_mb:.0f} MB |", flush=True)
+
+
+def time_stops(folder: Path, only: str, after_s: float) -> None:
+    print("| Command | Ctrl-C | SIGTERM |\n|---|---|---|")
+    home = ["--set", f"recorder.folder={folder}", "--set", f"fleet.journal={folder}/station"]
+    servers = [(f"`{line}`", [*line.split(), *home]) for line in SERVERS]
+    for label, arguments in chain(servers, commands(folder, only)):
+        if re.search(only, label):
+            times_s = (stop_s(*_afresh(arguments), after_s=after_s, by=by) for by in STOP_SIGNALS)
+            cells = " | ".join("done" if each is None else f"{each:.1f} s" for each in times_s)
+            print(f"| {label} | {cells} |", flush=True)
 
 
 def time_topics(only: str) -> None:
     print("\n| Camera | Frames a second | CPU a frame |", end=" ")
     print("`detections` | `flight_command` | `overlay` | `answer_alert` |\n" + "|---" * 7 + "|")
     for label, options in CAMERAS.items():
-        if only in f"live {label}":
+        if re.search(only, f"live {label}"):
             print(f"| {label} |", end=" ", flush=True)
             live = [sys.executable, Path(__file__).with_name("live.py"), "--row", "--seconds", "8"]
             subprocess.run([*live, *options.split()], check=True)
 
 
+def _afresh(arguments: list[Any]) -> list[Any]:
+    if "--out" in arguments:
+        shutil.rmtree(arguments[arguments.index("--out") + 1], ignore_errors=True)
+    return arguments
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="words of the rows to run, such as `live`")
-    parser.add_argument("--stop", action="store_true", help="also time Ctrl-C and SIGTERM")
+    parser.add_argument("--only", default="", help="a pattern for the rows to run, such as `live`")
+    parser.add_argument("--stop-after", type=float, metavar="S", help="time Ctrl-C and SIGTERM")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        time_commands(arguments.keep or Path(scratch), arguments.only, stop=arguments.stop)
-    time_topics(arguments.only)
+        folder = arguments.keep or Path(scratch)
+        if arguments.stop_after:
+            time_stops(folder, arguments.only, arguments.stop_after)
+        else:
+            time_commands(folder, arguments.only)
+            time_topics(arguments.only)
 
 
 if __name__ == "__main__":
