@@ -1,7 +1,7 @@
 """From a path to a recording, whatever kind it is."""
 
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -104,12 +104,9 @@ def _open_folder(folder: Path, fps: float | None) -> Recording:
 
 
 def _ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """Decode the next pictures while this one is searched."""
-    pool = ThreadPoolExecutor(1, "decode")
-    try:
-        coming = deque(pool.submit(next, items, None) for _ in range(2))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(pool.submit(next, items, None))
+    """Decode the next picture while this one is searched."""
+    with ThreadPoolExecutor(1, "decode") as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
             yield item
-    finally:
-        pool.shutdown(cancel_futures=True)
