@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from drone_autonomy.geo.survey import Survey
 from drone_autonomy.reports.chart import Chart, clock, words
@@ -13,6 +13,7 @@ from drone_autonomy.reports.digest import BlindStretch, Case, Digest
 from drone_autonomy.reports.maps import EXPORTS
 from drone_autonomy.reports.maps.features import date_of
 from drone_autonomy.reports.maps.svg import to_svg
+from drone_autonomy.reports.pages import templates_of
 from drone_autonomy.settings.decision import DecisionSettings
 from drone_autonomy.values.decisions import Alert, Priority, Verdict
 
@@ -67,13 +68,7 @@ def render_report(
 
 
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_of(__package__)
     environment.filters.update(
         clock=clock,
         words=words,

@@ -2,8 +2,7 @@
 
 from importlib.metadata import version
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from drone_autonomy.reports.pages import templates_of
 from drone_autonomy.safety import diagram, hazards
 from drone_autonomy.safety.argument import Argument
 from drone_autonomy.safety.subject import Subject
@@ -12,14 +11,8 @@ from drone_autonomy.settings.loading import flatten
 
 
 def render_page(argument: Argument, subject: Subject) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("case.html.j2").render(
+    template = templates_of(__package__).get_template("case.html.j2")
+    return template.render(
         argument=argument,
         subject=subject,
         diagram=diagram,
