@@ -18,7 +18,7 @@ from drone_autonomy.values.decisions import Priority, Verdict
 MAX_EXAMPLES = 50
 """Of each verdict. The newest are kept."""
 ALIKE_WITHIN = 0.22
-"""Under two rendered people in a thousand come this near to the copies of a thing."""
+"""About two rendered people in a thousand come this near to the copies of a thing."""
 CROWDING = 0.25
 """Among more examples the nearest lie nearer by chance, so the bound shrinks by this power."""
 AGREEMENT = 0.75

@@ -38,7 +38,8 @@ def distance(one: Floats, others: Floats) -> Floats:
     """Compare a signature with one or many. Hue counts for less among strong colours."""
     apart, chroma = others - one, (_rms(one, _HUES) + _rms(others, _HUES)) / 2
     hue = _rms(apart, _HUES) / (CHROMA_FLOOR + chroma)
-    return hue + LIGHTNESS_COST * _rms(apart, _LIGHTNESS) + SHAPE_COST * _rms(apart, _SHAPE)
+    lightness, shape = _rms(apart, _LIGHTNESS), _rms(apart, _SHAPE)
+    return np.asarray(hue + LIGHTNESS_COST * lightness + SHAPE_COST * shape)
 
 
 def _rms(signatures: Floats, part: slice) -> Floats:
