@@ -30,7 +30,7 @@ from drone_autonomy.training.trials import grouped
 
 THRESHOLD = Settings().decision.alert_threshold
 RECALLS = (0.4, 0.5, 0.6, 0.7)
-PICK_STEPS, RANDOM_PICKS = 100, 4
+PICK_STEPS, RANDOM_PICKS = 80, 3
 
 
 def score(name: str, network: Path, fitted: Path, images: list[Labelled]) -> None:
@@ -109,7 +109,7 @@ def main(data: Path, out: Path, parts: list[str]) -> None:
     earlier, later = water[: len(water) // 2], water[len(water) // 2 :]
     scored = [*later, *(image for images in sources.values() for image in images)]
     out.mkdir(parents=True, exist_ok=True)
-    score("start", DEFAULT_BUNDLE, DEFAULT_BUNDLE, scored)
+    score("start", DEFAULT_BUNDLE, DEFAULT_BUNDLE, later if parts == ["pick"] else scored)
     if "empty" in parts:
         footage = as_photos([image for image in earlier if not image.people], out / "footage")
         bundle = adapted(out / "empty", "--empty", footage)

@@ -7,10 +7,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from drone_autonomy.perception.layout import PERSON_SIZES_PX, REGION_OUTPUTS, REGION_PX, TERRAINS
+from drone_autonomy.sim.ground.terrain import UNKNOWN
 from drone_autonomy.training.assignment import assign, overlap
 from drone_autonomy.training.crops import TERRAIN_STEP_PX, Batch
 from drone_autonomy.training.evidence import Evidence, encode
-from drone_autonomy.training.tiles import UNKNOWN
 
 WEIGHTS = {
     "class": 3.0,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from drone_autonomy.perception.canvas import Floats
 from drone_autonomy.perception.layout import MID_GREY, POSTURES, TAGS, TERRAINS
 from drone_autonomy.sim import weather
+from drone_autonomy.sim.ground.terrain import UNKNOWN
 from drone_autonomy.sim.scenes import GroundPhoto, Grounds, Scene, background_photos, render_scene
 from drone_autonomy.training.datasets import Labelled
 from drone_autonomy.values.detections import Posture
@@ -20,8 +21,6 @@ from drone_autonomy.values.frames import Image
 
 SIDE = 448
 MOST_PEOPLE = 96
-UNKNOWN = 255
-"""Stands for a terrain or a posture that has no label."""
 REAL_SHARE = 0.34
 SPOILED_SHARE = 0.34
 

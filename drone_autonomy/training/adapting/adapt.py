@@ -39,7 +39,15 @@ class Effort:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.steps, 12, 1e-3, self.seed, frozen=4, crops_a_tile=6, teacher=True)
+        return Recipe(
+            self.steps,
+            batch=12,
+            learning_rate=1e-3,
+            seed=self.seed,
+            frozen=4,
+            crops_a_tile=6,
+            teacher=True,
+        )
 
 
 class HarmError(Exception):
@@ -63,8 +71,8 @@ def adapt(
         rehearsed, old = material.old_scenes()
         rehearsal = Tiles(rehearsed, material.backgrounds, effort.seed, REHEARSED)
         taught, held_out = material.site(Path(scratch))
-        mine = mined(start, [*taught, *held_out])
-        site, unseen = mine[: len(taught)], mine[len(taught) :]
+        looked_at = mined(start, [*taught, *held_out])
+        site, unseen = looked_at[: len(taught)], looked_at[len(taught) :]
         save_jpeg(contact_sheet(site), folder / IGNORED)
         empty = [image for image in unseen or site if not image.labelled.people]
         rendered = rendered_checks(effort.scenes, rehearsal.grounds, empty, Path(scratch))

@@ -13,7 +13,9 @@ import cv2
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.messages import topics
-from drone_autonomy.recordings.opening import Choices, open_recording
+from drone_autonomy.recordings.bag import Bag
+from drone_autonomy.recordings.flight_bag import is_flight_bag
+from drone_autonomy.recordings.opening import Choices, is_bag, open_recording
 from drone_autonomy.recordings.recording import Dropped, Shot
 from drone_autonomy.reliability.camera import CameraWatch
 from drone_autonomy.reports.playback import steps_of
@@ -25,6 +27,7 @@ from drone_autonomy.values.geometry import Box
 SPACING_S = 0.45
 """Frames closer in time than this teach the same."""
 JPEG_QUALITY = 97
+_JUDGED = Verdict.CONFIRM, Verdict.REJECT
 
 Answered = list[tuple[Box, Verdict]]
 
@@ -54,8 +57,10 @@ class Footage:
 
     @cached_property
     def is_flight(self) -> bool:
-        with open_recording(self.source, self.settings.geo, self.choices) as recording:
-            return recording.kind == "flight recording"
+        if not (self.source.exists() and is_bag(self.source)):
+            return False
+        with Bag(self.source.parent if self.source.name == "metadata.yaml" else self.source) as bag:
+            return is_flight_bag(bag)
 
     def stills(self) -> Generator[Still, None, None]:
         """Yield about two frames a second, and every photo."""
@@ -87,24 +92,21 @@ class Footage:
         """Return the confirmed and the rejected sightings of each frame, by its `stamp_ms`."""
         if not (answers or self.is_flight):
             return {}
+        choices = Choices() if self.is_flight else self.choices
         seen, verdicts = defaultdict(list), {}
-        for step in steps_of(self.source, self.settings, self.choices, answers):
+        for step in steps_of(self.source, self.settings, choices, answers):
             if frame := step.observation:
+                stamp_ms = round(frame.stamp_s * 1000)
                 for sighting in frame.sightings:
                     if sighting.last_seen_s == frame.stamp_s:
-                        seen[frame.run, sighting.id].append(
-                            (round(frame.stamp_s * 1000), sighting.box)
-                        )
+                        seen[frame.run, sighting.id].append((stamp_ms, sighting.box))
             for alert in step.outcome.alerts:
-                if (
-                    alert.verdict in {Verdict.CONFIRM, Verdict.REJECT}
-                    and alert.sighting is not None
-                ):
+                if alert.verdict in _JUDGED and alert.sighting is not None:
                     verdicts[alert.run, alert.sighting] = alert.verdict
         answered = defaultdict[int, Answered](list)
         for sighting_key, verdict in verdicts.items():
-            for when, box in seen[sighting_key]:
-                answered[when].append((box, verdict))
+            for stamp_ms, box in seen[sighting_key]:
+                answered[stamp_ms].append((box, verdict))
         return dict(answered)
 
     def _shots(self) -> Iterator[Shot]:

@@ -32,7 +32,8 @@ class Material:
         images = [
             replace(image, source=LABELLED)
             for labels in self.labels
-            for image in read_dataset(labels, "train", peopled=False)
+            # Any folder of photos reads as YOLO with nobody in it, which would be learnt as true.
+            for image in read_dataset(labels, "train", peopled=labels.suffix.lower() != ".json")
         ]
         for number, footage in enumerate(self.empty):
             verdicts = {verdict for frame in footage.answered().values() for _, verdict in frame}
