@@ -1,7 +1,8 @@
 """Runs a node's callbacks at a fraction of the cost of rclpy's executor.
 
 That executor spends a millisecond of Python on each message, which at an IMU's rate is a large
-share of a core. Here messages and timers go straight from a wait set to their callbacks.
+share of a core. Here messages and timers go straight from a wait set to their callbacks, by
+the calls that `rclpy.wait_for_message` and the executor make in both Humble and Jazzy.
 """
 
 import time
@@ -44,10 +45,12 @@ class Spinner:
                 add(entity.handle)
         waits.wait(max(0, round(timeout_s * NS_PER_S)))
 
-        for topic in _ready(waits, "subscription", topics):
+        topics, timers = _ready(waits, "subscription", topics), _ready(waits, "timer", timers)
+        # An earlier callback of this round may have destroyed or cancelled a later one.
+        for topic in (each for each in topics if each in node.subscriptions):
             if taken := topic.handle.take_message(topic.msg_type, topic.raw):
                 topic.callback(taken[0])
-        for timer in _ready(waits, "timer", timers):
+        for timer in (each for each in timers if each in node.timers and each.is_ready()):
             timer.handle.call_timer()
             timer.callback()
         is_called = waits.get_ready_entities("service") or waits.get_ready_entities("client")

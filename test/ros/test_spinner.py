@@ -1,8 +1,11 @@
 import pytest
 import rclpy
 from drone_autonomy_msgs.srv import AnswerAlert
+from rclpy.duration import Duration
 from std_msgs.msg import String
 
+from drone_autonomy.messages.topics import LATCHED
+from drone_autonomy.ros.dialect import qos
 from drone_autonomy.ros.spinner import Spinner
 from test.waiting import wait_for
 
@@ -39,6 +42,25 @@ def test_messages_timers_services_and_replies_all_reach_their_callbacks(node):
     node.create_timer(0.01, lambda: publisher.publish(String(data="round trip")))
     spin_until(node, lambda: replies)
     assert replies[0] == "round trip"
+
+
+def test_what_an_earlier_callback_destroyed_or_cancelled_is_not_called(node):
+    def end_the_rest(_message):
+        node.destroy_subscription(second)
+        node.destroy_timer(destroyed)
+        cancelled.cancel()
+        called.append("first")
+
+    called, latched = [], qos(LATCHED)
+    publisher = node.create_publisher(String, "word", latched)
+    node.create_subscription(String, "word", end_the_rest, latched)
+    second = node.create_subscription(String, "word", called.append, latched)
+    destroyed, cancelled = (node.create_timer(0.001, lambda: called.append("timer")) for _ in "ab")
+    wait_for(lambda: publisher.get_subscription_count() == 2)
+    publisher.publish(String())
+    wait_for(lambda: publisher.wait_for_all_acked(Duration()) and cancelled.is_ready())
+    spin_until(node, lambda: called)
+    assert called == ["first"]
 
 
 def test_an_error_in_a_service_is_not_swallowed(node):
