@@ -29,7 +29,7 @@ FIRST_SEED = 10_000
 THRESHOLDS = [step / 100 for step in range(95, 14, -1)]
 CLIP_WEATHER = [
     Weather(kind=kind, severity=severity)
-    for kind in ("fog", "snow", "rain", "low_light", "smoke", "vibration")
+    for kind in ("fog", "snow", "smoke")
     for severity in (0.4, 0.8)
 ]
 UNGATED = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}

@@ -15,7 +15,7 @@ from drone_autonomy.tuning import results
 from drone_autonomy.tuning.results import Result
 
 SHIPPED = Path(__file__).with_name("shipped")
-_NAMES = (counts.FILE, "tune.json")
+_NAMES = (counts.FILE, results.RESULT)
 _Content = TypeVar("_Content", Counts, Result)
 
 

@@ -12,7 +12,7 @@ class DecisionSettings(Section):
 
     rules: str = ""
     """The rule file. Empty means the `requirements.ears` that ships with the package."""
-    detect_threshold: Share = 0.7
+    detect_threshold: Share = 0.8
     """From this score the drone tracks, or asks to. The operator can change it in flight."""
     alert_threshold: Share = 0.35
     """Above this score a sighting gets a low-priority alert."""

@@ -94,7 +94,7 @@ def _panel(axes: Axes, result: Result, swept: str, name: str) -> None:
     axes.plot(list(line), list(line.values()), "o-")
     lows, highs = ([getattr(each, side) for each in bounded.values()] for side in ("low", "high"))
     axes.fill_between(list(bounded), lows, highs, alpha=0.2)
-    axes.set_ylim(0, 1.02 if name in _SHARES else None)
+    axes.set_ylim(0, 1.02 if name in _SHARES else 1.1 * axes.get_ylim()[1])
 
 
 def _against_budget(result: Result, name: str) -> str:

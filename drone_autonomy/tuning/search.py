@@ -28,13 +28,13 @@ class Thresholds(NamedTuple):
     def of(cls, settings: Settings) -> "Thresholds":
         return cls(*(getattr(settings.decision, name) for name in cls._fields))
 
-    @property
-    def values(self) -> dict[str, float]:
-        """Few alerts go unanswered, so the bar for those is not swept but set halfway to 1."""
-        return self._asdict() | {"provisional_threshold": round((1 + self.detect_threshold) / 2, 3)}
-
     def laid_on(self, settings: Settings) -> Settings:
-        decision = settings.decision.model_copy(update=self.values)
+        """Keep `provisional_threshold` the stricter. Too few alerts go unanswered to sweep it."""
+        provisional = settings.decision.provisional_threshold
+        if provisional <= self.detect_threshold:
+            provisional = round((1 + self.detect_threshold) / 2, 3)
+        changes = self._asdict() | {"provisional_threshold": provisional}
+        decision = settings.decision.model_copy(update=changes)
         return settings.model_copy(update={"decision": decision})
 
 

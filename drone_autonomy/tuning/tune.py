@@ -26,7 +26,7 @@ def tune(
 
     def point(thresholds: Thresholds) -> Point:
         return Point(
-            thresholds=thresholds.values,
+            thresholds=thresholds._asdict(),
             tuning=tuning.at(thresholds).figures,
             held_out=held_out.at(thresholds).figures,
         )

@@ -156,7 +156,7 @@ def test_time_outs_follow_simulated_time(drone, probe):
     start(drone, ros_args=["-p", "use_sim_time:=true"])
     with (
         repeating(lambda: send(message_class(clock.type)(clock=RCLPY.time(now_s))), 0.05),
-        seeing(drone, {1: 0.75}, SNOW),
+        seeing(drone, {1: 0.82}, SNOW),
     ):
         drone.wait_for_state(mode=Mode.AWAITING_OPERATOR, stamp_s=10.0)
         now_s = 700.0

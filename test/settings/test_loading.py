@@ -102,7 +102,7 @@ def test_a_mistake_in_a_file_is_named(load, saved, message):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        (["decision.alert_threshold=0.7"], "must be below detect_threshold"),
+        (["decision.alert_threshold=0.8"], "must be below detect_threshold"),
         (["decision.provisional_threshold=0.5"], "must not be below detect_threshold"),
         (["decision.detect_threshold"], "takes section.key=value"),
     ],
