@@ -49,6 +49,7 @@ def verdict(result: Result) -> Iterator[str]:
         yield f"Mean time to track: {figures.time_to_track_s:.0f} s."
     if figures.blind_searched is None:
         yield "No held-out flight is known to be blind, so blind ground was not measured."
+    yield from _price_in_people(result)
 
 
 def spelt(name: str, figure: Estimate) -> str:
@@ -95,6 +96,18 @@ def _panel(axes: Axes, result: Result, swept: str, name: str) -> None:
     lows, highs = ([getattr(each, side) for each in bounded.values()] for side in ("low", "high"))
     axes.fill_between(list(bounded), lows, highs, alpha=0.2)
     axes.set_ylim(0, 1.02 if name in _SHARES else 1.1 * axes.get_ylim()[1])
+
+
+def _price_in_people(result: Result) -> Iterator[str]:
+    """Say whom the budget on alerts leaves unfound, which the team may think too dear."""
+    chosen = result.chosen.held_out.found
+    for point in result.sweeps["alert_threshold"][:1]:
+        found, rate = point.held_out.found, point.held_out.false_alerts
+        if chosen and found and found.value > chosen.value:
+            yield (
+                f"An alert_threshold of {point.thresholds['alert_threshold']:g} would find "
+                f"{found.value:.0%}, with {rate.value:.0f} false alerts an hour."
+            )
 
 
 def _against_budget(result: Result, name: str) -> str:

@@ -1,4 +1,5 @@
 from drone_autonomy.settings import Settings
+from drone_autonomy.tuning.outputs import verdict
 from drone_autonomy.tuning.results import SHIPPED, Result
 
 
@@ -7,3 +8,8 @@ def test_the_default_thresholds_are_those_that_tune_chose_on_rendered_flights():
     chosen = result.chosen.thresholds
     assert {name: getattr(defaults, name) for name in chosen} == chosen
     assert result.recordings == []
+
+
+def test_the_verdict_says_how_many_people_the_budget_costs():
+    *_, last = verdict(Result.model_validate_json(SHIPPED.read_bytes()))
+    assert last.startswith("An alert_threshold of 0.15 would find")
