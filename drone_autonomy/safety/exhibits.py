@@ -36,7 +36,7 @@ class _Header(BaseModel):
 
 
 def read_exhibits(given: Iterable[Path]) -> tuple[list[Exhibit[Counts]], list[Exhibit[Result]]]:
-    shipped = [*sorted(SHIPPED.glob("*.json")), *filter(Path.exists, [results.SHIPPED])]
+    shipped = [*sorted(SHIPPED.glob("*.json")), results.SHIPPED]
     paths = dict.fromkeys([*shipped, *(file for path in given for file in _files_in(path))])
     pictures, flights = [], []
     for number, path in enumerate(paths, 1):

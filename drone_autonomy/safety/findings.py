@@ -58,7 +58,7 @@ class Finding:
     """Short enough for a circle."""
     gauge: tuple[Estimate, Level] | None = None
     warning: str = ""
-    """What speaks against a requirement that holds on the whole."""
+    """What a reader must know even if the requirement is supported."""
     exhibit: str = ""
 
     @property

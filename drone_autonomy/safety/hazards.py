@@ -26,6 +26,7 @@ ASSUMPTIONS = (
 JUSTIFICATION = "The levels are the project's own floors, set with the results in view"
 
 _SECONDS, _HOURLY = "{:g} s", "{:.0f} an hour"
+_NO_SEARCH = "The project has measured no real search, and has no rate for one."
 
 
 def _at_least(limit: float, form: str = "{:.0%}") -> Level:
@@ -158,6 +159,7 @@ HAZARDS = (
                 _at_most(300, _SECONDS),
                 drills.unanswered_hold_s,
             ),
+            unproven("False tracks are rare over the empty ground of a real search", _NO_SEARCH),
         ),
     ),
     Hazard(
@@ -197,6 +199,7 @@ HAZARDS = (
             flown("False interruptions keep to the budget", "false_interruptions", _HOURLY),
             flown("False alerts keep to the budget", "false_alerts", _HOURLY),
             challenged("In light weather it asks only when it must", measures.sighted_flagged),
+            unproven("In a real search, one operator can keep up", _NO_SEARCH),
         ),
     ),
     Hazard(

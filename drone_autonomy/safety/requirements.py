@@ -90,7 +90,10 @@ def flown(claim: str, figure: str, form: str) -> Requirement:
             basis = "Flights, some rendered"
         level = Level(getattr(result.budget, figure), is_floor=False, form=form)
         extent = f"{held_out.flights} held-out flights, {held_out.hours * 60:.0f} min in all"
-        return _judged(found, level, basis, f"{extent}, with a simulated operator.")
+        finding = _judged(found, level, basis, f"{extent}, with a simulated operator.")
+        if result.rendered_flights:
+            return replace(finding, warning=f"The budget, {level}, is for renders, not a search.")
+        return finding
 
     return Requirement(claim, lambda each: _from(each.flights, each, find))
 
@@ -123,7 +126,7 @@ def _from(
         if not stale and (found := find(subject, each.content))
     ]:
         return findings
-    if not exhibits or not all(stale for _, stale in staleness):
+    if not all(stale for _, stale in staleness):
         raise NoEvidenceError("No current evidence measures this.")
     reasons = tuple(f"{each.label} is for {stale}." for each, stale in staleness)
     return [Finding(Status.UNSUPPORTED, reasons, "Stored evidence", STALE)]

@@ -41,12 +41,17 @@ def other_bundle(tmp_path):
     return f"detector.bundle={folder}"
 
 
-@pytest.mark.parametrize("precision", PRECISIONS[:1])
+@pytest.mark.parametrize("precision", PRECISIONS)
 def test_the_shipped_evidence_is_for_the_shipped_bundle(precision):
     ours = subject(f"detector.precision={precision}")
     current = [each.content for each in ours.pictures if not ours.staleness(each.content)]
     assert len(current) == 1, "run `make evidence`"
     assert current[0].alert_threshold == ours.settings.decision.alert_threshold
+
+
+def test_the_shipped_flights_are_for_the_default_settings_and_rules():
+    ours = subject()
+    assert [ours.staleness(each.content) for each in ours.flights] == [""]
 
 
 def test_a_config_for_a_gpu_is_argued_at_its_precision_on_any_machine():
