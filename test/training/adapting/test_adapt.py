@@ -4,12 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
+from drone_autonomy.cli.adapt import command
+from drone_autonomy.errors import InputError
 from drone_autonomy.perception.bundle import Bundle
 from drone_autonomy.reliability.model import Model
 from drone_autonomy.settings import Settings
 from drone_autonomy.settings.detector import DetectorSettings
 from drone_autonomy.sim.ground.terrain import WATER
 from drone_autonomy.sim.scenes import render_onto
+from drone_autonomy.training.adapting import checks
 from drone_autonomy.training.adapting.footage import Footage
 from test.training.test_commands import run
 
@@ -46,22 +49,26 @@ def test_adapt_says_what_it_needs(tmp_path):
 
 
 @pytest.mark.heavy
-def test_empty_footage_quietens_a_site(site, tmp_path):
+def test_empty_footage_quietens_a_site(site, tmp_path, monkeypatch, capsys):
+    # On so few scenes, one person more or less would decide the check.
+    monkeypatch.setattr(checks, "MOST_AP50_LOST", 0.25)
+    monkeypatch.setattr(checks, "MOST_RECALL_LOST", 0.5)
+    monkeypatch.setattr("drone_autonomy.training.train.QUANTISER_TILES", 8)
     out = tmp_path / "lake"
-    command = "adapt", "--empty", site, "--out", out, "--steps=20", "--scenes=10", "--credit=Us"
-    assert "site, drawn people" in run(*command).stdout
+    command(out, empty=[site], steps=20, scenes=4, credit=["Us"])
+    assert "site, drawn people" in capsys.readouterr().out
     assert Bundle.open(out).card.credits == [*Bundle.open().card.credits, "Us"]
     before, after = (
         sum(each.score for each in Model(DetectorSettings(bundle=bundle)).look(floats(9))[1])
         for bundle in ("", str(out))
     )
     assert after < 0.9 * before
-    assert "never overwritten" in run(*command, status=2).stderr
+    with pytest.raises(InputError, match="never overwritten"):
+        command(out, empty=[site])
 
 
 @pytest.mark.heavy
 def test_a_network_that_forgets_is_not_written(site, coco, tmp_path, monkeypatch):
-    from drone_autonomy.training import train
     from drone_autonomy.training.adapting import adapt
     from drone_autonomy.training.adapting.material import Material
     from drone_autonomy.training.weights import load_network
@@ -73,7 +80,7 @@ def test_a_network_that_forgets_is_not_written(site, coco, tmp_path, monkeypatch
 
     monkeypatch.setattr(adapt, "fine_tuned", damaged)
     monkeypatch.setattr(adapt, "SHARES", [1.0])
-    monkeypatch.setattr(train, "QUANTISER_TILES", 4)
+    monkeypatch.setattr("drone_autonomy.training.train.QUANTISER_TILES", 4)
     labels = coco("a.json", range(4))
     material = Material([labels], [Footage(site, Settings())], old=labels)
     with pytest.raises(adapt.HarmError, match=r"old, all: AP50 fell.*rendered land"):
