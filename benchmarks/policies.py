@@ -54,10 +54,10 @@ def at_its_best(
 ) -> tuple[float, Policy]:
     """Take the highest threshold that finds as many people or, failing that, the lowest."""
 
-    def finds_enough(at: float) -> bool:
-        return one_threshold(settings, at, tapes, ask=ask).samples["found"].count >= found
+    def finds(at: float) -> float:
+        return one_threshold(settings, at, tapes, ask=ask).samples["found"].count
 
-    best = THRESHOLDS[bisect_left(THRESHOLDS[:-1], True, key=finds_enough)]
+    best = THRESHOLDS[bisect_left(THRESHOLDS[:-1], found, key=finds)]
     return best, partial(one_threshold, settings, best, ask=ask)
 
 
