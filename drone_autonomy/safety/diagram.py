@@ -121,7 +121,7 @@ def _add_with_evidence(figure: Figure, goal: Box, leaf: Leaf) -> None:
         return
     is_counter = (leaf.is_open and finding.result != STALE) or leaf.status is Status.CONTRADICTED
     name = f"{'CSn' if is_counter else 'Sn'}{leaf.number}"
-    text, top = f"{finding.basis}:\n{finding.result}", goal.bottom + GAP
+    text, top = f"{finding.basis}:\n{finding.figure}", goal.bottom + GAP
     circle = _box("solution", name, text, goal.x, top, CIRCLE, leaf.word)
     circle = figure.add(circle._replace(height=CIRCLE, href=goal.href))
     if is_counter:

@@ -67,6 +67,12 @@ def test_a_flight_stays_in_one_batch_and_unnamed_neighbours_share_one():
     assert len(found) == 2 + MOST_BATCHES
 
 
+def has_a_busy_worker(pid):
+    """A worker has a second thread once it has a result to send."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return any(len([*Path(f"/proc/{child}/task").iterdir()]) > 1 for child in children)
+
+
 @pytest.mark.parametrize(
     ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
 )
@@ -75,8 +81,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_results(coco, tmp_path, sen
     command = [sys.executable, "-m", "drone_autonomy", *arguments]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
         try:
-            children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-            wait_for(lambda: len(children.read_text().split()) >= 2)
+            wait_for(lambda: has_a_busy_worker(process.pid))
             send(process.pid, number)
             # The workers share the pipe, so it ends only when the last of them has.
             assert b"Traceback" not in process.communicate(timeout=60)[1]
