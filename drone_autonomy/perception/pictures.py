@@ -46,9 +46,11 @@ def _close_up(image: Image, box: Box, span_px: float) -> Image:
     half = math.ceil(min(span_px, max(rows, columns)) / 2)
     x, y = np.clip(box.centre, 0, (columns - 1, rows - 1)).round().astype(int).tolist()
     cut = image[max(y - half, 0) : y + half, max(x - half, 0) : x + half]
-    beyond = np.maximum([half - y, y + half - rows, half - x, x + half - columns], 0).tolist()
-    whole = cv2.copyMakeBorder(cut, *beyond, cv2.BORDER_CONSTANT, value=cv2.mean(cut))
-    return _scaled(whole, CROP_SIZE)
+    beyond = half - y, y + half - rows, half - x, x + half - columns
+    top, bottom, left, right = (max(each, 0) for each in beyond)
+    fill = cv2.mean(cut)
+    whole = cv2.copyMakeBorder(cut, top, bottom, left, right, cv2.BORDER_CONSTANT, value=fill)
+    return _scaled(np.asarray(whole, np.uint8), CROP_SIZE)
 
 
 def _surroundings(image: Image, box: Box, span_px: float) -> Image:

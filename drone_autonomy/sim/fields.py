@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_autonomy.values.frames import Image
+
 Rng: TypeAlias = np.random.Generator
-Image: TypeAlias = NDArray[np.uint8]
 Array: TypeAlias = NDArray[Any]  # OpenCV's annotations do not keep the element type
 Shape: TypeAlias = tuple[int, ...]
 

@@ -9,7 +9,7 @@ import numpy as np
 from drone_autonomy.perception.layout import TERRAINS
 from drone_autonomy.sim import casting
 from drone_autonomy.sim.casting import Posture
-from drone_autonomy.sim.fields import Image, Rng, blur, log_uniform, pick, to_bytes
+from drone_autonomy.sim.fields import Rng, blur, log_uniform, pick, to_bytes
 from drone_autonomy.sim.figures.solids import Paint
 from drone_autonomy.sim.ground import backdrops
 from drone_autonomy.sim.ground.backdrops import View
@@ -17,6 +17,7 @@ from drone_autonomy.sim.ground.photos import GroundPhoto, Grounds, background_ph
 from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
+from drone_autonomy.values.frames import Image
 
 __all__ = [
     "BACKDROPS",

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from drone_autonomy.geo import earth, rotation
 from drone_autonomy.geo.camera import camera_from_fov
-from drone_autonomy.sim.fields import Image
+from drone_autonomy.values.frames import Image
 from drone_autonomy.values.geometry import LatLon, Quaternion
 
 FRAME_S = 0.2

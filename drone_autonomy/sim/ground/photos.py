@@ -13,7 +13,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from drone_autonomy.errors import InputError, faults_of
 from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
-from drone_autonomy.sim.fields import Array, Image, Rng, log_uniform, pick
+from drone_autonomy.sim.fields import Array, Rng, log_uniform, pick
 from drone_autonomy.sim.ground.terrain import (
     BANK,
     BUILT,
@@ -23,6 +23,7 @@ from drone_autonomy.sim.ground.terrain import (
     WATER,
     Backdrop,
 )
+from drone_autonomy.values.frames import Image
 
 Kind = Literal["land", "water", "thermal"]
 

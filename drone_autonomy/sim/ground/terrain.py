@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_autonomy.perception.layout import TERRAINS
-from drone_autonomy.sim.fields import Array, Image, blend
+from drone_autonomy.sim.fields import Array, blend
+from drone_autonomy.values.frames import Image
 
 WATER, BANK, VEGETATION, BUILT, SNOW = map(
     TERRAINS.index, ("water", "bank", "vegetation", "built", "snow")
