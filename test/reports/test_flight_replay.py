@@ -131,7 +131,7 @@ def test_answers_wait_for_their_alert_and_for_the_entry_above(flight, out, tmp_p
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("- answer: maybe", "answer 1: answer: Input should be 'confirm'"),
+        ("- answer: maybe", "answer 1: answer: should be 'confirm'"),
         ("- {answer: confirm}\n- {answer: confirm, time: 3}", "answer 2: time: .*the keys are"),
         ("answer: confirm", "must hold a list"),
         ("- [", "cannot be read"),
