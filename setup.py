@@ -11,7 +11,7 @@ NO_GPU_WHEEL = "sys_platform != 'linux' or platform_machine != 'x86_64'"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Onboard autonomy for search-and-rescue drones that knows when it cannot see",
     license="Apache-2.0",
     python_requires=">=3.10",
