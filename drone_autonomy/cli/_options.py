@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,3 +55,4 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise InputError(
             f"{error.name} is not installed: in the checkout, run `pip install '.[{extra}]'`"
         ) from error
+    gc.freeze()  # or sweeping what torch imported would delay the exit by a second
