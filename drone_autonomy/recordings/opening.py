@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from drone_autonomy.errors import InputError
+from drone_autonomy.messages import topics
 from drone_autonomy.recordings.bag import Bag
 from drone_autonomy.recordings.camera_bag import read_camera_bag
 from drone_autonomy.recordings.flight_bag import is_flight_bag, read_flight_bag
@@ -36,6 +37,8 @@ class Choices:
     """A bag's camera."""
     remap: Mapping[str, str] = field(default_factory=dict)
     """The bag's topic for an input, such as `fix`."""
+    kept_frames: bool = False
+    """Of a flight recording, read the frames that it kept, and not its results."""
 
 
 @contextmanager
@@ -68,9 +71,12 @@ def _open_bag(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) 
     if choices.fps:
         raise InputError(f"--fps is for photos and video, and {path} is a bag with its own stamps")
     bag = files.enter_context(Bag(path.parent if path.name == "metadata.yaml" else path))
-    if is_flight_bag(bag) and choices.topic is None:
-        return read_flight_bag(bag)
-    return read_camera_bag(bag, geo, choices.topic, choices.remap)
+    topic = choices.topic
+    if is_flight_bag(bag) and topic is None:
+        if not choices.kept_frames:
+            return read_flight_bag(bag)
+        topic = topics.IMAGE_COMPRESSED.name
+    return read_camera_bag(bag, geo, topic, choices.remap)
 
 
 def _open_pictures(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) -> Recording:

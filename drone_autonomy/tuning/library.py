@@ -15,7 +15,6 @@ from pydantic import ConfigDict, TypeAdapter
 
 from drone_autonomy.errors import InputError
 from drone_autonomy.geo.earth import moved
-from drone_autonomy.messages import topics
 from drone_autonomy.perception.bundle import sha256
 from drone_autonomy.pipeline import Observer
 from drone_autonomy.recordings.opening import Choices, is_bag, open_recording
@@ -124,12 +123,9 @@ class Library:
 def pictures_of(path: Path, settings: Settings, choices: Choices) -> Iterator[tuple[int, Frame]]:
     """Yield a recording's frames with their numbers, in which damaged ones count."""
     choices = replace(choices, fps=None) if is_bag(path) else replace(choices, topic=None)
-    with open_recording(path, settings.geo, choices) as recording:
+    with open_recording(path, settings.geo, replace(choices, kept_frames=True)) as recording:
         if recording.kind == "photos":
             raise InputError(f"{path} has no timing: give the photos' rate with --fps")
-        if recording.kind == "flight recording":
-            yield from pictures_of(path, settings, Choices(topic=topics.IMAGE_COMPRESSED.name))
-            return
         pictures = (item for item in recording.items if isinstance(item, Shot | Dropped))
         for number, item in enumerate(pictures, 1):
             if isinstance(item, Shot):

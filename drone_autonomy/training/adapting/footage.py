@@ -12,7 +12,6 @@ from typing import NamedTuple
 import cv2
 
 from drone_autonomy.errors import InputError
-from drone_autonomy.messages import topics
 from drone_autonomy.recordings.bag import Bag
 from drone_autonomy.recordings.flight_bag import is_flight_bag
 from drone_autonomy.recordings.opening import Choices, is_bag, open_recording
@@ -110,9 +109,8 @@ class Footage:
         return dict(answered)
 
     def _shots(self) -> Iterator[Shot]:
-        choices, watch = self.choices, CameraWatch(frozen_after_s=math.inf)
-        if self.is_flight:
-            choices = replace(choices, topic=topics.IMAGE_COMPRESSED.name)
+        choices = replace(self.choices, kept_frames=True)
+        watch = CameraWatch(frozen_after_s=math.inf)
         with open_recording(self.source, self.settings.geo, choices) as recording:
             for item in recording.items:
                 if not isinstance(item, Shot | Dropped):
