@@ -18,6 +18,13 @@ Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.KEY=VALUE", help="Change one setting. Repeatable."),
 ]
+Source = Annotated[
+    Path, typer.Argument(metavar="INPUT", help="A bag, a video, a folder of photos or a photo.")
+]
+Fps = Annotated[
+    float | None, typer.Option(help="Take photos as a sequence at this rate, or retime a video.")
+]
+BagCamera = Annotated[str | None, typer.Option(help="The camera, if a bag has several.")]
 Namespace = Annotated[str, typer.Option(help="The drone's name, such as drone_1.")]
 CameraTopic = Annotated[
     str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Backgrounds, Config, Credits, Overrides, needs_extra
+from drone_autonomy.cli._options import (
+    Backgrounds,
+    BagCamera,
+    Config,
+    Credits,
+    Overrides,
+    needs_extra,
+)
 from drone_autonomy.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +29,7 @@ def command(
         list[Path] | None,
         typer.Option(help="A bag, video or photos of the site with nobody in view. Repeatable."),
     ] = None,
-    topic: Annotated[str | None, typer.Option(help="The camera, if a bag has several.")] = None,
+    topic: BagCamera = None,
     old: Annotated[
         Path | None, typer.Option(help="Labelled images of other places, which must not suffer.")
     ] = None,

@@ -6,20 +6,15 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import BagCamera, Config, Fps, Overrides, Source
 
 
 def command(
-    source: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="A bag, a video or a folder of photos.")
-    ],
+    source: Source,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the COCO dataset.")],
     count: Annotated[int, typer.Option(min=1, help="How many frames to pick.")] = 30,
-    fps: Annotated[
-        float | None,
-        typer.Option(help="Take photos as a sequence at this rate, or retime a video."),
-    ] = None,
-    topic: Annotated[str | None, typer.Option(help="The camera, if a bag has several.")] = None,
+    fps: Fps = None,
+    topic: BagCamera = None,
     answers: Annotated[
         Path | None, typer.Option(help="The operator's answers, as `replay` takes them.")
     ] = None,

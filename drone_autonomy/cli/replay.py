@@ -5,20 +5,23 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides, Overwrite, progress_bar
+from drone_autonomy.cli._options import (
+    BagCamera,
+    Config,
+    Fps,
+    Overrides,
+    Overwrite,
+    Source,
+    progress_bar,
+)
 from drone_autonomy.errors import InputError
 
 
 def command(
-    source: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="A bag, a video, a folder of photos or a photo.")
-    ],
+    source: Source,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    fps: Annotated[
-        float | None,
-        typer.Option(help="Take photos as a sequence at this rate, or retime a video."),
-    ] = None,
-    topic: Annotated[str | None, typer.Option(help="The camera, if a bag has several.")] = None,
+    fps: Fps = None,
+    topic: BagCamera = None,
     remap: Annotated[
         list[str] | None,
         typer.Option(metavar="INPUT=TOPIC", help="A bag's topic for fix, gimbal and so on."),
