@@ -71,11 +71,10 @@ def _open_bag(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) 
     if choices.fps:
         raise InputError(f"--fps is for photos and video, and {path} is a bag with its own stamps")
     bag = files.enter_context(Bag(path.parent if path.name == "metadata.yaml" else path))
-    topic = choices.topic
-    if is_flight_bag(bag) and topic is None:
-        if not choices.kept_frames:
-            return read_flight_bag(bag)
-        topic = topics.IMAGE_COMPRESSED.name
+    is_flight = is_flight_bag(bag)
+    topic = topics.IMAGE_COMPRESSED.name if is_flight and choices.kept_frames else choices.topic
+    if is_flight and topic is None:
+        return read_flight_bag(bag)
     return read_camera_bag(bag, geo, topic, choices.remap)
 
 
