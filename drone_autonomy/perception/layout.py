@@ -27,5 +27,7 @@ FEATURE_GROUPS = {
 }
 """The parts of a scene's features, from the network's shallow layers to its region head."""
 
+BLIND_BELOW = 0.5
+"""Weather blinds the network if it leaves under this share of the people found in clear air."""
 MATCH_IOU = 0.3
 """A detection that overlaps a person this much has found them: a searcher needs no tighter box."""

@@ -22,8 +22,8 @@ RENDERED = "rendered"
 RENDER_SIDE = 512
 FALSE, LEFT_OUT = -1, -2
 """A detection of nobody; and one that counts neither way: a duplicate, or in an ignored region."""
-BLIND_BELOW, SIGHTED_FROM = 0.5, 0.8
-"""The share of its clean picture's recall that a spoiled picture keeps."""
+SIGHTED_FROM = 0.8
+"""The share of its clean picture's recall that a spoiled picture keeps, if it is sighted."""
 
 _Result = TypeVar("_Result")
 _Item = TypeVar("_Item")

@@ -16,6 +16,7 @@ from pydantic import ConfigDict, TypeAdapter
 from drone_autonomy.errors import InputError
 from drone_autonomy.geo.earth import moved
 from drone_autonomy.perception.bundle import sha256
+from drone_autonomy.perception.layout import BLIND_BELOW
 from drone_autonomy.pipeline import Observer
 from drone_autonomy.recordings.opening import Choices, is_bag, open_recording
 from drone_autonomy.recordings.recording import Dropped, Shot
@@ -33,7 +34,6 @@ FORMAT_VERSION = 1
 """Part of each stored flight's name, as is the release, so an older one is never misread."""
 THRESHOLDS = DecisionSettings(alert_threshold=0.35, detect_threshold=0.7)
 """Perception always runs under these, so that what is stored serves any sweep."""
-BLIND_SHARE = 0.5
 
 Probe = tuple[Image, Image, Sequence[Box]]
 """A picture in clear air, the same in weather, and the people in both."""
@@ -99,7 +99,7 @@ class Library:
             return len({person_under(each.box, people) for each in alerting} - {None})
 
         counts = [(found(clear, boxes), found(spoiled, boxes)) for clear, spoiled, boxes in probes]
-        return sum(kept for _, kept in counts) < BLIND_SHARE * sum(all_ for all_, _ in counts)
+        return sum(kept for _, kept in counts) < BLIND_BELOW * sum(all_ for all_, _ in counts)
 
     def kept(self, source: object, make: Callable[[], Tape]) -> Tape:
         """Read the tape of what `source` describes, or make and store it."""

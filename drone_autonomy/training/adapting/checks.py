@@ -69,7 +69,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, trials: Sequence[Trial[Sight]], calibration: Calibration) -> "Tally":
         people, false = [], []
-        for trial, boxes, scores in (_found(trial, calibration) for trial in trials):
+        for trial, boxes, scores in (Found.calibrated(trial, calibration) for trial in trials):
             matches = trial.match(boxes, scores)
             people.append(matches.best_score)
             false.append(scores[matches.person == FALSE])
@@ -88,17 +88,13 @@ class Figures(NamedTuple):
 def figures_by_source(
     trials: Sequence[Trial[Sight]], calibration: Calibration, threshold: float
 ) -> dict[str, Figures]:
-    ap50 = ap50_by_source(_found(trial, calibration) for trial in trials)
+    ap50 = ap50_by_source(Found.calibrated(trial, calibration) for trial in trials)
     figures = {}
     for source, own in grouped(trials, lambda trial: trial.source).items():
         tally = Tally.of(own, calibration)
         found, false = (int((scores > threshold).sum()) for scores in tally)
         figures[source] = Figures(ap50.get(source, 0.0), len(tally.people), found, false)
     return figures
-
-
-def _found(trial: Trial[Sight], calibration: Calibration) -> Found:
-    return Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result.candidates))
 
 
 @dataclass(frozen=True)

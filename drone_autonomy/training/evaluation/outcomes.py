@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from drone_autonomy.perception.canvas import Floats
+from drone_autonomy.perception.layout import BLIND_BELOW
 from drone_autonomy.reliability.calibration import Z_90
 from drone_autonomy.reliability.model import Model
 from drone_autonomy.reliability.monitor import Monitor
 from drone_autonomy.settings import Settings
 from drone_autonomy.training.trials import (
-    BLIND_BELOW,
     CLEAN,
     LEFT_OUT,
     SIGHTED_FROM,

@@ -9,6 +9,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from drone_autonomy.perception.canvas import Floats
+from drone_autonomy.perception.detector import Sight
+from drone_autonomy.reliability.calibration import Calibration
 from drone_autonomy.training.trials import Trial, grouped
 
 
@@ -18,6 +20,11 @@ class Found(NamedTuple):
     trial: Trial[Any]
     boxes: Floats
     scores: Floats
+
+    @classmethod
+    def calibrated(cls, trial: Trial[Sight], calibration: Calibration) -> "Found":
+        candidates = trial.result.candidates
+        return cls(trial, candidates.boxes, calibration.scores(candidates))
 
 
 def ap50_by_source(pictures: Iterable[Found]) -> dict[str, float]:

@@ -56,9 +56,7 @@ def _fit(seen: Survey, novelty: str) -> Fit:
     calibration = fit_calibration(novelty, seen.training, seen.held_out)
     scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
     scores = ap50_by_source(
-        Found(trial, trial.result.candidates.boxes, calibration.scores(trial.result.candidates))
-        for trial in seen.held_out
-        if trial.condition == CLEAN
+        Found.calibrated(trial, calibration) for trial in seen.held_out if trial.condition == CLEAN
     )
     return Fit(calibration, scene, scores)
 

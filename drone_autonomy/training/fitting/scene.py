@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from drone_autonomy.perception.canvas import Floats
 from drone_autonomy.perception.detector import Sight
-from drone_autonomy.perception.layout import TAGS, TERRAINS
+from drone_autonomy.perception.layout import BLIND_BELOW, TAGS, TERRAINS
 from drone_autonomy.reliability.calibration import Calibration
 from drone_autonomy.reliability.fitted import Affine, Committee
 from drone_autonomy.reliability.recall import LADDER, RecallModel, with_size
@@ -19,7 +19,6 @@ from drone_autonomy.sim import weather
 from drone_autonomy.training.fitting.estimators import committee, even_sources, linear, side_by_side
 from drone_autonomy.training.fitting.novelty import fit_frame_novelty
 from drone_autonomy.training.trials import (
-    BLIND_BELOW,
     CLEAN,
     FALSE,
     SIGHTED_FROM,
