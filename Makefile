@@ -32,7 +32,7 @@ sim: install $(GAZEBO)
 	$(BIN)/drone-autonomy sim --gazebo .tools/gazebo
 
 bench: install $(PEERS)
-	$(BIN)/python benchmarks/speed.py --peers .tools/peers/bin/python $(VIDEO)
+	$(BIN)/python -m benchmarks.core.speed --peers .tools/peers/bin/python $(VIDEO)
 
 # What the safety case knows of the shipped bundle. A CPU is slow in float16, so it spoils fewer.
 evidence: install
@@ -40,7 +40,7 @@ evidence: install
 	$(EVALUATE) --spoil 12 --set detector.precision=int8 --out out/evidence/int8
 	$(EVALUATE) --spoil 3 --set detector.precision=float16 --out out/evidence/float16
 	for each in int8 float16; do \
-		cp out/evidence/$$each/evidence.json drone_autonomy/safety/shipped/$$each.json; done
+		cp out/evidence/$$each/evidence.json drone_autonomy/lab/safety/shipped/$$each.json; done
 
 install: .venv/.installed .venv/.messages
 
@@ -74,7 +74,7 @@ $(GAZEBO):
 		--channel conda-forge python=3.11 gz-sim=10.1 gz-transport-python gz-msgs-python
 
 # Ultralytics is under the AGPL, so the peers stay in an environment of their own.
-$(PEERS): benchmarks/peers.txt | $(UV)
+$(PEERS): benchmarks/core/peers.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/peers
 	$(UV) pip install --quiet --python .tools/peers --requirements $<
 	@touch $@

@@ -5,7 +5,13 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "drone_autonomy"
-NODES = ["decision", "ground_station", "mavlink", "perception", "player"]
+NODES = {
+    "decision": "onboard",
+    "mavlink": "onboard",
+    "perception": "onboard",
+    "ground_station": "ground",
+    "player": "reports",
+}
 HAS_GPU_WHEEL = "sys_platform == 'linux' and platform_machine == 'x86_64'"
 NO_GPU_WHEEL = "sys_platform != 'linux' or platform_machine != 'x86_64'"
 
@@ -71,7 +77,7 @@ setup(
     entry_points={
         "console_scripts": [
             "drone-autonomy = drone_autonomy.cli:main",
-            *(f"{node}_node = {NAME}.ros.{node}_node:main" for node in NODES),
+            *(f"{node}_node = {NAME}.{part}.{node}_node:main" for node, part in NODES.items()),
         ]
     },
 )

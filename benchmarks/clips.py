@@ -9,12 +9,12 @@ import av
 import cv2
 import numpy as np
 
-from drone_autonomy.reliability.model import Model
-from drone_autonomy.settings.detector import DetectorSettings
+from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.settings.detector import DetectorSettings
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Figure, Scenario
 from drone_autonomy.sim.world import Demand
-from drone_autonomy.values.frames import Image
 
 FPS = 30
 CLIP_FRAMES = 30
@@ -42,7 +42,7 @@ class Scenes:
         model = Model(DetectorSettings(threads=1))
 
         def person_px(picture: Image) -> Any:
-            return np.array(max(model.look(picture)[1], key=lambda each: each.score).box.centre)
+            return np.array(max(model.detect(picture)[1], key=lambda each: each.score).box.centre)
 
         pictures = pictures_of(video, SCENE_SIZE)
         self._waters = [picture[-PATCH_PX:, :PATCH_PX].copy() for picture in pictures]

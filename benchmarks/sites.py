@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.sim import casting
 from drone_autonomy.sim.fields import Rng, log_uniform
 from drone_autonomy.sim.figures.solids import Colour, Paint, moved, turn_z
@@ -15,8 +17,6 @@ from drone_autonomy.sim.ground import backdrops
 from drone_autonomy.sim.ground.photos import Grounds
 from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
-from drone_autonomy.values.frames import Image
-from drone_autonomy.values.geometry import Box
 
 SIDE_PX = 384
 GRID_PX = 96

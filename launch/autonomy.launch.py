@@ -3,9 +3,9 @@
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from drone_autonomy.messages.topics import camera_remappings
-from drone_autonomy.ros.launching import Launch, common_arguments
-from drone_autonomy.ros.processes import onboard_nodes
+from drone_autonomy.io.messages.topics import camera_remappings
+from drone_autonomy.onboard.launching import Launch, common_arguments
+from drone_autonomy.onboard.supervisor import onboard_nodes
 from launch import LaunchContext, LaunchDescription
 
 

@@ -3,7 +3,7 @@
 from launch.actions import OpaqueFunction
 from launch_ros.actions import Node
 
-from drone_autonomy.ros.launching import Launch, common_arguments
+from drone_autonomy.onboard.launching import Launch, common_arguments
 from launch import LaunchContext, LaunchDescription
 
 

@@ -3,7 +3,7 @@
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from drone_autonomy.ros.launching import Launch, common_arguments, scratch_folder
+from drone_autonomy.onboard.launching import Launch, common_arguments, scratch_folder
 from launch import LaunchContext, LaunchDescription
 
 

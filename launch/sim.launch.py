@@ -4,7 +4,7 @@ import sys
 
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 
-from drone_autonomy.ros.launching import Launch, common_arguments, scratch_folder
+from drone_autonomy.onboard.launching import Launch, common_arguments, scratch_folder
 from drone_autonomy.sim.gazebo.trial import DRONE, find_scenario
 from drone_autonomy.sim.scenario import load_scenario
 from launch import Action, LaunchContext, LaunchDescription

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from drone_autonomy.perception.pictures import take_picture
-from drone_autonomy.values.geometry import Box
+from drone_autonomy.core.tracking.pictures import take_picture
+from drone_autonomy.core.types.geometry import Box
 
 WATER = (110, 100, 60)
 ORANGE, RED, BLUE, GREEN = (20, 120, 250), (30, 30, 200), (190, 70, 30), (50, 160, 40)

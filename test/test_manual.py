@@ -8,8 +8,8 @@ import pytest
 import typer
 
 from drone_autonomy.cli import build_app
-from drone_autonomy.settings import Settings
-from drone_autonomy.settings.loading import flatten
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.settings.loading import flatten
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted(ROOT.glob("docs/*.md"))
@@ -84,7 +84,7 @@ def test_commands_take_the_options_that_they_are_shown_with(page):
 
 @each_page
 def test_options_that_stand_alone_belong_to_a_command_or_a_benchmark(page):
-    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("benchmarks/*.py"))
+    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("benchmarks/**/*.py"))
     alone = set(quoted(page, f"^(?:[a-z-]+ )?({OPTION.pattern})"))
     assert alone - options_of(CLI) - set(OPTION.findall(sources)) == set()
 
@@ -94,7 +94,7 @@ def test_files_modules_and_make_targets_exist(page):
     launch_files = [f"launch/{name}" for name in quoted(page, r"\w+\.launch\.py")]
     paths = quoted(page, OWN_PATH) + launch_files
     assert [path for path in paths if not (ROOT / path).exists()] == []
-    modules = quoted(page, r"(?:python -m|from) (drone_autonomy[\w.]*)")
+    modules = quoted(page, r"(?:python -m|from) ((?:drone_autonomy|benchmarks)[\w.]*)")
     assert [name for name in modules if not importlib.util.find_spec(name)] == []
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
     assert set(quoted(page, r"^make ([\w-]+)")) - set(targets) == set()

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 USAGE_ERROR = 2
 INTERRUPTED = 130

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress

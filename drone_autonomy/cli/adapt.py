@@ -13,10 +13,10 @@ from drone_autonomy.cli._options import (
     Overrides,
     needs_extra,
 )
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 if TYPE_CHECKING:
-    from drone_autonomy.training.adapting.checks import Comparison
+    from drone_autonomy.lab.adapting.checks import Comparison
 
 
 def command(
@@ -44,16 +44,16 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Fine-tune a bundle to your site. It is written only if old scenes did not suffer."""
-    from drone_autonomy.recordings.opening import Choices
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.opening import Choices
 
     if not (labels or empty):
         raise InputError("give --labels, or footage with nobody in it as --empty, or both")
     settings = load_settings(config, overrides)
     with needs_extra("train,evaluate"):
-        from drone_autonomy.training.adapting.adapt import IGNORED, Effort, HarmError, adapt
-        from drone_autonomy.training.adapting.footage import Footage
-        from drone_autonomy.training.adapting.material import Material
+        from drone_autonomy.lab.adapting.adapt import IGNORED, Effort, HarmError, adapt
+        from drone_autonomy.lab.adapting.footage import Footage
+        from drone_autonomy.lab.adapting.material import Material
 
     footage = [Footage(source, settings, Choices(topic=topic)) for source in empty or ()]
     material = Material(labels or (), footage, old, backgrounds)

@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Fit scores, uncertainty, coverage and expected recall to a network, making it a bundle."""
     with needs_extra("evaluate"):
-        from drone_autonomy.training.fitting.calibrate import calibrate
+        from drone_autonomy.lab.fitting.calibrate import calibrate
 
     card = calibrate(
         folder,

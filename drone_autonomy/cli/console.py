@@ -22,9 +22,9 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Supervise the drones from a browser."""
-    from drone_autonomy.console.access import TOKEN_VARIABLE, Access
-    from drone_autonomy.ros.processes import Nodes
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.ground.console.access import TOKEN_VARIABLE, Access
+    from drone_autonomy.onboard.supervisor import Nodes
 
     given = {"fleet.host": host, "fleet.port": port}
     options = [f"{name}={value}" for name, value in given.items() if value is not None]

@@ -8,7 +8,7 @@ import typer
 from drone_autonomy.cli._options import Config, Overrides, OverwriteElsewhere
 
 if TYPE_CHECKING:
-    from drone_autonomy.values.decisions import Answer, Decision
+    from drone_autonomy.core.types.decisions import Answer, Decision
 
 DEFAULT_OUT = Path("out/demo")
 
@@ -23,8 +23,8 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Fly a short rendered river search, and print each decision."""
-    from drone_autonomy.ros.processes import require_ros
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.onboard.supervisor import require_ros
 
     require_ros()
     from drone_autonomy.sim import demo
@@ -44,7 +44,7 @@ def command(
 
 
 def narrate(drone: str, event: "Decision | Answer") -> None:
-    from drone_autonomy.values.decisions import Answer
+    from drone_autonomy.core.types.decisions import Answer
 
     if isinstance(event, Answer):
         typer.secho(f"{'':8}  operator: {event.verdict.value.replace('_', ' ')}", fg="cyan")

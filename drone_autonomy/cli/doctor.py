@@ -16,13 +16,13 @@ def command(
     seconds: Annotated[float, typer.Option(min=1, max=600, help="How long to listen.")] = 5,
 ) -> None:
     """Check a drone before it flies, and say how to mend each fault. Exits with 1 if any."""
-    from drone_autonomy.ros.processes import require_ros
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.onboard.supervisor import require_ros
 
     settings = load_settings(config, overrides)
     require_ros()
-    from drone_autonomy.ros.doctor import check_network, check_rules, check_survey
-    from drone_autonomy.ros.doctor_survey import take_survey
+    from drone_autonomy.onboard.doctor import check_network, check_rules, check_survey
+    from drone_autonomy.onboard.topic_probe import take_survey
 
     survey = take_survey(settings, namespace, image, seconds, use_sim_time=use_sim_time)
     findings = [

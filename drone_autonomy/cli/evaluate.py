@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides, needs_extra
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 
 def command(
@@ -28,13 +28,14 @@ def command(
     """Measure a bundle's accuracy, calibration and sense of its own blindness."""
     from pydantic_core import to_json
 
-    from drone_autonomy.reliability.model import Model
-    from drone_autonomy.safety import counts
-    from drone_autonomy.settings.loading import load_settings
-    from drone_autonomy.training.datasets import read_dataset
+    from drone_autonomy.core.detection.detector import Model
+    from drone_autonomy.core.reliability.scene import scene_model
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.lab.safety import counts
+    from drone_autonomy.lab.training.datasets import read_dataset
 
     with needs_extra("evaluate"):
-        from drone_autonomy.training.evaluation import counting, evaluate, plots, printing
+        from drone_autonomy.lab.evaluation import counting, evaluate, plots, printing
 
     if out and any(out.glob("*")):
         raise InputError(f"{out} is not empty: choose another folder")
@@ -45,7 +46,7 @@ def command(
     if out:
         out.mkdir(parents=True, exist_ok=True)  # a bad path must not cost the whole run
     frames = evaluate.judge(evaluate.plans(images, spoil, renders), settings)
-    tables = evaluate.tables(frames, len(images), settings, model.scene)
+    tables = evaluate.tables(frames, len(images), settings, scene_model(model))
     for title, table in tables.items():
         printing.print_table(title, table)
     typer.echo(f"mean AP50 {tables['Clean images']['overall']['AP50']:.3f}")

@@ -22,10 +22,10 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Pick the frames of a flight most worth labelling, as COCO for CVAT or Label Studio."""
-    from drone_autonomy.recordings.opening import Choices
-    from drone_autonomy.settings.loading import load_settings
-    from drone_autonomy.training.adapting.footage import Footage
-    from drone_autonomy.training.adapting.picking import CATEGORIES, LABELS, pick
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.opening import Choices
+    from drone_autonomy.lab.adapting.footage import Footage
+    from drone_autonomy.lab.adapting.picking import CATEGORIES, LABELS, pick
 
     footage = Footage(source, load_settings(config, overrides), Choices(fps, topic))
     picked = pick(footage, out, count, answers)

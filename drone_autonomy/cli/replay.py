@@ -14,7 +14,7 @@ from drone_autonomy.cli._options import (
     Source,
     progress_bar,
 )
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 
 def command(
@@ -34,9 +34,9 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a recording through perception and the rules, and write a report. Needs no ROS."""
+    from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.reports.destination import REPORT
     from drone_autonomy.reports.replay import pass_on_interruption, replay
-    from drone_autonomy.settings.loading import load_settings
 
     if not all("=" in pair for pair in remap or ()):
         raise InputError("--remap takes INPUT=TOPIC, such as fix=/mavros/global_position/global")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 if TYPE_CHECKING:
-    from drone_autonomy.decision.checker import Report
-    from drone_autonomy.decision.rules import RuleBook
+    from drone_autonomy.core.rules.checker import Report
+    from drone_autonomy.core.rules.rule_book import RuleBook
 
 command = typer.Typer(help="Check, draw and explain the rules that the drone flies by.")
 
@@ -28,7 +28,7 @@ def _list_commands(context: typer.Context) -> None:
 @command.command()
 def check(file: File = None, config: Config = None, overrides: Overrides = None) -> None:
     """Explore every mode, event and threshold region. Exit 1 with a counter-example."""
-    from drone_autonomy.decision.views import verdicts
+    from drone_autonomy.core.rules.views import verdicts
 
     book, report = _checked(file, config, overrides)
     _print(verdicts(book, report))
@@ -38,7 +38,7 @@ def check(file: File = None, config: Config = None, overrides: Overrides = None)
 @command.command()
 def diagram(file: File = None, config: Config = None, overrides: Overrides = None) -> None:
     """Print the state diagram, in Mermaid."""
-    from drone_autonomy.decision import views
+    from drone_autonomy.core.rules import views
 
     _print(views.diagram(*_checked(file, config, overrides)))
 
@@ -50,8 +50,8 @@ def explain(
     rules: Annotated[Path | None, typer.Option(help="The rule file that was flown.")] = None,
 ) -> None:
     """Show each logged decision beside its rule and the values that it saw."""
-    from drone_autonomy.decision.loading import SHIPPED_RULES, read_rules
-    from drone_autonomy.decision.views import explanation
+    from drone_autonomy.core.rules.loading import SHIPPED_RULES, read_rules
+    from drone_autonomy.core.rules.views import explanation
 
     book = read_rules(rules or SHIPPED_RULES)
     path = events / "events.jsonl" if events.is_dir() else events
@@ -71,7 +71,7 @@ def explain(
 @command.command()
 def show() -> None:
     """Print the rule file that ships, to start your own from."""
-    from drone_autonomy.decision.loading import SHIPPED_RULES, read_rules
+    from drone_autonomy.core.rules.loading import SHIPPED_RULES, read_rules
 
     typer.echo(read_rules(SHIPPED_RULES).text)
 
@@ -79,7 +79,7 @@ def show() -> None:
 @command.command()
 def words() -> None:
     """List all that a rule can say."""
-    from drone_autonomy.decision import views
+    from drone_autonomy.core.rules import views
 
     _print(views.words())
 
@@ -87,8 +87,8 @@ def words() -> None:
 def _checked(
     file: Path | None, config: Path | None, overrides: list[str] | None
 ) -> "tuple[RuleBook, Report]":
-    from drone_autonomy.decision.loading import check_rules, read_rules, rules_path
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.rules.loading import check_rules, read_rules, rules_path
+    from drone_autonomy.core.settings.loading import load_settings
 
     settings = load_settings(config, overrides).decision
     book = read_rules(file or rules_path(settings))

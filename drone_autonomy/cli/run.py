@@ -13,9 +13,9 @@ def command(
     use_sim_time: UseSimTime = False,
 ) -> None:
     """Start the onboard nodes, and restart any that dies, until Ctrl-C."""
-    from drone_autonomy.messages.topics import camera_remappings
-    from drone_autonomy.ros.processes import Nodes
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.messages.topics import camera_remappings
+    from drone_autonomy.onboard.supervisor import Nodes
 
     ros_args = ["-p", f"use_sim_time:={use_sim_time}"]
     for name, source in camera_remappings(image):

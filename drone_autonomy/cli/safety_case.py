@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 PAGE = "safety-case.html"
 
@@ -24,11 +24,11 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Argue that a bundle, settings and rules are safe. Exit 1 where evidence contradicts that."""
-    from drone_autonomy.safety.argument import argue
-    from drone_autonomy.safety.findings import Status
-    from drone_autonomy.safety.page import render_page
-    from drone_autonomy.safety.subject import Subject
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.lab.safety.argument import argue
+    from drone_autonomy.lab.safety.findings import Status
+    from drone_autonomy.lab.safety.page import render_page
+    from drone_autonomy.lab.safety.subject import Subject
 
     if (out / PAGE).exists() and not overwrite:
         raise InputError(f"{out / PAGE} exists; name another folder, or add --overwrite")

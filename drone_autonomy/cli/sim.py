@@ -30,8 +30,8 @@ def command(
     overrides: Overrides = None,
 ) -> None:
     """Fly scenarios in Gazebo under the real nodes. Exits with 1 if one is not as expected."""
-    from drone_autonomy.ros.processes import require_ros
-    from drone_autonomy.settings.loading import load_settings
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.onboard.supervisor import require_ros
 
     require_ros()
     from drone_autonomy.sim.expectations import failures, longest_track

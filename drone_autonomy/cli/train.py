@@ -27,11 +27,11 @@ def command(
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fine-tune the detector on labelled images and rendered scenes, and export it to ONNX."""
-    from drone_autonomy.perception.bundle import DEFAULT_BUNDLE, WEIGHTS
+    from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS
 
     with needs_extra("train"):
-        from drone_autonomy.training.loop import Recipe
-        from drone_autonomy.training.train import train
+        from drone_autonomy.lab.training.loop import Recipe
+        from drone_autonomy.lab.training.train import train
 
     recipe = Recipe(steps, batch, learning_rate, seed, frozen)
     start = init or DEFAULT_BUNDLE / WEIGHTS

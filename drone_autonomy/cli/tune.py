@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides, Overwrite, needs_extra, progress_bar
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 
 
 def _above_zero(value: float) -> float:
@@ -43,16 +43,16 @@ def command(
 ) -> None:
     """Choose the rules' thresholds from labelled flights and a budget, and write a config file."""
     with needs_extra("evaluate"):
-        from drone_autonomy.tuning import outputs
-    from drone_autonomy.decision.loading import load_rules
-    from drone_autonomy.recordings.opening import Choices
-    from drone_autonomy.settings.loading import load_settings
+        from drone_autonomy.lab.tuning import outputs
+    from drone_autonomy.core.rules.loading import load_rules
+    from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.opening import Choices
+    from drone_autonomy.lab.tuning.labels import labels_of
+    from drone_autonomy.lab.tuning.library import Library
+    from drone_autonomy.lab.tuning.results import Budget
+    from drone_autonomy.lab.tuning.tune import tune
     from drone_autonomy.sim.sorties import Sortie
     from drone_autonomy.sim.weather import FITTED
-    from drone_autonomy.tuning.labels import labels_of
-    from drone_autonomy.tuning.library import Library
-    from drone_autonomy.tuning.results import Budget
-    from drone_autonomy.tuning.tune import tune
 
     settings, flights = load_settings(config, overrides), flights or []
     load_rules(settings.decision)

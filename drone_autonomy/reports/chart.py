@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.reports.digest import Case, Digest
 from drone_autonomy.reports.timeline import Slice
-from drone_autonomy.settings.decision import DecisionSettings
 
 _AXIS_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600)
 _MOST_AXIS_LABELS = 10

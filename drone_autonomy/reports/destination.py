@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from drone_autonomy.errors import InputError
-from drone_autonomy.recordings.opening import is_bag
-from drone_autonomy.reports.maps import EXPORTS
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.ground.exports import EXPORTS
+from drone_autonomy.io.opening import is_bag
 
 REPORT, SUMMARY = "report.html", "summary.json"
 FRAMES, EVENTS, BAG = "frames.jsonl", "events.jsonl", "bag"

@@ -4,16 +4,16 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from drone_autonomy.geo.search_map import SearchMap
-from drone_autonomy.perception.clothing import Match, match
-from drone_autonomy.recordings.recording import Dropped
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.decisions import Alert, Decision, Mode, State
+from drone_autonomy.core.types.description import read_description
+from drone_autonomy.core.types.geometry import LatLon
+from drone_autonomy.core.types.observations import Look
+from drone_autonomy.ground.clothing import Match, match
+from drone_autonomy.ground.search_map.grid import SearchMap
+from drone_autonomy.io.recording import Dropped
 from drone_autonomy.reports.step import Step
 from drone_autonomy.reports.timeline import Timeline
-from drone_autonomy.settings.geo import GeoSettings
-from drone_autonomy.values.decisions import Alert, Decision, Mode, State
-from drone_autonomy.values.description import read_description
-from drone_autonomy.values.geometry import LatLon
-from drone_autonomy.values.observations import Look
 
 LONGEST_STEP_S = 60.0
 """A longer step between two inputs is a clock that was set, and takes no time."""

@@ -7,15 +7,15 @@ from typing import Any
 
 from jinja2 import Environment
 
-from drone_autonomy.geo.survey import Survey
+from drone_autonomy.core.settings.decision import DecisionSettings
+from drone_autonomy.core.types.decisions import Alert, Priority, Verdict
+from drone_autonomy.ground.exports import EXPORTS
+from drone_autonomy.ground.exports.features import date_of
+from drone_autonomy.ground.exports.svg import to_svg
+from drone_autonomy.ground.search_map.survey import Survey
 from drone_autonomy.reports.chart import Chart, clock, words
 from drone_autonomy.reports.digest import BlindStretch, Case, Digest
-from drone_autonomy.reports.maps import EXPORTS
-from drone_autonomy.reports.maps.features import date_of
-from drone_autonomy.reports.maps.svg import to_svg
 from drone_autonomy.reports.pages import templates_of
-from drone_autonomy.settings.decision import DecisionSettings
-from drone_autonomy.values.decisions import Alert, Priority, Verdict
 
 MOST_CARDS = 60
 MOST_ROWS = 400

@@ -7,16 +7,16 @@ from typing import Any
 
 import cv2
 
-from drone_autonomy.messages import topics
-from drone_autonomy.messages.bags import ROSBAGS
-from drone_autonomy.messages.records import ReliabilityStamped
-from drone_autonomy.perception.overlay import draw_overlay
-from drone_autonomy.recordings.writer import BagWriter
+from drone_autonomy.core.types.decisions import Decision
+from drone_autonomy.core.types.detections import Detection
+from drone_autonomy.core.types.observations import Observation, Sighting
+from drone_autonomy.io.bags.writer import BagWriter
+from drone_autonomy.io.messages import topics
+from drone_autonomy.io.messages.bags import ROSBAGS
+from drone_autonomy.io.messages.records import ReliabilityStamped
+from drone_autonomy.io.overlay import draw_overlay
 from drone_autonomy.reports.destination import BAG, EVENTS, FRAMES
 from drone_autonomy.reports.step import Step
-from drone_autonomy.values.decisions import Decision
-from drone_autonomy.values.detections import Detection
-from drone_autonomy.values.observations import Observation, Sighting
 
 FORMAT_VERSION = 1
 """Of `summary.json` and of each line. A new key does not change it."""

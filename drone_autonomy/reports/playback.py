@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from drone_autonomy.errors import InputError
-from drone_autonomy.messages.records import DecisionInput, DecisionStart
-from drone_autonomy.recordings.answers import read_answers
-from drone_autonomy.recordings.opening import Choices, open_recording
-from drone_autonomy.recordings.recording import Dropped, Item, Recording, Shot
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
+from drone_autonomy.io.opening import Choices, open_recording
+from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
+from drone_autonomy.reports.answers import read_answers
 from drone_autonomy.reports.players import CameraPlayer, FlightPlayer, Player
 from drone_autonomy.reports.step import Step
-from drone_autonomy.settings import Settings
 
 
 class Playback:

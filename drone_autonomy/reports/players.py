@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from drone_autonomy.decision.decider import Decider
-from drone_autonomy.errors import InputError
-from drone_autonomy.messages.records import DecisionInput, DecisionStart
-from drone_autonomy.recordings.answers import ScriptedAnswer, ScriptedOperator
-from drone_autonomy.recordings.recording import Dropped, Item, Shot
+from drone_autonomy.core.decision.decider import Decider
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.settings.loading import unflatten
+from drone_autonomy.core.types.decisions import Answer, Decision, Input, Tick
+from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
+from drone_autonomy.io.recording import Dropped, Item, Shot
+from drone_autonomy.reports.answers import ScriptedAnswer, ScriptedOperator
 from drone_autonomy.reports.step import Step
-from drone_autonomy.settings import Settings
-from drone_autonomy.settings.loading import unflatten
-from drone_autonomy.values.decisions import Answer, Decision, Input, Tick
 
 TICK_S = 0.1
 MOST_TICKS = 6000
@@ -67,7 +67,7 @@ class CameraPlayer(Player):
     def __init__(
         self, settings: Settings, answers: Sequence[ScriptedAnswer] | None, *, stills: bool
     ) -> None:
-        from drone_autonomy.pipeline import Pipeline  # a flight recording needs no network
+        from drone_autonomy.core.pipeline import Pipeline  # a flight recording needs no network
 
         self._pipeline = Pipeline(settings)
         super().__init__(settings, self._pipeline.decider, answers)

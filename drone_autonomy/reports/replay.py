@@ -7,17 +7,17 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from drone_autonomy.recordings.opening import Choices
-from drone_autonomy.recordings.recording import Dropped, Item
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.ground.exports import write_exports
+from drone_autonomy.io.opening import Choices
+from drone_autonomy.io.recording import Dropped, Item
 from drone_autonomy.reports.destination import REPORT, SUMMARY, check_destination, make_room
 from drone_autonomy.reports.digest import Digest
 from drone_autonomy.reports.flight_report import render_report
 from drone_autonomy.reports.interruption import Interruption
 from drone_autonomy.reports.logs import Logs
-from drone_autonomy.reports.maps import write_exports
 from drone_autonomy.reports.playback import open_playback
 from drone_autonomy.reports.summary import summarise
-from drone_autonomy.settings import Settings
 
 
 def replay(

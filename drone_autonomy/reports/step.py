@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from drone_autonomy.recordings.recording import Shot
-from drone_autonomy.values.decisions import Input, Outcome
-from drone_autonomy.values.observations import Observation
+from drone_autonomy.core.types.decisions import Input, Outcome
+from drone_autonomy.core.types.observations import Observation
+from drone_autonomy.io.recording import Shot
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from drone_autonomy.recordings.recording import Recording
+from drone_autonomy.io.recording import Recording
 from drone_autonomy.reports.digest import Case, Digest
 from drone_autonomy.reports.logs import FORMAT_VERSION
 from drone_autonomy.reports.players import Player

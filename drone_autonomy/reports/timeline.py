@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from drone_autonomy.core.types.decisions import Mode
 from drone_autonomy.reports.step import Step
-from drone_autonomy.values.decisions import Mode
 
 MAX_SLICES = 1000
 

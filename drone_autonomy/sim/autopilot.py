@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from drone_autonomy.flight.aircraft import Aircraft
-from drone_autonomy.flight.guidance import Guidance
-from drone_autonomy.geo import earth, rotation
-from drone_autonomy.settings.flight import FlightSettings
+from drone_autonomy.core.geo import earth, rotation
+from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.types.decisions import FlightCommand
+from drone_autonomy.onboard.flight.aircraft import Aircraft
+from drone_autonomy.onboard.flight.guidance import Guidance
 from drone_autonomy.sim.fields import Array
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.world import CAMERA_TILT_RAD, FRAME_S, ORIGIN, Demand, Snapshot
-from drone_autonomy.values.decisions import FlightCommand
 
 POSITION_GAIN_PER_S = 0.7
 HEADING_GAIN_PER_S = 1.5

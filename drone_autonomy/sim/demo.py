@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import pass_on_interruption, replay
-from drone_autonomy.ros.simulation import simulator
-from drone_autonomy.settings import Settings
 from drone_autonomy.sim.expectations import failures
 from drone_autonomy.sim.flight import Flight, Listener, fly
-from drone_autonomy.sim.hangar import Hangar, hangar
+from drone_autonomy.sim.launcher import Hangar, hangar
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Scenario, load_scenario
+from drone_autonomy.sim.sim_node import simulator
 
 SCENARIO = Path(__file__).with_name("demo.yaml")
 DRONE = "drone_1"

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator
 from itertools import combinations
 
-from drone_autonomy.geo import earth
-from drone_autonomy.geo.rotation import to_compass
-from drone_autonomy.geo.search_map import SearchMap
-from drone_autonomy.settings.geo import GeoSettings
+from drone_autonomy.core.geo import earth
+from drone_autonomy.core.geo.rotation import to_compass
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.decisions import Action, Alert
+from drone_autonomy.core.types.observations import Look
+from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.sim.logbook import Logbook
 from drone_autonomy.sim.river import place_of
 from drone_autonomy.sim.scenario import Expected, Figure, Following, Scenario
 from drone_autonomy.sim.world import ORIGIN
-from drone_autonomy.values.decisions import Action, Alert
-from drone_autonomy.values.observations import Look
 
 DEFAULT_GEO = GeoSettings()
 

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from drone_autonomy.values.frames import Image
+from drone_autonomy.core.types.frames import Image
 
 Rng: TypeAlias = np.random.Generator
 Array: TypeAlias = NDArray[Any]  # OpenCV's annotations do not keep the element type

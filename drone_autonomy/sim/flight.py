@@ -11,17 +11,17 @@ from functools import partial
 
 import cv2
 
-from drone_autonomy.errors import InputError
-from drone_autonomy.flight.instruments import Attitude, Fix
-from drone_autonomy.messages import topics
-from drone_autonomy.ros.simulation import DroneTopics, Simulator
-from drone_autonomy.settings import Settings
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.types.decisions import Answer, Decision, Supervision
+from drone_autonomy.io.messages import topics
+from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix
 from drone_autonomy.sim.autopilot import Autopilot
 from drone_autonomy.sim.logbook import Logbook, ScriptedOperator
 from drone_autonomy.sim.scenario import Scenario
+from drone_autonomy.sim.sim_node import DroneTopics, Simulator
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, World, camera_enu
-from drone_autonomy.values.decisions import Answer, Decision, Supervision
 
 PATIENCE_S = 90.0
 """How long the nodes may take to start, or to answer one frame."""

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from drone_autonomy.core.types.decisions import Alert, Answer, Decision, FlightCommand, State
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.sim.scenario import Reply
-from drone_autonomy.values.decisions import Alert, Answer, Decision, FlightCommand, State
-from drone_autonomy.values.observations import Observation
 
 
 @dataclass

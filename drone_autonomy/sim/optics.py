@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.fields import Array, Rng, Shape, blur, grain, three, through_jpeg, to_bytes
-from drone_autonomy.values.frames import Image
 
 
 @dataclass(frozen=True)

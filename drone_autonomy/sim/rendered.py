@@ -7,15 +7,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from drone_autonomy.geo import rotation
+from drone_autonomy.core.geo import rotation
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.sim import river
 from drone_autonomy.sim.fields import Array, grain, to_bytes
 from drone_autonomy.sim.figures.solids import Solid, moved, turn_z
 from drone_autonomy.sim.figures.sprites import Immersion, Light, draw
 from drone_autonomy.sim.scenario import Scenario, Spot
 from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, Snapshot, camera_enu
-from drone_autonomy.values.frames import Image
-from drone_autonomy.values.geometry import Box
 
 _LIGHT = Light(river.SUN, ambient=0.7, tint=np.ones(3), shadow=0.45)
 _NOISE = 1.5

@@ -10,6 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.fields import Array, Rng, blend, clouds, flat, pick, step, three, to_bytes
 from drone_autonomy.sim.figures import poses, wild_props
 from drone_autonomy.sim.figures.bodies import afloat, body
@@ -18,7 +19,6 @@ from drone_autonomy.sim.figures.wardrobe import Outfit, safety, street_clothes, 
 from drone_autonomy.sim.ground import land
 from drone_autonomy.sim.ground.water import wave_slopes
 from drone_autonomy.sim.scenario import Figure
-from drone_autonomy.values.frames import Image
 
 REACH_M = 72.0
 """The side of the textures, which cover east from 0 to this, and north evenly about 0."""

@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from drone_autonomy.errors import InputError, faults_of
-from drone_autonomy.settings.loading import load_settings, read_file
-from drone_autonomy.settings.section import Section, Share
+from drone_autonomy.core.errors import InputError, faults_of
+from drone_autonomy.core.settings.loading import load_settings, read_file
+from drone_autonomy.core.settings.section import Section, Share
+from drone_autonomy.core.types.decisions import Mode, Verdict
 from drone_autonomy.sim.weather import TAGS
-from drone_autonomy.values.decisions import Mode, Verdict
 
 Metres = Annotated[float, Field(ge=-5000, le=5000)]
 Spot = tuple[Metres, Metres]

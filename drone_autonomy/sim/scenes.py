@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drone_autonomy.perception.layout import TERRAINS
+from drone_autonomy.core.detection.layout import TERRAINS
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim import casting
 from drone_autonomy.sim.casting import Posture
 from drone_autonomy.sim.fields import Rng, blur, log_uniform, pick, to_bytes
@@ -17,7 +18,6 @@ from drone_autonomy.sim.ground.photos import GroundPhoto, Grounds, background_ph
 from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 from drone_autonomy.sim.optics import Optics
 from drone_autonomy.sim.staging import Placed, Stage
-from drone_autonomy.values.frames import Image
 
 __all__ = [
     "BACKDROPS",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.scenario import Weather
 from drone_autonomy.sim.weather import spoil
 from drone_autonomy.sim.world import Snapshot
-from drone_autonomy.values.frames import Image
 
 EDGE_M = 6.0
 """Weather thickens over this distance before its stretch, and thins after it."""

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from drone_autonomy.core.types.frames import Frame, Image, Pose
+from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.sim import casting, river
 from drone_autonomy.sim.fields import Rng, flat, pick, through_jpeg, to_bytes
 from drone_autonomy.sim.ground.water import water, water_colour
@@ -17,8 +19,6 @@ from drone_autonomy.sim.rendered import RenderedWorld, Thing, Water
 from drone_autonomy.sim.scenario import Scenario, Spot, Weather
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, CAMERA_TILT_RAD, FRAME_S, Demand, Snapshot, camera_enu
-from drone_autonomy.values.frames import Frame, Image, Pose
-from drone_autonomy.values.geometry import Box
 
 DURATION_S, SPEED_MPS = 20.0, 8.0
 HEIGHTS_M = (25.0, 60.0)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from drone_autonomy.reliability.camera import is_thermal
+from drone_autonomy.core.reliability.camera import is_thermal
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.faults import air, lens, light, sensor
 from drone_autonomy.sim.fields import Array, Rng, to_bytes
-from drone_autonomy.values.frames import Image
 
 _Fault = Callable[[Array, float, Rng], Array]
 

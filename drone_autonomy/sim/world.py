@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from drone_autonomy.geo import earth, rotation
-from drone_autonomy.geo.camera import camera_from_fov
-from drone_autonomy.values.frames import Image
-from drone_autonomy.values.geometry import LatLon, Quaternion
+from drone_autonomy.core.geo import earth, rotation
+from drone_autonomy.core.geo.camera import camera_from_fov
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import LatLon, Quaternion
 
 FRAME_S = 0.2
 ORIGIN = LatLon(41.67, -86.25)

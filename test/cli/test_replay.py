@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from drone_autonomy.recordings.bag import Bag
-from test.recordings.made import noise, write_video
+from drone_autonomy.io.bags.bag import Bag
+from test.io.made import noise, write_video
 from test.reports.flown import lines
 from test.waiting import wait_for
 

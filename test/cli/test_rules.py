@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from drone_autonomy.cli.rules import command
-from drone_autonomy.errors import InputError
-from test.decision.helpers import RULES, without
+from drone_autonomy.core.errors import InputError
+from test.core.decision.helpers import RULES, without
 
 AR3 = {"stamp": 4.2, "rule": "AR3", "priority": "low", "sighting": 3, "mode": "searching"}
 SAW = {"stage": "new", "score": "0.5", "alert_threshold": "0.35", "detect_threshold": "0.7"}

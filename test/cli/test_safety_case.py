@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from drone_autonomy.decision.loading import SHIPPED_RULES
-from drone_autonomy.perception.bundle import Bundle
-from test.ros.ground_station import chromium
+from drone_autonomy.core.detection.bundle import Bundle
+from drone_autonomy.core.rules.loading import SHIPPED_RULES
+from test.ground.ground_station import chromium
 
 RECKLESS = "--set=decision.detect_threshold=0.02", "--set=decision.alert_threshold=0.01"
 MARKUP = "<img src=x onerror=alert(1)>"

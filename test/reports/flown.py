@@ -11,19 +11,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from drone_autonomy.decision.decider import Decider
-from drone_autonomy.geo.camera import camera_from_fov
-from drone_autonomy.geo.earth import moved
-from drone_autonomy.geo.rotation import from_compass
-from drone_autonomy.messages import topics
-from drone_autonomy.messages.records import DecisionInput, DecisionStart
-from drone_autonomy.recordings.writer import BagWriter
-from drone_autonomy.settings import Settings
-from drone_autonomy.values.decisions import Answer, Verdict
-from drone_autonomy.values.frames import Pose
-from drone_autonomy.values.geometry import Box, LatLon, Place
-from drone_autonomy.values.observations import Observation, Picture, Sighting
-from drone_autonomy.values.reliability import Level, Reliability
+from drone_autonomy.core.decision.decider import Decider
+from drone_autonomy.core.geo.camera import camera_from_fov
+from drone_autonomy.core.geo.earth import moved
+from drone_autonomy.core.geo.rotation import from_compass
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.types.decisions import Answer, Verdict
+from drone_autonomy.core.types.frames import Pose
+from drone_autonomy.core.types.geometry import Box, LatLon, Place
+from drone_autonomy.core.types.observations import Observation, Picture, Sighting
+from drone_autonomy.core.types.reliability import Level, Reliability
+from drone_autonomy.io.bags.writer import BagWriter
+from drone_autonomy.io.messages import topics
+from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
 
 START_S = 1_700_000_000.0
 HOME = LatLon(41.67, -86.25)

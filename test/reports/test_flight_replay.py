@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from drone_autonomy.decision.loading import SHIPPED_RULES
-from drone_autonomy.errors import InputError
-from drone_autonomy.messages.convert import from_message
-from drone_autonomy.recordings.bag import Bag
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.rules.loading import SHIPPED_RULES
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.types.decisions import Alert
+from drone_autonomy.io.bags.bag import Bag
+from drone_autonomy.io.messages.convert import from_message
 from drone_autonomy.reports.replay import replay
-from drone_autonomy.settings.loading import load_settings
-from drone_autonomy.values.decisions import Alert
 from test.reports.flown import START_S, lines, record, seen, short_search
 
 DATA = Path(__file__).with_name("data")

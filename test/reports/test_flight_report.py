@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.types.decisions import Mode, Outcome, State
 from drone_autonomy.reports.chart import clock
 from drone_autonomy.reports.replay import replay
 from drone_autonomy.reports.step import Step
 from drone_autonomy.reports.timeline import MAX_SLICES, Timeline
-from drone_autonomy.settings.loading import load_settings
-from drone_autonomy.values.decisions import Mode, Outcome, State
 from test.reports.flown import CLEAR, JPEG, SNOW, record, seen, short_search
 
 MARKUP = "<img src=x onerror=alert(1)></script>"

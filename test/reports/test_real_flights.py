@@ -5,10 +5,10 @@ import cv2
 import numpy as np
 import pytest
 
+from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.reports.replay import replay
-from drone_autonomy.settings.loading import load_settings
 from drone_autonomy.sim.weather import spoil
-from test.recordings.made import read
+from test.io.made import read
 from test.reports.flown import lines
 
 

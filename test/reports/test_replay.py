@@ -3,15 +3,15 @@ import signal
 import cv2
 import pytest
 
-from drone_autonomy.errors import InputError
-from drone_autonomy.messages.bags import ROSBAGS, typestore
-from drone_autonomy.messages.convert import to_message
-from drone_autonomy.recordings.bag import Bag
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.types.decisions import Authority
+from drone_autonomy.io.bags.bag import Bag
+from drone_autonomy.io.messages.bags import ROSBAGS, typestore
+from drone_autonomy.io.messages.convert import to_message
 from drone_autonomy.reports.replay import replay
-from drone_autonomy.settings.loading import load_settings
-from drone_autonomy.values.decisions import Authority
-from test.recordings import made
-from test.recordings.made import HERE, START_S, camera_entries, image, noise, write_bag
+from test.io import made
+from test.io.made import HERE, START_S, camera_entries, image, noise, write_bag
 from test.reports.flown import lines
 
 AT_ONCE = ["decision.startup_s=0"]

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.types.decisions import Answer, Verdict
+from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.reports.replay import replay
-from drone_autonomy.settings.loading import load_settings
-from drone_autonomy.values.decisions import Answer, Verdict
-from drone_autonomy.values.detections import Posture
 from test.close_ups import BLUE, GREEN, ORANGE, RED, close_up
 from test.reports.flown import lines, record, seen
 

@@ -2,13 +2,9 @@ import math
 
 import pytest
 
-from drone_autonomy.geo import earth
-from drone_autonomy.geo.rotation import from_compass
-from drone_autonomy.sim.expectations import failures
-from drone_autonomy.sim.logbook import Logbook
-from drone_autonomy.sim.scenario import Scenario
-from drone_autonomy.sim.world import CAMERA, ORIGIN
-from drone_autonomy.values.decisions import (
+from drone_autonomy.core.geo import earth
+from drone_autonomy.core.geo.rotation import from_compass
+from drone_autonomy.core.types.decisions import (
     Action,
     Alert,
     Decision,
@@ -17,10 +13,14 @@ from drone_autonomy.values.decisions import (
     Priority,
     State,
 )
-from drone_autonomy.values.frames import Pose
-from drone_autonomy.values.geometry import Place
-from drone_autonomy.values.observations import Observation, Picture
-from drone_autonomy.values.reliability import Reliability
+from drone_autonomy.core.types.frames import Pose
+from drone_autonomy.core.types.geometry import Place
+from drone_autonomy.core.types.observations import Observation, Picture
+from drone_autonomy.core.types.reliability import Reliability
+from drone_autonomy.sim.expectations import failures
+from drone_autonomy.sim.logbook import Logbook
+from drone_autonomy.sim.scenario import Scenario
+from drone_autonomy.sim.world import CAMERA, ORIGIN
 
 
 def look(stamp_s, heading_rad):

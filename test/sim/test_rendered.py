@@ -4,18 +4,18 @@ import cv2
 import numpy as np
 import pytest
 
-from drone_autonomy.geo import earth
-from drone_autonomy.geo.projection import view_of
-from drone_autonomy.settings.flight import FlightSettings
+from drone_autonomy.core.geo import earth
+from drone_autonomy.core.geo.projection import view_of
+from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.types.decisions import Action, Decision, FlightCommand, Mode
+from drone_autonomy.core.types.frames import Pose
+from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.sim.autopilot import Autopilot
 from drone_autonomy.sim.logbook import ScriptedOperator
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Reply, Scenario, Weather
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, ORIGIN, Demand, camera_enu
-from drone_autonomy.values.decisions import Action, Decision, FlightCommand, Mode
-from drone_autonomy.values.frames import Pose
-from drone_autonomy.values.geometry import Place
 
 
 def scenario(**fields):

@@ -1,6 +1,6 @@
 import pytest
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 from drone_autonomy.sim.scenario import load_scenario
 
 CLEAN = """\

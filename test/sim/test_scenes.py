@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 from drone_autonomy.sim.figures.solids import Paint, ball, block, rod
 from drone_autonomy.sim.figures.sprites import Light, draw, looking_down
 from drone_autonomy.sim.scenes import (

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import pass_on_interruption, replay
-from drone_autonomy.ros.simulation import simulator
-from drone_autonomy.settings import Settings
 from drone_autonomy.sim.flight import Flight, Listener, fly
 from drone_autonomy.sim.gazebo.world import GazeboWorld, Installation
-from drone_autonomy.sim.hangar import hangar
+from drone_autonomy.sim.launcher import hangar
 from drone_autonomy.sim.logbook import Logbook
 from drone_autonomy.sim.scenario import Scenario
+from drone_autonomy.sim.sim_node import simulator
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("scenarios").glob("*.yaml"))}
 DRONE = "sim"

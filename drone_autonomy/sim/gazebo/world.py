@@ -14,13 +14,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from drone_autonomy.errors import InputError
-from drone_autonomy.geo.rotation import matrix
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.geo.rotation import matrix
+from drone_autonomy.core.types.geometry import Quaternion
 from drone_autonomy.sim.fields import grain, to_bytes
 from drone_autonomy.sim.gazebo.scenery import PHYSICS_STEP_S, write_world
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, Snapshot
-from drone_autonomy.values.geometry import Quaternion
 
 BRIDGE = Path(__file__).with_name("bridge.py")
 OWN_PREFIX = Path(__file__).parents[3] / ".tools" / "gazebo"

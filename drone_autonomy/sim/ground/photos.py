@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from drone_autonomy.errors import InputError, faults_of
-from drone_autonomy.recordings.pictures import PHOTO_SUFFIXES, read_image
+from drone_autonomy.core.errors import InputError, faults_of
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.io.pictures import PHOTO_SUFFIXES, read_image
 from drone_autonomy.sim.fields import Array, Rng, log_uniform, pick
 from drone_autonomy.sim.ground.terrain import (
     BANK,
@@ -23,7 +24,6 @@ from drone_autonomy.sim.ground.terrain import (
     WATER,
     Backdrop,
 )
-from drone_autonomy.values.frames import Image
 
 Kind = Literal["land", "water", "thermal"]
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drone_autonomy.perception.layout import TERRAINS
+from drone_autonomy.core.detection.layout import TERRAINS
+from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.fields import Array, blend
-from drone_autonomy.values.frames import Image
 
 WATER, BANK, VEGETATION, BUILT, SNOW = map(
     TERRAINS.index, ("water", "bank", "vegetation", "built", "snow")

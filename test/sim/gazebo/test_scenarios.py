@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from drone_autonomy.errors import InputError
+from drone_autonomy.core.errors import InputError
 from drone_autonomy.sim.gazebo.trial import SHIPPED, check_folders
 from drone_autonomy.sim.scenario import Expected, load_scenario
 

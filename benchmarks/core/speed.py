@@ -1,0 +1,142 @@
+"""Time the whole job, from a decoded frame to a decision, beside detectors that only detect.
+
+With no --peers it times this project alone: that is the command for a Jetson.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+
+from benchmarks.clips import encode, pictures_of
+from benchmarks.processes import run
+from drone_autonomy.core.decision.decider import Decider
+from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.runtime import Runtime
+from drone_autonomy.core.pipeline import Pipeline
+from drone_autonomy.core.reliability.monitor import Monitor
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.tracking.sightings import Sightings
+from drone_autonomy.core.types.frames import Frame, Image
+
+FULL_HD, ULTRA_HD = (1920, 1080), (3840, 2160)
+WARM_UP = 2
+VIDEO_FRAMES = 300
+STAGES = {
+    "network": (Runtime, "run"),
+    "network and boxes": (Model, "look"),
+    "reliability": (Monitor, "judge"),
+    "tracking": (Sightings, "update"),
+    "decision": (Decider, "step"),
+    "whole job": (Pipeline, "step"),
+}
+CPU_PEERS = [
+    ("yolo11n", "onnx"),
+    ("yolo26n", "onnx"),
+    ("yolo26n", "openvino"),
+    ("yolo26n", "openvino-int8"),
+]
+
+
+@contextmanager
+def stopwatches() -> Iterator[dict[str, list[float]]]:
+    """Time each call of each stage, leaving what it does unchanged."""
+    times_ms = defaultdict(list)
+
+    def timed(name: str, work: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            started_s = time.perf_counter()
+            result = work(*arguments, **options)
+            times_ms[name].append(1000 * (time.perf_counter() - started_s))
+            return result
+
+        return call
+
+    with ExitStack() as patches:
+        for name, (owner, method) in STAGES.items():
+            patches.enter_context(patch.object(owner, method, timed(name, getattr(owner, method))))
+        yield times_ms
+
+
+def show(name: str, times_ms: list[float], ours_ms: float | None = None) -> float:
+    median, slow = np.percentile(times_ms, (50, 95))
+    ratio = f"  ours is {median / ours_ms:.1f}x" if ours_ms else ""
+    print(f"  {name:30}{median:8.2f} ms  p95 {slow:8.2f} ms {1000 / median:8.1f} frames/s{ratio}")
+    return median
+
+
+def time_ours(settings: Settings, pictures: list[Image]) -> tuple[str, float]:
+    pipeline = Pipeline(settings)
+    with stopwatches() as times_ms:
+        for index, picture in enumerate(pictures[:WARM_UP] + pictures):
+            pipeline.step(Frame(index / 10, picture))
+    print(f"{pictures[0].shape[1]}x{pictures[0].shape[0]} on {pipeline.observer.provider}")
+    medians = [show(name, times_ms[name][WARM_UP:]) for name in STAGES]
+    return pipeline.observer.provider, medians[-1]
+
+
+def run_peer(python: Path, *arguments: object) -> str:
+    folder = python.absolute().parents[1] / "exports"
+    folder.mkdir(exist_ok=True)
+    command = [python.absolute(), Path(__file__).absolute().with_name("peers.py"), *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return done.stdout.splitlines()[-1]
+
+
+def time_peers(
+    python: Path, peers: list[tuple[str, str]], job: str, frames: Path, ours_ms: float
+) -> None:
+    for name, form in peers:
+        times_ms = json.loads(run_peer(python, name, form, job, frames))
+        show(f"{name}, {form}, {job}", times_ms, ours_ms)
+
+
+def time_video(python: Path, video: Path) -> None:
+    ours_s = run("replay", video, "--out", f"{video}.out").wall_s
+    started_s = time.perf_counter()
+    run_peer(python, *CPU_PEERS[0], "video", video)
+    peer_s = time.perf_counter() - started_s
+    print(f"{VIDEO_FRAMES} frames of 1080p video, whole process")
+    print(
+        f"  replay {ours_s:.1f} s, yolo11n on onnx {peer_s:.1f} s: ours is {peer_s / ours_s:.1f}x"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("video", type=Path, nargs="?", help="real frames; else a rendered river")
+    parser.add_argument("--peers", type=Path, help="the Python of the peers' environment")
+    parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE")
+    options = parser.parse_args()
+    settings, pictures = load_settings(None, options.set), pictures_of(options.video, FULL_HD)
+    large = [cv2.resize(picture, ULTRA_HD) for picture in pictures[:6]]
+    with tempfile.TemporaryDirectory() as scratch:
+        frames, video = Path(scratch, "frames.npy"), Path(scratch, "video.mp4")
+        provider, ours_ms = time_ours(settings, pictures)
+        if options.peers:
+            np.save(frames, pictures[:40])
+            peers = CPU_PEERS if provider == "cpu" else [("yolo11n", "onnx-fp16")]
+            time_peers(options.peers, peers, "predict", frames, ours_ms)
+        ours_ms = time_ours(settings, large)[1]
+        if options.peers and provider == "cpu":
+            np.save(frames, large)
+            time_peers(options.peers, CPU_PEERS[:1], "tiled", frames, ours_ms)
+            encode(video, pictures, VIDEO_FRAMES)
+            time_video(options.peers, video)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Sorts the operator's answers: new ones go to the rules; resent, late and stale ones do not."""
+
+from collections.abc import Callable
+
+from drone_autonomy.core.decision.alerts import Alerts
+from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.rules.machine import Asked
+from drone_autonomy.core.types.decisions import Answer, Receipt, Verdict
+
+MAX_RECEIPTS = 4096
+
+Obey = Callable[[Answer, Case], str]
+"""Acts on an answer, and says what became of it."""
+
+
+class Answers:
+    """Gives each answer one receipt, however often it arrives."""
+
+    def __init__(self, alerts: Alerts) -> None:
+        self._alerts = alerts
+        self._receipts: dict[tuple[str, str, Verdict], Receipt] = {}
+
+    def take(self, answer: Answer, obey: Obey) -> Receipt:
+        key = answer.id, answer.alert, answer.verdict
+        receipt = self._receipts.get(key) or self._judge(answer, obey)
+        if answer.id:
+            self._receipts[key] = receipt
+            if len(self._receipts) > MAX_RECEIPTS:
+                del self._receipts[next(iter(self._receipts))]
+        return receipt
+
+    def _judge(self, answer: Answer, obey: Obey) -> Receipt:
+        case, verdict = self._alerts.cases.get(answer.alert), answer.verdict
+        if case is None:
+            return Receipt(accepted=False, message=f"There is no alert {answer.alert!r}.")
+        if verdict is Verdict.RELEASE and case.released:
+            return Receipt(accepted=True, message="It was already released.")
+        if case.asked is Asked.CLOSED and not (verdict is Verdict.RELEASE and case.confirmed):
+            outcome = "confirmed" if case.confirmed else "rejected"
+            return Receipt(accepted=verdict is case.verdict, message=f"It was already {outcome}.")
+        seen = answer.seen_priority or case.priority
+        if verdict is Verdict.REJECT and case.priority.rank > seen.rank:
+            return Receipt(accepted=False, message="It has become more urgent since. Look again.")
+        if case.sighting is not None:
+            return Receipt(accepted=True, message=obey(answer, case))
+        if verdict not in (Verdict.CONFIRM, Verdict.REJECT):
+            return Receipt(accepted=False, message="This alert is about the drone, not a sighting.")
+        case.verdict, case.asked = verdict, Asked.CLOSED
+        self._alerts.note(case)
+        return Receipt(accepted=True, message="Acknowledged.")

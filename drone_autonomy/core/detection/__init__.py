@@ -1,0 +1,1 @@
+"""Pictures to detections: the model bundle, ONNX Runtime and score calibration."""

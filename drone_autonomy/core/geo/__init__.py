@@ -1,0 +1,1 @@
+"""Pixels and telemetry to ground positions."""

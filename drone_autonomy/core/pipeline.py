@@ -1,0 +1,100 @@
+"""The core in order: one frame in, one step out. Time arrives with the inputs."""
+
+import math
+
+from drone_autonomy.core.decision.decider import Decider
+from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.runtime import NetworkError
+from drone_autonomy.core.reliability.canopy import canopy
+from drone_autonomy.core.reliability.monitor import Monitor, discounted
+from drone_autonomy.core.reliability.scene import scene_model
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.tracking.sightings import Sightings
+from drone_autonomy.core.types.decisions import Outcome
+from drone_autonomy.core.types.frames import Frame
+from drone_autonomy.core.types.observations import Observation
+
+JUMP_BACK_S = 0.5
+"""A stamp this much earlier than the last is a new run, as when a bag loops."""
+
+
+class Observer:
+    """Perception and reliability: what is in a frame, and whether to believe it."""
+
+    def __init__(self, settings: Settings, run: int = 0) -> None:
+        self._settings = settings
+        self._model = Model(settings.detector)
+        scene_model(self._model)  # a damaged bundle is refused now, not at the first frame
+        self.bundle = self._model.bundle
+        self._stamp_s = -math.inf
+        self._begin(run)
+
+    @property
+    def provider(self) -> str:
+        return self._model.runtime.provider
+
+    @property
+    def precision(self) -> str:
+        return self._model.runtime.precision
+
+    def restart(self) -> None:
+        """Forget the frames so far: the next is of another flight."""
+        self._begin(self._run + 1)
+
+    def observe(self, frame: Frame) -> Observation:
+        """Take the next frame of a video."""
+        if frame.stamp_s < self._stamp_s - JUMP_BACK_S:
+            self.restart()
+        self._stamp_s = frame.stamp_s
+        return self._observe(frame, steady=False)
+
+    def observe_photo(self, frame: Frame) -> Observation:
+        """Take a photo alone, as if it had been steadily in view."""
+        self.restart()
+        return self._observe(frame, steady=True)
+
+    def _begin(self, run: int) -> None:
+        self._run = run
+        self._sightings = Sightings(self._settings)
+        self._monitor = Monitor(self._settings)
+
+    def _observe(self, frame: Frame, *, steady: bool) -> Observation:
+        try:
+            sight, found = self._model.detect(frame.image)
+        except NetworkError as error:
+            found, trees = (), b""
+            reliability = self._monitor.fail(frame.stamp_s, str(error))
+        else:
+            reliability = self._monitor.judge(frame, sight, found, scene_model(self._model))
+            found = discounted(found, reliability.uncertainty)
+            trees = canopy(frame.image, sight) if frame.pose.position else b""
+        detections, sightings = self._sightings.update(frame, found, steady=steady)
+        return Observation(
+            stamp_s=frame.stamp_s,
+            width=frame.image.shape[1],
+            height=frame.image.shape[0],
+            detections=detections,
+            sightings=sightings,
+            reliability=reliability,
+            run=self._run,
+            camera=frame.camera,
+            pose=frame.pose,
+            canopy=trees,
+        )
+
+
+class Pipeline:
+    """The whole core in one process, on the camera's clock."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.observer = Observer(settings)
+        self.decider = Decider(settings.decision)
+
+    def step(self, frame: Frame) -> tuple[Observation, Outcome]:
+        observation = self.observer.observe(frame)
+        return observation, self.decider.step(frame.stamp_s, observation)
+
+    def step_photo(self, frame: Frame) -> tuple[Observation, Outcome]:
+        observation = self.observer.observe_photo(frame)
+        self.decider.new_scene()
+        return observation, self.decider.step(frame.stamp_s, observation)

@@ -1,0 +1,51 @@
+"""Expected recall: TPR(fpr | X), from the scores' distributions given the covariates X.
+
+After Abraham et al., 2021. Each distribution is regressed at a ladder of scores, so that it can
+take any shape: a person's score is mostly near 0 or near 1, and seldom between.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from drone_autonomy.core.detection.fitted import Affine, Committee, Fitted
+from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.core.types.detections import Detection
+
+LADDER = (0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 0.95)
+PERSON_SIZE_M = 0.9
+"""The root of the area of a box round a person, averaged over postures and views."""
+USUAL_SIZE_PX = 24.0
+SIZE_RANGE_PX = (4.0, 128.0)
+"""The sizes that recall is fitted on."""
+
+
+def person_size_px(ground_resolution_m: float | None, detections: Sequence[Detection]) -> float:
+    """Return how large a person would look: from telemetry, or else from those who were found."""
+    if ground_resolution_m:
+        return PERSON_SIZE_M / ground_resolution_m
+    sure = [each.box.width * each.box.height for each in detections if each.score > 0.5]
+    return float(np.exp(np.log([USUAL_SIZE_PX**2, *sure]).mean() / 2))
+
+
+def with_size(clues: Floats, size_px: float) -> Floats:
+    return np.append(clues, np.log(np.clip(size_px, *SIZE_RANGE_PX)))
+
+
+class RecallModel(Fitted):
+    """How matches and non-matches score."""
+
+    matches: Committee
+    """The chance that a person scores at least each rung of `LADDER`."""
+    non_matches: Affine
+    """The log of the false detections in a megapixel that score at least each rung."""
+
+    def expected(
+        self, clues: Floats, size_px: float, least_score: float, false_per_mpx: float
+    ) -> float:
+        """Return the recall at the score that keeps to `false_per_mpx`, or at `least_score`."""
+        log_rates = np.minimum.accumulate(self.non_matches(clues))
+        score = max(least_score, np.interp(-np.log(false_per_mpx), -log_rates, LADDER))
+        reached = np.minimum.accumulate(self.matches(with_size(clues, size_px)[None]).mean(0)[0])
+        resolved = min(1.0, size_px / SIZE_RANGE_PX[0]) ** 2
+        return float(resolved * np.interp(score, LADDER, reached))

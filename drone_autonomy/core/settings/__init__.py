@@ -1,0 +1,28 @@
+"""One model for every setting: ROS parameters, `--config`, `--set` and the reference page."""
+
+from drone_autonomy.core.settings.decision import DecisionSettings
+from drone_autonomy.core.settings.detector import DetectorSettings
+from drone_autonomy.core.settings.fleet import FleetSettings
+from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.settings.mavlink import MavlinkSettings
+from drone_autonomy.core.settings.recorder import RecorderSettings
+from drone_autonomy.core.settings.reliability import ReliabilitySettings
+from drone_autonomy.core.settings.ros import RosSettings
+from drone_autonomy.core.settings.section import Section
+from drone_autonomy.core.settings.tracking import TrackingSettings
+
+
+class Settings(Section):
+    """Every setting, by section."""
+
+    detector: DetectorSettings = DetectorSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    geo: GeoSettings = GeoSettings()
+    reliability: ReliabilitySettings = ReliabilitySettings()
+    decision: DecisionSettings = DecisionSettings()
+    flight: FlightSettings = FlightSettings()
+    mavlink: MavlinkSettings = MavlinkSettings()
+    fleet: FleetSettings = FleetSettings()
+    ros: RosSettings = RosSettings()
+    recorder: RecorderSettings = RecorderSettings()

@@ -1,0 +1,33 @@
+"""Settings of the autopilot link."""
+
+import re
+
+from pydantic import Field, field_validator
+
+from drone_autonomy.core.settings.section import Section
+
+
+class MavlinkSettings(Section):
+    """The link to a PX4 or ArduPilot multicopter."""
+
+    url: str = ""
+    """`udpin:HOST:PORT`, `udpout:HOST:PORT` or a serial device such as `/dev/ttyTHS1`. Empty means
+    no autopilot: the MAVLink node does not start."""
+    baud: int = Field(default=921_600, ge=9600, le=12_000_000)
+    """The serial device's bits a second."""
+    system_id: int = Field(default=1, ge=1, le=254)
+    """The aircraft's MAVLink system id. Every other system on the link is ignored."""
+    link_timeout_s: float = Field(default=3.0, ge=1.5, le=30)
+    """After this long without a heartbeat or a position, the node lets go."""
+    ack_timeout_s: float = Field(default=0.5, gt=0, le=5)
+    """How long to wait for an acknowledgement before a command is sent again."""
+    attempts: int = Field(default=5, ge=1, le=20)
+    """How many times a command is sent before the node gives up."""
+
+    @field_validator("url")
+    @classmethod
+    def _url_is_known(cls, url: str) -> str:
+        udp = re.fullmatch(r"udp(?:in|out):[\w.-]+:(\d+)", url)
+        if url and not url.startswith("/dev/") and not (udp and 0 < int(udp[1]) < 2**16):
+            raise ValueError("expected udpin:HOST:PORT, udpout:HOST:PORT or a device under /dev/")
+        return url

@@ -1,0 +1,138 @@
+"""Which boxes are one person, and which of them continue which track."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_autonomy.core.tracking.tracks import BRIEF_S, SETTLED_HITS, Track
+from drone_autonomy.core.types.detections import Detection
+
+GATE_SIGMAS = 3.0
+LEAST_SIZE = 0.008
+"""Of the picture's width. A head in the water is small, but moves as fast as a whole body."""
+SIZE_RATIO = 2.5
+"""Boxes that differ by more than this are different things, unless one lies on the other."""
+
+
+def leaders(detections: Sequence[Detection]) -> list[int]:
+    """Give each detection the index of the one that stands for its person.
+
+    A box that lies mostly inside a stronger one, or round it, is a duplicate or a part. The
+    detections must come strongest first.
+    """
+    left, top, width, height = np.array([each.box for each in detections]).reshape(-1, 4).T
+    right, bottom, area = left + width, top + height, width * height
+    across = np.minimum(right[:, None], right) - np.maximum(left[:, None], left)
+    weak, strong = np.nonzero(np.tril(across > 0, -1))
+    down = np.minimum(bottom[weak], bottom[strong]) - np.maximum(top[weak], top[strong])
+    smaller, larger = np.minimum(area[weak], area[strong]), np.maximum(area[weak], area[strong])
+    score = np.array([each.score for each in detections])
+    # A confident box inside a far larger one is rather a person on a raft, or one of a group.
+    ratio = np.where(score[weak] < 0.75 * score[strong], 10, 4)
+    part = (across[weak, strong] * down > 0.65 * smaller) & (larger <= ratio * smaller)
+    leader = list(range(len(detections)))
+    for index, stronger in zip(weak[part].tolist(), strong[part].tolist(), strict=True):
+        if leader[index] == index:
+            leader[index] = leader[stronger]
+    return leader
+
+
+def match(
+    tracks: Sequence[Track],
+    people: Sequence[Detection],
+    stamp_s: float,
+    picture_size: tuple[int, int],
+    looks_alike: Callable[[Track, Detection], bool],
+) -> dict[int, Track]:
+    """Pair indices of `people` with tracks, the likeliest pair first."""
+    if not tracks or not people:
+        return {}
+    least_px = LEAST_SIZE * picture_size[0]
+    x, y, size, usual, variance, unseen_s, standing, held = np.array(
+        [
+            (t.x_px, t.y_px, t.size_px, t.score,
+             t.wander_px(stamp_s, least_px) ** 2 + t.camera_variance_px,
+             stamp_s - t.last_seen_s, min(t.hits, 5) + 2 * t.streak, t.held)
+            for t in tracks
+        ]
+    ).T  # fmt: skip
+    their_x, their_y, their_size, score = _columns(people)
+    gate = GATE_SIGMAS * np.sqrt(variance)[:, None]
+    row, column = np.nonzero(np.abs(x[:, None] - their_x) < gate)
+    squared = (x[row] - their_x[column]) ** 2 + (y[row] - their_y[column]) ** 2
+    size_gap = np.abs(np.log(their_size[column] / size[row]))
+    score_gap = np.abs(np.log(score[column] / (usual[row] + 1e-6)))
+    density = np.exp(-squared / (2 * variance[row])) / (2 * math.pi * variance[row])
+
+    # Among glitter something always lies in the gate, so a match must beat chance.
+    rivals = np.searchsorted(np.sort(-score), -0.8 * score, side="right")
+    beats_chance = density * math.prod(picture_size) > 2 * rivals[column] - 1
+    lost = unseen_s[row] > BRIEF_S
+    plausible = beats_chance & (size_gap < math.log(SIZE_RATIO)) & ~(lost & (score_gap > 1.0))
+    on_top = squared < (np.maximum(size[row], their_size[column]) / 2) ** 2
+    allowed = (squared < GATE_SIGMAS**2 * variance[row]) & (plausible | on_top & (size_gap < 1.5))
+
+    fit = density * np.exp(-2 * size_gap - score_gap) * score[column] * standing[row]
+    # Tracks that the operator knows of choose first, so that a stray box cannot take their place.
+    turn = np.where(held[row] > 0, lost, 2)
+    order = np.lexsort((-fit, turn))
+    order = order[allowed[order]]
+    pairs: dict[int, Track] = {}
+    taken = set()
+    for index, person in zip(row[order].tolist(), column[order].tolist(), strict=True):
+        track = tracks[index]
+        if index not in taken and person not in pairs and looks_alike(track, people[person]):
+            pairs[person] = track
+            taken.add(index)
+    return pairs
+
+
+def common_shift(
+    voters: Sequence[Track],
+    people: Sequence[Detection],
+    step_s: float,
+    picture_size: tuple[int, int],
+) -> tuple[tuple[float, float], bool] | None:
+    """Find the camera's pan from the people alone: the shift that lays most tracks on detections.
+
+    Also says whether the shift is ordinary for the time that passed, rather than a sudden pan.
+    """
+    voters = sorted(voters, key=lambda t: -t.score * t.streak)[:8]
+    if not voters or not people:
+        return None
+    x, y, size, usual, streak, misses = np.array(
+        [(t.x_px, t.y_px, t.size_px, t.score, t.streak, t.misses) for t in voters]
+    ).T
+    their_x, their_y, their_size, score = _columns(people)
+    likeness = np.minimum(score / (usual[:, None] + 1e-6), 1)
+    alike = (np.abs(np.log(their_size / size[:, None])) < 0.6) & (likeness > 0.5)
+    if not alike.any():
+        return None
+    # Steps in the picture as complex numbers: a row for each voter, its 24 shortest.
+    steps = np.where(alike, their_x - x[:, None] + 1j * (their_y - y[:, None]), 1e6)
+    nearest = np.arange(len(voters))[:, None], np.argsort(np.abs(steps))[:, :24]
+    shifts = steps[nearest][alike[nearest]]
+    slack = np.maximum(size, LEAST_SIZE * picture_size[0]) * (0.7 + step_s)
+    misfit = np.abs(shifts[:, None, None] - steps[nearest]) / slack[:, None]
+    backing = (np.maximum(1 - misfit**2, 0) * likeness[nearest]).max(axis=2)
+    support = backing @ (usual * streak) ** 2 / (((usual * streak) ** 2).sum() + 1e-9)
+    best = int(np.argmax(support - 0.3 * np.abs(shifts) / picture_size[0]))
+    shift, backers = complex(shifts[best]), backing[best] > 0
+
+    # Among many look-alikes some shift always fits, so it must be unlikely to be chance.
+    count = int(backers.sum())
+    crowding = math.pi * alike[backers].sum() / count / math.prod(picture_size)
+    coincidence = (crowding * slack[backers].max() ** 2) ** (count - 1)
+    formation = len(shifts) * math.comb(len(voters) - 1, count - 1) * coincidence < 0.01
+    settled = ((streak >= SETTLED_HITS) & (misses == 0) & (backing[best] > 0.75)).any()
+    near = crowding * abs(shift) ** 2 / count < (0.6 if settled else 0.02 + 0.3 * step_s)
+    if support[best] > 0.3 and (formation or near):
+        return (shift.real, shift.imag), abs(shift) < picture_size[0] * (0.03 + 0.5 * step_s)
+    return None
+
+
+def _columns(people: Sequence[Detection]) -> NDArray[np.float64]:
+    rows = [(*p.box.centre, max(p.box.width, p.box.height, 1.0), p.score + 1e-6) for p in people]
+    return np.array(rows).T

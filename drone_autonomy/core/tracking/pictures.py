@@ -1,0 +1,83 @@
+"""The two small pictures by which an operator judges a candidate."""
+
+import math
+
+import cv2
+import numpy as np
+
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.observations import Picture
+
+CROP_SIZE = (160, 160)
+CONTEXT_SIZE = (320, 240)
+CROP_BYTES = 5_000
+CONTEXT_BYTES = 11_000
+MARKER_BGR = (0, 255, 255)
+
+
+def take_picture(image: Image, box: Box, stamp_s: float) -> Picture:
+    """Return a close-up with nothing drawn on it, and its surroundings with a marker."""
+    size_px = max(box.width, box.height)
+    crop = _close_up(image, box, max(2.2 * size_px, 48))
+    context = _surroundings(image, box, max(10 * size_px, 480))
+    return Picture(stamp_s, _jpeg(crop, CROP_BYTES), _jpeg(context, CONTEXT_BYTES))
+
+
+def mean_colour(image: Image, box: Box) -> tuple[float, ...]:
+    """Return the mean colour of the middle of a box, where the background matters least."""
+    left, top = max(int(box.left + box.width / 4), 0), max(int(box.top + box.height / 4), 0)
+    middle = image[top : top + int(box.height / 2) + 1, left : left + int(box.width / 2) + 1]
+    return tuple(cv2.mean(middle)[:3]) if middle.size else (0.0, 0.0, 0.0)
+
+
+def shrunk(image: Image, size: tuple[int, int]) -> Image:
+    """Return a smaller copy. Two cheap steps alias little, at a tenth of the cost of averaging."""
+    width, height = size
+    if image.shape[1] <= 2 * width:
+        return np.asarray(cv2.resize(image, size), np.uint8)
+    doubled = cv2.resize(image, (2 * width, 2 * height))
+    return np.asarray(cv2.resize(doubled, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def _close_up(image: Image, box: Box, span_px: float) -> Image:
+    """Keep the box in the middle, where its colours are read. Beyond the frame is plain colour."""
+    rows, columns = image.shape[:2]
+    half = math.ceil(min(span_px, max(rows, columns)) / 2)
+    x, y = np.clip(box.centre, 0, (columns - 1, rows - 1)).round().astype(int).tolist()
+    cut = image[max(y - half, 0) : y + half, max(x - half, 0) : x + half]
+    beyond = half - y, y + half - rows, half - x, x + half - columns
+    top, bottom, left, right = (max(each, 0) for each in beyond)
+    fill = cv2.mean(cut)
+    whole = cv2.copyMakeBorder(cut, top, bottom, left, right, cv2.BORDER_CONSTANT, value=fill)
+    return _scaled(np.asarray(whole, np.uint8), CROP_SIZE)
+
+
+def _surroundings(image: Image, box: Box, span_px: float) -> Image:
+    """Cut out `span_px` of width round a box, slid to stay inside the frame, and mark the box."""
+    rows, columns = image.shape[:2]
+    width = min(round(span_px), columns)
+    height = min(round(span_px * CONTEXT_SIZE[1] / CONTEXT_SIZE[0]), rows)
+    x_px, y_px = box.centre
+    left = min(max(round(x_px - width / 2), 0), columns - width)
+    top = min(max(round(y_px - height / 2), 0), rows - height)
+    zoom = min(CONTEXT_SIZE[0] / width, CONTEXT_SIZE[1] / height)
+    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
+    window = _scaled(image[top : top + height, left : left + width], size)
+    x, y, across, down = (round(part * zoom) for part in (box.left - left, box.top - top, *box[2:]))
+    cv2.rectangle(window, (x - 5, y - 5), (x + across + 5, y + down + 5), MARKER_BGR)
+    return window
+
+
+def _scaled(image: Image, size: tuple[int, int]) -> Image:
+    if size[0] > image.shape[1]:
+        return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+    return shrunk(image, size)
+
+
+def _jpeg(image: Image, budget_bytes: int) -> bytes:
+    for quality in (80, 55, 30):
+        data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        if len(data) <= budget_bytes:
+            break
+    return data.tobytes()

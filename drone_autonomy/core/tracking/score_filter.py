@@ -1,0 +1,89 @@
+"""A sighting's score, gathered over frames.
+
+Frames a moment apart share their mistakes, so scores are averaged and never multiplied: a log that
+scores 0.4 in a thousand frames is still 0.4.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.tracking.tracks import BRIEF_S
+from drone_autonomy.core.types.detections import Detection, Posture
+
+LONGEST_STEP_S = 0.5
+"""One frame stands for no more time than this, however long the camera was silent."""
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """What one frame is worth. It is the same for every sighting."""
+
+    step_s: float
+    fade: float
+    confirm_s: float
+    glimpse_share: float
+    """Scales a lone frame, so that it alerts exactly when it scores enough to track."""
+    glimpse_cap: float
+
+    @classmethod
+    def of(cls, step_s: float, settings: Settings) -> "Weighing":
+        alert, detect = settings.decision.alert_threshold, settings.decision.detect_threshold
+        step_s = min(step_s, LONGEST_STEP_S)
+        fade = math.exp(-step_s / settings.tracking.average_s)
+        share = max(alert, 0.01) / detect
+        return cls(step_s, fade, settings.tracking.confirm_s, share, (alert + detect) / 2)
+
+
+@dataclass(slots=True)
+class Evidence:
+    """The average of a candidate's scores, discounted until it has been seen for long enough."""
+
+    score: float = 0.0
+    uncertainty: float = 1.0
+    _total: float = 0.0
+    _frames: float = 0.0
+    _level: float = 0.0
+    _steady_s: float = 0.0
+    _unseen_s: float = math.inf
+    _recent: tuple[float, float] = (0.0, 0.0)
+    _postures: dict[Posture, float] = field(default_factory=dict)
+
+    @property
+    def posture(self) -> Posture:
+        """The posture of most recent frames, if there is one."""
+        most = sum(self._postures.values()) / 2
+        return next((key for key, votes in self._postures.items() if votes > most), Posture.PERSON)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whoever surfaces now starts afresh, not under the frames in which they were below."""
+        return self._unseen_s > BRIEF_S
+
+    def see(self, found: Detection, weighing: Weighing, *, guessed: bool) -> None:
+        if self.is_spent:
+            self._total = self._frames = self._level = self._steady_s = 0.0
+            self._recent = (0.0, 0.0)
+        elif self._unseen_s == 0 and not guessed:
+            self._steady_s += weighing.step_s
+        self._unseen_s = 0.0
+        self._total = self._total * weighing.fade + found.score
+        self._frames = self._frames * weighing.fade + 1
+        # The average rises only as far as two of the last three detections bear it out.
+        borne_out = sorted((found.score, *self._recent))[1]
+        self._level = min(self._total / self._frames, max(self._level, borne_out))
+        self._recent = (found.score, self._recent[0])
+        glimpse = min(found.score * weighing.glimpse_share, weighing.glimpse_cap)
+        maturity = min(self._steady_s / weighing.confirm_s, 1.0)
+        self.score = glimpse + max(self._level - glimpse, 0.0) * maturity
+
+        self.uncertainty += (found.epistemic - self.uncertainty) / self._frames
+        self._postures = {key: votes * weighing.fade for key, votes in self._postures.items()}
+        self._postures[found.posture] = self._postures.get(found.posture, 0.0) + 1
+
+    def miss(self, weighing: Weighing) -> None:
+        self._unseen_s += max(weighing.step_s, 1e-6)
+        self._total *= weighing.fade
+        self._frames = self._frames * weighing.fade + 1
+        self._level = min(self._level, self._total / self._frames)
+        self.score = min(self.score, self._level)

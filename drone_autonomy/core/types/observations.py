@@ -1,0 +1,87 @@
+"""All that perception tells the decision about one frame."""
+
+from dataclasses import dataclass
+
+from drone_autonomy.core.types.detections import Detection, Posture
+from drone_autonomy.core.types.frames import Camera, Pose
+from drone_autonomy.core.types.geometry import Box, Place
+from drone_autonomy.core.types.reliability import Reliability
+
+CANOPY_GRID = (9, 16)
+"""Rows and columns of `canopy`, spread evenly over the picture."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A candidate as the operator sees it: two small JPEG files."""
+
+    stamp_s: float
+    crop_jpeg: bytes
+    context_jpeg: bytes
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One candidate across frames. It outlives a broken track."""
+
+    id: int
+    box: Box
+    """Where it is in this frame, or where it should be if it was not seen."""
+    score: float
+    """The score accumulated over frames, which the rules read."""
+    uncertainty: float
+    first_seen_s: float
+    last_seen_s: float
+    posture: Posture = Posture.PERSON
+    place: Place | None = None
+    no_place_reason: str = ""
+    picture: Picture | None = None
+    """A fresh picture. Most frames carry none, so a reader keeps the last."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One frame's results, without its pixels."""
+
+    stamp_s: float
+    width: int
+    height: int
+    detections: tuple[Detection, ...]
+    sightings: tuple[Sighting, ...]
+    """Those in this frame, and the remembered ones that once could alert, the strongest first."""
+    reliability: Reliability
+    run: int = 0
+    """Names this run of perception. Sighting ids mean something only within one run."""
+    camera: Camera | None = None
+    pose: Pose = Pose()
+    canopy: bytes = b""
+    """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """The part of an observation that the search map needs. It is small enough for a radio link."""
+
+    stamp_s: float
+    width: int
+    height: int
+    camera: Camera | None
+    pose: Pose
+    expected_recall: float
+    """Zero during a loss of reliability."""
+    reason: str = ""
+    canopy: bytes = b""
+
+    @classmethod
+    def of(cls, observation: Observation) -> "Look":
+        reliability = observation.reliability
+        return cls(
+            observation.stamp_s,
+            observation.width,
+            observation.height,
+            observation.camera,
+            observation.pose,
+            0.0 if reliability.loss_of_reliability else reliability.expected_recall,
+            next(iter(reliability.reasons), ""),
+            observation.canopy,
+        )

@@ -1,1 +1,0 @@
-"""The EARS language, the machine that executes it, and the checker that proves it safe."""

@@ -1,1 +1,0 @@
-"""Supervising a fleet: the ground station's queue, and the journal that both ends keep."""

@@ -1,1 +1,0 @@
-"""Pixels to ground positions, and the map of what was searched."""

@@ -1,0 +1,1 @@
+"""What runs on the ground: the station, its console, the search map and the exports."""

@@ -1,0 +1,1 @@
+"""The probability that a person on each piece of ground would have been found."""

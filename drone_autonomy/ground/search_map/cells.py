@@ -1,0 +1,67 @@
+"""What one cell of the search map remembers, and the probability that follows from it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cells = NDArray[np.void]
+Shares = NDArray[np.float64]
+
+CELL = np.dtype(
+    [
+        ("looked", "?"),
+        ("overflown", "?"),  # it was in view from near enough to be searched
+        ("last_look_s", "f8"),
+        ("best_look", "f4"),  # of the latest pass, as are the next two
+        ("sweep_rad", "f4"),  # how far the line of sight has turned
+        ("this_pass", "f4"),
+        ("best_pass", "f4"),
+        ("earlier", "f4"),  # what the earlier passes would give if they were independent
+        ("trusted_looks", "f4"),
+        ("canopy", "f4"),  # summed over the trusted looks
+        ("cause", "u1"),  # of the last near look's shortfall
+    ]
+)
+NEW_ANGLE_RAD, MOST_CHANCES = 0.25, 3.0
+"""A pass is worth one more independent look for each such turn of the line of sight, up to a limit.
+Both were chosen with `python -m benchmarks.ground.search_map --seed 100`."""
+NEW_PASS_S = 30.0
+"""Ground must have been out of view for this long before a look at it starts a new pass."""
+INDEPENDENT_SHARE = 0.3
+"""Whoever was missed once is mostly missed again, so more passes give only this much of the gain
+that independent ones would."""
+MOST_PROBABLE = 0.95
+
+
+def note_look(cells: Cells, stamp_s: float, near: NDArray[np.bool_], cause: int) -> None:
+    """Count a look, trusted or not."""
+    returned = stamp_s - cells["last_look_s"] > NEW_PASS_S
+    cells["earlier"] += returned * (1 - cells["earlier"]) * cells["this_pass"]
+    for name in ("best_look", "sweep_rad", "this_pass"):
+        cells[name] *= ~returned
+    cells["last_look_s"] = stamp_s
+    cells["looked"] = True
+    cells["overflown"] |= near
+    cells["cause"][near] = cause
+
+
+def credit(cells: Cells, recall: Shares, turned_rad: Shares, canopy: Shares) -> None:
+    """Add a trusted look. Only a new angle is a new chance, so hovering adds nothing."""
+    cells["sweep_rad"] += turned_rad * (cells["best_look"] > 0)
+    cells["best_look"] = np.maximum(cells["best_look"], recall)
+    chances = np.minimum(1 + cells["sweep_rad"] / NEW_ANGLE_RAD, MOST_CHANCES)
+    cells["this_pass"] = 1 - (1 - cells["best_look"]) ** chances
+    cells["best_pass"] = np.maximum(cells["best_pass"], cells["this_pass"])
+    cells["trusted_looks"] += 1
+    cells["canopy"] += canopy
+
+
+def open_share(cells: Cells) -> Shares:
+    """Return how much of each cell can be seen from the air. Mostly trees counts as none."""
+    canopy = cells["canopy"] / np.maximum(cells["trusted_looks"], 1)
+    return np.where(canopy > 0.5, 0, 1 - canopy)
+
+
+def probability(cells: Cells) -> Shares:
+    independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
+    found = cells["best_pass"] + INDEPENDENT_SHARE * (independent - cells["best_pass"])
+    return np.asarray(np.minimum(found, MOST_PROBABLE) * open_share(cells))

@@ -1,0 +1,242 @@
+"""The probability that a person on each piece of ground would have been found."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_autonomy.core.geo.earth import moved, offset_m
+from drone_autonomy.core.geo.projection import View, view_of
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.geometry import LatLon
+from drone_autonomy.core.types.observations import CANOPY_GRID, Look
+from drone_autonomy.ground.search_map.cells import (
+    CELL,
+    Cells,
+    credit,
+    note_look,
+    open_share,
+    probability,
+)
+from drone_autonomy.ground.search_map.survey import (
+    BAND_EDGES,
+    UNDER_TREES,
+    Band,
+    Gap,
+    Point,
+    Polygon,
+    Survey,
+    lanes_over,
+    outlines,
+)
+
+TILE_CELLS = 256
+"""The map is kept in tiles, so a long river or one wild fix costs only the ground it touches."""
+LOOK_INTERVAL_S = 0.2
+FARTHEST_M = 400.0
+WIDEST_COSINE = 0.6
+"""Further than 53 degrees off its axis, a lens shows less than depth alone would say."""
+BETWEEN_LANES, LOW_RECALL = "between lanes", "low expected recall"
+WIDEST_SLIVER_M = 40.0
+"""Unseen ground between lanes counts as a gap up to this width."""
+LEAST_GAP_CELLS = 3
+LANE_OVERLAP = 0.2
+
+
+@dataclass
+class _Drone:
+    path: list[Point]
+    stamp_s: float
+    clock_s: float
+    """The map's time at that stamp."""
+
+
+class SearchMap:
+    """Looks from any number of drones, laid on one grid."""
+
+    def __init__(self, settings: GeoSettings) -> None:
+        self._settings = settings
+        self._origin: LatLon | None = None
+        self._tiles: dict[tuple[int, int], Cells] = {}
+        self._causes = [BETWEEN_LANES, LOW_RECALL, UNDER_TREES]
+        self._drones: dict[str, _Drone] = {}
+        self._clock_s = 0.0
+        """The map's own time, since the drones' clocks need not agree."""
+        self._flown: Counter[tuple[int, int]] = Counter()
+        """Looks by height and swath, in metres."""
+        self._unplaced: Counter[str] = Counter()
+
+    def add(self, look: Look, drone: str = "") -> None:
+        view = view_of(look.camera, look.pose, look.width, look.height)
+        if isinstance(view, str):
+            self._unplaced[view] += 1
+            return
+        self._origin = self._origin or view.position
+        below = offset_m(self._origin, view.position)
+        cell_m = self._settings.map_cell_m
+        flier = self._drones.setdefault(drone, _Drone([below], math.inf, self._clock_s))
+        step_s = look.stamp_s - flier.stamp_s
+        moved_m = math.dist(flier.path[-1], below)
+        if moved_m >= cell_m:
+            flier.path.append(below)
+        elif 0 < step_s < LOOK_INTERVAL_S:
+            return
+        else:
+            moved_m = 0.0  # the wander of a hover must not add up
+        flier.stamp_s = look.stamp_s
+        flier.clock_s = flier.clock_s + step_s if step_s > 0 else self._clock_s
+        self._clock_s = max(self._clock_s, flier.clock_s)
+        swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
+        self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
+        for cells, centres in self._cells_near(view, below):
+            self._lay(look, view, cells, centres - below, moved_m)
+
+    def probability_at(self, position: LatLon) -> float:
+        if self._origin is None:
+            return 0.0
+        (east, column), (north, row) = (
+            divmod(self._index(metres), TILE_CELLS) for metres in offset_m(self._origin, position)
+        )
+        tile = self._tiles.get((east, north))
+        return 0.0 if tile is None else float(probability(tile[row, column : column + 1])[0])
+
+    def survey(self) -> Survey:
+        """Trace the map as it stands."""
+        unplaced = ", ".join(f"{count} ({why})" for why, count in self._unplaced.most_common())
+        if self._origin is None:
+            return Survey(unplaced=unplaced)
+        cell_m = self._settings.map_cell_m
+        (height_m, swath_m), _ = self._flown.most_common(1)[0]
+        polygons: list[list[Polygon]] = [[] for _ in BAND_EDGES[1:]]
+        gaps: list[Gap] = []
+        counts, searched = np.zeros(len(polygons)), 0
+        for cells, corner in self._used():
+            chance = probability(cells)
+            band = np.where(cells["looked"], np.digitize(chance, BAND_EDGES[1:-1]), -1)
+            for index, shapes in enumerate(polygons):
+                shapes.extend(outlines(band == index, corner, cell_m))
+                counts[index] += np.sum(band == index)
+            done = cells["looked"] & (chance >= self._settings.searched_probability)
+            searched += int(done.sum())
+            gaps += self._gaps(self._origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
+        bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
+        return Survey(
+            self._origin,
+            tuple(Band(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
+            tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
+            tuple(list(flier.path) for flier in self._drones.values()),
+            searched * cell_m**2,
+            height_m,
+            unplaced,
+        )
+
+    def _lay(
+        self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64], moved_m: float
+    ) -> None:
+        """Give credit to those of `cells` whose centres, `ground`, are in the picture."""
+        spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape)
+        spots /= look.width, look.height
+        rays = np.dstack([ground, np.full(cells.shape, -view.height_agl_m)])
+        range_m = np.linalg.norm(rays, axis=2)
+        # A person's area in pixels falls with the square of their depth along the view.
+        depth_m = np.maximum(rays @ view.body_to_enu[:, 0], WIDEST_COSINE * range_m)
+        nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
+        inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
+        seen = cells[inside]
+        note_look(seen, self._clock_s, nearness[inside] > 0.9, self._cause(look.reason))
+        if look.expected_recall > 0:
+            grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
+            rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
+            canopy = grid.reshape(CANOPY_GRID)[rows, columns] / 255
+            recall = look.expected_recall * nearness[inside] ** 2
+            credit(seen, recall, moved_m / range_m[inside], canopy)
+        cells[inside] = seen
+
+    def _cause(self, reason: str) -> int:
+        """Give an index to the words of a reason that come before its figures."""
+        cause = reason.partition(":")[0] or LOW_RECALL
+        if cause not in self._causes and len(self._causes) < 256:
+            self._causes.append(cause)
+        return self._causes.index(cause if cause in self._causes else LOW_RECALL)
+
+    def _cells_near(self, view: View, below: Point) -> Iterator[tuple[Cells, NDArray[np.float64]]]:
+        """Yield the part of each tile that the view may touch, with its cells' centres."""
+        size = np.array([view.camera.width, view.camera.height])
+        rim = view.to_ground(np.array(list(product((0, 0.5, 1), repeat=2))) * size)
+        reach_m = 2 * _full_credit_depth_m(view) / WIDEST_COSINE
+        low = np.nan_to_num(rim, nan=-reach_m).min(axis=0).clip(-reach_m, reach_m) + below
+        high = np.nan_to_num(rim, nan=reach_m).max(axis=0).clip(-reach_m, reach_m) + below
+        spans = []
+        for first_m, last_m in zip(low.tolist(), high.tolist(), strict=True):
+            index = np.arange(self._index(first_m), self._index(last_m) + 1)
+            spans.append(np.split(index, np.flatnonzero(index[1:] % TILE_CELLS == 0) + 1))
+        for east, north in product(*spans):
+            (tile_east, left), (tile_north, top) = (
+                divmod(int(index[0]), TILE_CELLS) for index in (east, north)
+            )
+            key = tile_east, tile_north
+            if key not in self._tiles:
+                self._tiles[key] = np.zeros((TILE_CELLS, TILE_CELLS), CELL)
+            centres = np.stack(np.meshgrid(east, north), axis=2) + 0.5 - TILE_CELLS // 2
+            cells = self._tiles[key][top : top + len(north), left : left + len(east)]
+            yield cells, centres * self._settings.map_cell_m
+
+    def _index(self, metres: float) -> int:
+        """Return a row or column. The origin lies in the middle of its tile."""
+        return math.floor(metres / self._settings.map_cell_m) + TILE_CELLS // 2
+
+    def _used(self) -> Iterator[tuple[Cells, Point]]:
+        """Yield the part of each tile that was looked at, with its south-west corner."""
+        cell_m = self._settings.map_cell_m
+        for (east, north), tile in self._tiles.items():
+            left, top, width, height = cv2.boundingRect(tile["looked"].astype(np.uint8))
+            if width:
+                corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
+                cells = tile[top : top + height, left : left + width]
+                yield cells, (corner[0] * cell_m, corner[1] * cell_m)
+
+    def _gaps(
+        self, origin: LatLon, cells: Cells, done: NDArray[np.bool_], corner: Point, swath_m: float
+    ) -> Iterator[Gap]:
+        cell_m = self._settings.map_cell_m
+        margin = math.ceil(WIDEST_SLIVER_M / cell_m / 2)
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1, 2 * margin + 1))
+        # The far edge of an oblique view is no gap: it would widen the search with each flight.
+        looked = np.pad(cells["overflown"], margin + 1).astype(np.uint8)
+        inner = np.s_[margin + 1 : -margin - 1, margin + 1 : -margin - 1]
+        wanting = (cv2.morphologyEx(looked, cv2.MORPH_CLOSE, disc)[inner] > 0) & ~done
+        chance = probability(cells)
+        # Trees are to blame where the ground would count as searched without them.
+        wooded = wanting & (
+            (open_share(cells) == 0) | (cells["best_pass"] >= self._settings.searched_probability)
+        )
+        cause = np.where(wooded, self._causes.index(UNDER_TREES), cells["cause"])
+        for mask in (wanting & ~wooded, wooded):
+            count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+            for label in range(1, count):
+                left, top, width, height, area = stats[label].tolist()
+                if area < LEAST_GAP_CELLS:
+                    continue
+                window = np.s_[top : top + height, left : left + width]
+                gap = labels[window] == label
+                start = corner[0] + left * cell_m, corner[1] + top * cell_m
+                centres = (np.argwhere(gap)[:, ::-1] + 0.5) * cell_m + start
+                yield Gap(
+                    self._causes[np.bincount(cause[window][gap]).argmax()],
+                    moved(origin, *centres.mean(axis=0).tolist()),
+                    area * cell_m**2,
+                    float(chance[window][gap].mean()),
+                    outlines(gap, start, cell_m)[0],
+                    () if mask is wooded else lanes_over(centres, swath_m),
+                )
+
+
+def _full_credit_depth_m(view: View) -> float:
+    """Return how far along the view the frame's expected recall holds: to the picture's centre."""
+    descent = max(-float(view.body_to_enu[2, 0]), 0.5)
+    return min(view.height_agl_m / descent, FARTHEST_M / 2)

@@ -1,0 +1,39 @@
+"""What the ground station last heard from one drone."""
+
+from dataclasses import dataclass
+
+from drone_autonomy.core.types.decisions import Authority, Mode, State
+from drone_autonomy.core.types.geometry import Place
+from drone_autonomy.ground.station.records import Report
+
+
+@dataclass
+class Drone:
+    """One drone, named by its namespace. Times are on the station's clock."""
+
+    name: str
+    state: State | None = None
+    heard_s: float | None = None
+    linked: bool = False
+    picture_jpeg: bytes = b""
+    picture_s: float | None = None
+    authority: Authority | None = None
+    """None where the drone has no autopilot link."""
+
+    def station_time(self, stamp_s: float) -> float | None:
+        """Move a time from the drone's clock, which may be set to anything, to the station's."""
+        if self.state is None or self.heard_s is None:
+            return None
+        return self.heard_s + stamp_s - self.state.stamp_s
+
+    def attention(self, alert: str) -> Mode | None:
+        """Return the drone's mode if it is known to be busy with this alert."""
+        if self.linked and self.state and self.state.target_alert == alert:
+            return self.state.mode
+        return None
+
+    def place_of(self, report: Report) -> tuple[Place, float] | None:
+        """Return the newest place of a report's person, and the time that it holds for."""
+        if self.attention(report.alert.id) and self.state and self.state.target_place:
+            return self.state.target_place, self.heard_s or report.updated_s
+        return (report.alert.place, report.updated_s) if report.alert.place else None

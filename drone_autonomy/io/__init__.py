@@ -1,0 +1,1 @@
+"""Messages, bags, video, photos, telemetry dialects and journals."""

@@ -1,0 +1,1 @@
+"""What every node shares: the lifecycle, parameters, and values as rclpy messages."""

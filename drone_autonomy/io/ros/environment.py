@@ -1,0 +1,34 @@
+"""What a process must settle before ROS starts in it."""
+
+import ctypes
+import os
+from pathlib import Path
+
+SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
+"""The Fast DDS profile that a publisher of raw images needs."""
+RADIO_PROFILE = Path(__file__).with_name("radio.xml")
+"""The Fast DDS profile for the two ends of the radio link."""
+PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+REFUSED = 2
+"""The exit status of a node that was given something it cannot run with."""
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def localhost_only() -> dict[str, str]:
+    """Give the variables that keep discovery on this computer."""
+    if os.environ.get("ROS_DISTRO") == "humble":
+        return {"ROS_LOCALHOST_ONLY": "1"}
+    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def camera_environment() -> dict[str, str]:
+    """Give the variables for a process that feeds images to the nodes."""
+    return {**localhost_only(), PROFILE_VARIABLE: str(SHARED_MEMORY_PROFILE)}
+
+
+def reuse_large_buffers() -> None:
+    """Stop glibc from giving each frame's memory back to the kernel, which triples its cost."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)

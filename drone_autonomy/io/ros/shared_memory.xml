@@ -1,0 +1,1 @@
+../../../config/shared_memory.xml

@@ -1,0 +1,1 @@
+"""The telemetry and lens data that each maker's camera writes into its files."""

@@ -1,0 +1,130 @@
+"""Runs a bundle over labelled pictures as the aircraft would, and sets it against the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from drone_autonomy.core.detection.calibration import Z_90
+from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.layout import BLIND_BELOW
+from drone_autonomy.core.reliability.monitor import Monitor
+from drone_autonomy.core.reliability.scene import scene_model
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.core.types.frames import Frame, Image
+from drone_autonomy.core.types.reliability import Reliability
+from drone_autonomy.lab.training.trials import (
+    CLEAN,
+    LEFT_OUT,
+    SIGHTED_FROM,
+    Trial,
+    kept_share,
+)
+
+LEAST_SCORE = 0.001
+"""Average precision counts detections far weaker than those that are reported in flight."""
+
+
+class Judged(NamedTuple):
+    """One picture's detections, a row each, and its reliability."""
+
+    boxes: Floats
+    scores: Floats
+    sigmas: Floats
+    reliability: Reliability
+    ungated: tuple[Reliability, ...]
+    """At each of `alert_levels` with the gate's thresholds off, so that only a fault loses it."""
+    raw_boxes: Floats
+    raw_scores: Floats
+    raw_vacuity: Floats
+
+
+def alert_levels(settings: Settings) -> list[float]:
+    """Give a few values of `alert_threshold`. Expected recall at any other lies between theirs."""
+    return sorted({0.0, settings.decision.alert_threshold, 0.6, 1.0})
+
+
+def _ungated(settings: Settings, alert_threshold: float) -> Settings:
+    off = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}
+    decision = settings.decision.model_copy(update=off | {"alert_threshold": alert_threshold})
+    return settings.model_copy(update={"decision": decision})
+
+
+@dataclass
+class Judge:
+    """Judges each picture alone, as a photo."""
+
+    settings: Settings
+
+    @cached_property
+    def _model(self) -> Model:
+        changes = {"min_score": LEAST_SCORE, "threads": 1}
+        return Model(self.settings.detector.model_copy(update=changes))
+
+    def __call__(self, image: Image) -> Judged:
+        sight, found = self._model.detect(image)
+        raw, settings = sight.candidates, self.settings
+        reported = [each for each in found if each.score >= settings.detector.min_score]
+        reliability, *ungated = (
+            Monitor(each).judge(Frame(0, image), sight, reported, scene_model(self._model))
+            for each in (settings, *(_ungated(settings, at) for at in alert_levels(settings)))
+        )
+        return Judged(
+            boxes=np.array([each.box for each in found]).reshape(-1, 4),
+            scores=np.array([each.score for each in found]),
+            sigmas=np.array([each.box_sigma for each in found]).reshape(-1, 4),
+            reliability=reliability,
+            ungated=tuple(ungated),
+            raw_boxes=raw.boxes,
+            raw_scores=raw.raw_score,
+            raw_vacuity=2 / raw.dirichlet.sum(1),
+        )
+
+
+class Detections:
+    """The detections of some trials that count, a row each.
+
+    `raw` takes as many from each picture, but as the network alone ranks and scores them.
+    """
+
+    def __init__(self, trials: Sequence[Trial[Judged]], least: float, *, raw: bool = False) -> None:
+        frames, scores, right, held = [], [], [], []
+        for index, trial in enumerate(trials):
+            result = trial.result
+            boxes, score = (result.raw_boxes, result.raw_scores) if raw else result[:2]
+            count = np.count_nonzero(result.scores >= least)
+            boxes, score = boxes[:count], score[:count]
+            person = trial.match(boxes, score).person
+            counted, hit = person != LEFT_OUT, np.flatnonzero(person >= 0)
+            frames.append(np.full(counted.sum(), index))
+            scores.append(score[counted])
+            right.append(person[counted] >= 0)
+            if not raw:
+                held.append(
+                    abs(boxes[hit] - trial.people[person[hit]]) <= Z_90 * result.sigmas[hit]
+                )
+        self.frame, self.score, self.right = map(np.hstack, (frames, scores, right))
+        self.interval_held = np.vstack(held) if held else np.empty(0)
+
+
+class Frames:
+    """Some trials, a row each. A spoiled picture's clean one must be among them."""
+
+    def __init__(self, trials: Sequence[Trial[Judged]], found_score: float) -> None:
+        self.trials = trials
+        self.people = np.array([len(trial.people) for trial in trials])
+        self.best_scores = [trial.match(*trial.result[:2]).best_score for trial in trials]
+        self.found = np.array([(best > found_score).sum() for best in self.best_scores])
+        self.kind = np.array([trial.condition.kind for trial in trials])
+        self.source = np.array([trial.source for trial in trials])
+        self.clean = self.kind == CLEAN.kind
+        kept = kept_share(trials, self.found.tolist())
+        self.blind, self.sighted = kept < BLIND_BELOW, (kept >= SIGHTED_FROM) & ~self.clean
+        judged = [trial.result.reliability for trial in trials]
+        self.uncertainty = np.array([each.uncertainty for each in judged])
+        self.coverage = np.array([each.coverage for each in judged])
+        self.expected_recall = np.array([each.expected_recall for each in judged])
+        self.lost = np.array([each.loss_of_reliability for each in judged])

@@ -1,0 +1,85 @@
+"""Fits scores, box sigmas and the posture threshold to held-out candidates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from drone_autonomy.core.detection.calibration import Z_90, Calibration, raw_sigma_px, score_clues
+from drone_autonomy.core.detection.layout import POSTURES
+from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.lab.fitting.estimators import linear
+from drone_autonomy.lab.fitting.novelty import fit_candidate_novelty
+from drone_autonomy.lab.training.trials import CLEAN, LEFT_OUT, RENDERED, Trial
+
+SURE_RAW_SCORE = 0.3
+"""Novelty, sigmas and postures are fitted to the people who are found at least this well."""
+RENDERED_WEIGHT = 0.02
+"""Renders have fewer look-alikes and truer boxes than photos, so they only steady the fit."""
+POSTURE_PRECISION = 0.95
+
+
+def fit_calibration(
+    method: str, training: Sequence[Trial[Sight]], held_out: Sequence[Trial[Sight]]
+) -> Calibration:
+    known, unseen = _Table(training), _Table(held_out)
+    novelty = fit_candidate_novelty(method, known.people(), unseen.people())
+    clues = np.vstack([score_clues(trial.result.candidates) for trial in held_out])
+    # A flight is mostly clear weather, so the few clean pictures weigh as much as all the rest.
+    weights = np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
+    weights[unseen.rendered] *= RENDERED_WEIGHT
+    counted = unseen.person != LEFT_OUT
+    score = linear(
+        LogisticRegression(), clues[counted], unseen.person[counted] >= 0, weights[counted]
+    )
+    errors = unseen.error_px[unseen.sure] / unseen.sigma_px[unseen.sure]
+    ninetieth = np.quantile(errors, 0.9, 0, method="inverted_cdf", weights=weights[unseen.sure])
+    return Calibration(
+        novelty=novelty,
+        score=score,
+        sigma_scale=ninetieth / Z_90,
+        sure_posture=_sure_posture(unseen),
+    )
+
+
+class _Table:
+    """Every candidate of some trials, a row each, beside its truth."""
+
+    def __init__(self, trials: Sequence[Trial[Sight]]) -> None:
+        found = [trial.result.candidates for trial in trials]
+        people = [
+            trial.match(each.boxes, each.raw_score).person
+            for trial, each in zip(trials, found, strict=True)
+        ]
+        rows = [(trial, who) for trial, each in zip(trials, people, strict=True) for who in each]
+        self.person = np.hstack(people)
+        self.rendered = np.array([trial.source == RENDERED for trial, _ in rows])
+        self.clean = np.array([trial.condition == CLEAN for trial, _ in rows])
+        raw_score = np.hstack([each.raw_score for each in found])
+        self.sure = (self.person >= 0) & (raw_score > SURE_RAW_SCORE)
+        self.features = np.vstack([each.features for each in found])
+        self.postures = np.vstack([each.postures for each in found])
+        self.sigma_px = np.vstack([raw_sigma_px(each) for each in found])
+        truth = [trial.people[who] if who >= 0 else np.zeros(4) for trial, who in rows]
+        self.error_px = np.abs(np.vstack([each.boxes for each in found]) - truth)
+        self.true_posture = np.array(
+            [
+                trial.rendered_people[who].posture if who >= 0 and trial.rendered_people else ""
+                for trial, who in rows
+            ]
+        )
+
+    def people(self) -> tuple[Floats, Floats]:
+        return self.features[self.sure], self.postures[self.sure]
+
+
+def _sure_posture(table: _Table) -> float:
+    """Return the lowest chance from which each posture, when named, is nearly always right."""
+    labelled = table.sure & (table.true_posture != "")
+    chances, truth = table.postures[labelled], table.true_posture[labelled]
+    for least in np.arange(0.5, 1, 0.02):
+        named = [truth[chances[:, i] >= least] == kind.value for i, kind in enumerate(POSTURES)]
+        if all(right.sum() >= POSTURE_PRECISION * len(right) for right in named):
+            return float(least)
+    return 1.0

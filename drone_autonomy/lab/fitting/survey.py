@@ -1,0 +1,119 @@
+"""The pictures that a bundle is fitted to, and what each precision of its network makes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_autonomy.core.detection.bundle import PRECISIONS, Precision, network_file
+from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
+from drone_autonomy.core.detection.network_output import Sight, read_sight
+from drone_autonomy.core.detection.sessions import CpuSession
+from drone_autonomy.core.detection.strips import in_strips
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.tiles import REAL_SHARE, SPOILED_SHARE, grounds_of
+from drone_autonomy.lab.training.trials import (
+    CLEAN,
+    Condition,
+    Examiner,
+    Plan,
+    Trial,
+    spread_over_sources,
+)
+from drone_autonomy.sim import weather
+from drone_autonomy.sim.scenes import Grounds
+
+LEAST_RAW_SCORE = 0.1
+MOST_CANDIDATES = 100
+SPOILED_VIEWS = 6
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Pictures like those that the network trained on, and pictures that it has not seen."""
+
+    training: list[Trial[Sight]]
+    held_out: list[Trial[Sight]]
+
+
+@dataclass
+class Networks:
+    """What each precision of a folder's network makes of a picture."""
+
+    folder: Path
+    precisions: Sequence[Precision] = PRECISIONS
+
+    @cached_property
+    def _sessions(self) -> list[CpuSession]:
+        return [CpuSession(self.folder / network_file(each), threads=1) for each in self.precisions]
+
+    def __call__(self, image: Image) -> list[Sight]:
+        return [
+            read_sight(*in_strips(partial(_run, session), image), LEAST_RAW_SCORE, MOST_CANDIDATES)
+            for session in self._sessions
+        ]
+
+    def examine(
+        self, plans: Sequence[Plan], grounds: Grounds, description: str
+    ) -> dict[Precision, list[Trial[Sight]]]:
+        trials: list[Trial[Any]] = Examiner(self, 0, grounds).run(plans, description)
+        return {
+            precision: [replace(trial, result=trial.result[index]) for trial in trials]
+            for index, precision in enumerate(self.precisions)
+        }
+
+    def look_at(
+        self, images: Sequence[Labelled], description: str
+    ) -> dict[Precision, list[Trial[Sight]]]:
+        """Examine images as they are."""
+        plans = [Plan(scene, image, [CLEAN]) for scene, image in enumerate(images)]
+        return self.examine(plans, Grounds(()), description)
+
+
+def _run(session: CpuSession, image: Image) -> tuple[Canvas, Outputs]:
+    canvas = Canvas(*image.shape[:2])
+    return canvas, session.run(canvas, image)
+
+
+def survey(
+    folder: Path,
+    train: Sequence[Labelled],
+    val: Sequence[Labelled],
+    backgrounds: Path | None,
+    scenes: int,
+) -> dict[Precision, Survey]:
+    """Look at `scenes` rendered scenes on each side, and at real images in proportion."""
+    rng = np.random.default_rng(0)
+
+    def spoiled() -> Condition:
+        return Condition(str(rng.choice(weather.FITTED)), rng.random())
+
+    def far() -> Condition:
+        return Condition("far", rng.uniform(0.2, 1))
+
+    real = [train[i] for i in rng.integers(len(train), size=round(scenes * REAL_SHARE * 1.5))]
+    training = [
+        Plan(scene, labelled, [spoiled() if rng.random() < SPOILED_SHARE else CLEAN])
+        for scene, labelled in enumerate([*real, *[None] * scenes])
+    ]
+    tried = spread_over_sources(val, max(1, scenes // 5))
+    held_out = [
+        Plan(
+            len(training) + index,
+            labelled,
+            [CLEAN, far(), *(spoiled() for _ in range(SPOILED_VIEWS))]
+            if labelled is None or index in tried
+            else [CLEAN],
+        )
+        for index, labelled in enumerate([*val, *[None] * scenes])
+    ]
+    grounds = grounds_of(train, backgrounds)
+    seen = Networks(folder).examine(training + held_out, grounds, "Surveying")
+    return {
+        precision: Survey(trials[: len(training)], trials[len(training) :])
+        for precision, trials in seen.items()
+    }

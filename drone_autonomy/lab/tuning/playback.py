@@ -1,0 +1,132 @@
+"""Flies a tape under the real rules, with a simulated operator, and counts what happens.
+
+A recording cannot turn back. So when the drone stops for a candidate, the tape runs on while that
+brings the candidate nearer the middle of the picture, and then waits until the search resumes.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from drone_autonomy.core.decision.decider import Decider
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, Supervision, Verdict
+from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.ground.search_map.grid import SearchMap
+from drone_autonomy.lab.tuning.operator import Operator
+from drone_autonomy.lab.tuning.perception_log import Tape
+from drone_autonomy.lab.tuning.rejudging import rejudged
+
+WAIT_S = 1.0
+"""The time between repeats of a frame while the tape waits."""
+
+
+@dataclass
+class Tally:
+    """What came of one flight. The sets hold alerts' ids."""
+
+    tape: Tape
+    found: set[int] = field(default_factory=set)
+    """The people whom the operator confirmed."""
+    tracked_after_s: dict[int, float] = field(default_factory=dict)
+    wrong_tracks: set[str] = field(default_factory=set)
+    interruptions: set[str] = field(default_factory=set)
+    false_alerts: set[str] = field(default_factory=set)
+
+
+def fly(tape: Tape, settings: Settings, *, always_ask: bool = False) -> Tally:
+    frames = list(rejudged(tape.observations.values(), settings))
+    return _Playback(tape, settings, Supervision(always_ask=always_ask)).run(frames)
+
+
+def searched_share(tape: Tape, settings: Settings) -> float:
+    """Return the share of its ground that the map calls searched or, with none, of its frames."""
+    looks = [Look.of(seen) for seen in rejudged(tape.observations.values(), settings)]
+    if not tape.ground:
+        return sum(look.expected_recall > 0 for look in looks) / len(looks)
+    search_map = SearchMap(settings.geo)
+    for look in looks:
+        search_map.add(look)
+    least = settings.geo.searched_probability
+    return sum(search_map.probability_at(spot) >= least for spot in tape.ground) / len(tape.ground)
+
+
+class _Playback:
+    def __init__(self, tape: Tape, settings: Settings, orders: Supervision) -> None:
+        self._tape, self._orders = tape, orders
+        self._heartbeat_s = settings.decision.operator_timeout_s / 2
+        self._decider, self._operator = Decider(settings.decision), Operator(tape)
+        self._tally = Tally(tape)
+        self._now_s = self._tape_s = self._ordered_s = 0.0
+        self._target: int | None = None
+        self._appeared_s: dict[int, float] = {}
+
+    def run(self, frames: Sequence[Observation]) -> Tally:
+        self._give(self._orders, frames[0].run)
+        coming = sorted(self._tape.in_view_s.items(), key=lambda entry: -entry[1][0])
+        for index, (seen, tape_s) in enumerate(zip(frames, self._tape.times_s, strict=True)):
+            self._now_s += tape_s - self._tape_s
+            self._tape_s = tape_s
+            while coming and coming[-1][1][0] <= tape_s:
+                self._appeared_s[coming.pop()[0]] = self._now_s
+            self._show(seen)
+            while self._stays(seen, frames[min(index + 1, len(frames) - 1)]):
+                self._now_s += WAIT_S
+                self._show(seen)
+        empty = replace(frames[-1], sightings=())
+        while self._operator.busy:
+            self._now_s += WAIT_S
+            self._tape_s += WAIT_S
+            self._show(empty)
+        return self._tally
+
+    def _stays(self, seen: Observation, following: Observation) -> bool:
+        if self._target is None or not self._operator.busy:
+            return False
+        return _off_centre_px(following, self._target) >= _off_centre_px(seen, self._target)
+
+    def _show(self, seen: Observation) -> None:
+        self._give(seen, seen.run)  # first, or the wait would have made perception stale
+        if self._now_s - self._ordered_s >= self._heartbeat_s:
+            self._ordered_s = self._now_s
+            self._give(self._orders, seen.run)
+        for answer in self._operator.answers(self._now_s):
+            self._give(answer, seen.run)
+
+    def _give(self, given: Input, run: int) -> None:
+        outcome = self._decider.step(self._now_s, given)
+        self._target = outcome.state.target
+        self._operator.hear(self._now_s, outcome.alerts)
+        self._count_alerts(outcome)
+        state = outcome.state
+        if state.mode is Mode.TRACKING and state.target is not None:
+            person = self._tape.people.get((run, state.target))
+            if person is not None:
+                self._reach(person)
+            elif not any(alert.verdict is Verdict.CONFIRM for alert in outcome.alerts):
+                self._tally.wrong_tracks.add(state.target_alert or "")
+
+    def _count_alerts(self, outcome: Outcome) -> None:
+        for alert in outcome.alerts:
+            if alert.priority is Priority.HIGH:
+                self._tally.interruptions.add(alert.id)
+            if alert.sighting is None:
+                continue
+            person = self._tape.people[alert.run, alert.sighting]
+            if person is None:
+                self._tally.false_alerts.add(alert.id)
+            elif alert.verdict is Verdict.CONFIRM and person in self._tape.sought:
+                self._tally.found.add(person)
+                self._reach(person)
+
+    def _reach(self, person: int) -> None:
+        """Note when the drone is with a person, after flying back if it has passed them."""
+        back_s = max(self._tape_s - self._tape.in_view_s[person][1], 0.0)
+        taken_s = self._now_s + back_s - self._appeared_s.get(person, self._now_s)
+        self._tally.tracked_after_s.setdefault(person, taken_s)
+
+
+def _off_centre_px(seen: Observation, target: int) -> float:
+    boxes = (s.box for s in seen.sightings if s.id == target and s.last_seen_s >= seen.stamp_s)
+    middle = seen.width / 2, seen.height / 2
+    return min((math.dist(box.centre, middle) for box in boxes), default=math.inf)

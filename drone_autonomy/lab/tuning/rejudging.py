@@ -1,0 +1,57 @@
+"""Stored results as they would have been under other thresholds.
+
+Scores go through the real `Evidence` again, and reliability through the real `Gate`. Identities
+and expected recall stay as they were stored.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from drone_autonomy.core.reliability.gate import Gate
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.tracking.score_filter import Evidence, Weighing
+from drone_autonomy.core.types.detections import Detection
+from drone_autonomy.core.types.observations import Observation
+from drone_autonomy.core.types.reliability import Reliability
+
+
+def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Observation]:
+    # Most sightings never could alert, and the shipped rules say nothing of those.
+    least = -1.0 if settings.decision.rules else settings.decision.alert_threshold
+    last: Observation | None = None
+    for seen in stored:
+        if last is None or seen.run != last.run:
+            last, gate = seen, Gate(settings)
+            evidence: dict[int, Evidence] = {}
+            noted: set[int] = set()
+        weighing = Weighing.of(max(seen.stamp_s - last.stamp_s, 0.0), settings)
+        last, evidence = seen, _weighed(evidence, seen, weighing)
+        noted.update(key for key, each in evidence.items() if each.score > least)
+        sightings = (
+            replace(each, score=evidence[each.id].score if each.id in evidence else 0.0)
+            for each in seen.sightings
+            if each.id in noted
+        )
+        yield replace(seen, sightings=tuple(sightings), reliability=_gated(gate, seen))
+
+
+def _weighed(
+    evidence: dict[int, Evidence], seen: Observation, weighing: Weighing
+) -> dict[int, Evidence]:
+    strongest: dict[int, Detection] = {
+        each.track or 0: each for each in sorted(seen.detections, key=lambda each: each.score)
+    }
+    for key in evidence.keys() - strongest.keys():
+        evidence[key].miss(weighing)
+    for key, found in strongest.items():
+        evidence.setdefault(key, Evidence()).see(found, weighing, guessed=False)
+    return {key: each for key, each in evidence.items() if not each.is_spent}
+
+
+def _gated(gate: Gate, seen: Observation) -> Reliability:
+    was = seen.reliability
+    if not was.covariates:  # only a frame with a fault has none
+        gate.fail(seen.stamp_s)
+        return was
+    doubts = gate.judge(seen.stamp_s, was.uncertainty, was.coverage, was.expected_recall)
+    return replace(was, level=doubts.level, loss_of_reliability=doubts.loss_of_reliability)

@@ -1,0 +1,1 @@
+"""What runs on the aircraft. It imports only `io` and `core`."""

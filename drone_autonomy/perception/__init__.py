@@ -1,1 +1,0 @@
-"""Images to detections, tracks and sightings."""

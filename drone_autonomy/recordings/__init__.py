@@ -1,1 +1,0 @@
-"""Bags, videos and photos in; bags out."""

@@ -1,1 +1,0 @@
-../../config/shared_memory.xml

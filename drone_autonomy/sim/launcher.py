@@ -1,0 +1,98 @@
+"""Starts the onboard nodes for simulated drones, apart from every real one."""
+
+import os
+import re
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.settings.loading import flatten, unflatten
+from drone_autonomy.onboard.supervisor import Nodes
+
+DOMAINS = range(215, 232)
+"""ROS domains that Linux allows, but that few people use."""
+
+
+@dataclass(frozen=True)
+class Hangar:
+    """Running nodes. They record in `folder`, under each drone's name."""
+
+    domain: int
+    folder: Path
+    settings: Settings
+    _nodes: list[Nodes]
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        return {"ROS_DOMAIN_ID": str(self.domain), "ROS_LOG_DIR": str(self.folder / "ros_log")}
+
+    def check(self) -> None:
+        """Raise InputError, in the node's own words, if one has refused to start or has crashed."""
+        said = (self.folder / "nodes.log").read_text(errors="replace")
+        if refusal := re.search(r"^error: (.*)", said, re.MULTILINE):
+            raise InputError(refusal[1])
+        if crash := re.search(r"^Traceback .*\n(?: .*\n)+(.+)", said, re.MULTILINE):
+            raise InputError(f"a node crashed: {crash[1]}")
+        for nodes in self._nodes:
+            nodes.check()
+
+    def recording(self, drone: str) -> Path:
+        """Return the flight recorder's bag, which is whole once the nodes have stopped."""
+        return max((self.folder / drone / "flights").iterdir())
+
+
+@contextmanager
+def hangar(
+    settings: Settings, drones: list[str], folder: Path, *, console: bool = False
+) -> Iterator[Hangar]:
+    """Run perception and decision for each drone, on simulated time, and perhaps the console.
+
+    Whatever the settings say, no autopilot is connected, no traffic leaves this computer, and the
+    real journals are left alone.
+    """
+    apart = {
+        "ros.discovery": "localhost",
+        "ros.hang_timeout_s": 600,  # in lock-step, a slow node is only slow
+        "recorder.enabled": True,
+        "recorder.folder": str(folder),
+        "fleet.journal": str(folder / "ground_station.sqlite"),
+    }
+    settings = unflatten(flatten(settings) | apart)
+    with ExitStack() as stack:
+        log: IO[bytes] = stack.enter_context((folder / "nodes.log").open("ab"))
+        running: list[Nodes] = []
+        started = Hangar(stack.enter_context(_spare_domain()), folder, settings, running)
+        for drone in drones:
+            nodes = Nodes(
+                settings,
+                ["perception", "decision"],
+                namespace=drone,
+                ros_args=["-p", "use_sim_time:=true"],
+                environment=started.environment,
+                output=log,
+            )
+            running.append(stack.enter_context(nodes))
+        if console:
+            station = Nodes(settings, ["ground_station"], environment=started.environment)
+            running.append(stack.enter_context(station))
+        yield started
+
+
+@contextmanager
+def _spare_domain() -> Iterator[int]:
+    """Hold a domain that is not the user's own, nor another simulation's."""
+    for domain in DOMAINS:
+        with socket.socket(socket.AF_UNIX) as claim:
+            try:
+                claim.bind(f"\0drone_autonomy_domain_{domain}")  # abstract: it dies with us
+            except OSError:
+                continue
+            if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
+                yield domain
+                return
+    raise InputError("too many simulations are running at once")

@@ -1,1 +1,0 @@
-"""Data, network, losses, export and fitting. Nothing here runs on the aircraft."""

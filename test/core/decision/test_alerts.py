@@ -1,0 +1,119 @@
+import gc
+
+from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.types.decisions import Supervision, Tick
+from drone_autonomy.core.types.detections import Posture
+from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.observations import Observation, Sighting
+from test.core.decision.helpers import CLEAR, SNOW, Flight, place
+
+
+def flood(flight, frames, first=0, extra=()):
+    """Show 300 new false candidates a frame, ten frames a second."""
+    for frame in range(first, first + frames):
+        sightings = [
+            Sighting(frame * 300 + n, Box(n, 0, 8, 8), 0.4 + n / 1000, 0.5, frame, frame)
+            for n in range(300)
+        ]
+        flight.step(Observation(frame, 640, 480, (), (*sightings, *extra), CLEAR), 0.1)
+
+
+def test_only_the_strongest_of_a_flood_are_shown_and_the_rest_are_journalled():
+    flight = Flight()
+    flood(flight, 1)
+    shown = {alert.sighting for alert in flight.revisions}
+    assert shown == set(range(270, 300))
+    journalled = [decision for decision in flight.decisions if decision.rule == "AR3"]
+    assert len(journalled) == 300
+    assert {decision.sighting for decision in journalled if decision.alert} == shown
+
+
+def test_a_flood_leaves_room_for_people():
+    flight = Flight()
+    flood(flight, 10)
+    people = [Sighting(-n, Box(0, 0, 8, 8), 0.9, 0.1, 10, 10) for n in range(1, 21)]
+    flood(flight, 1, first=10, extra=people)
+    assert all(flight.alert(person.id).priority != "low" for person in people)
+
+
+def test_a_long_flood_fills_neither_the_radio_nor_the_memory():
+    flight = Flight(max_alerts=20)
+    flood(flight, 20)
+    assert len(flight.revisions) <= 30 + 2 + 1
+    assert len(flight.decider.alerts) == 20
+    gc.collect()
+    assert sum(type(thing) is Case and thing.box is not None for thing in gc.get_objects()) < 400
+
+
+def test_a_drone_that_stops_for_every_false_candidate_still_keeps_to_its_rate():
+    flight = Flight(alerts_per_minute=6)
+    for number in range(100):
+        flight.step(Supervision(saturated=True))
+        flight.see({number: 0.75}, SNOW)
+    assert sum(decision.rule == "AR2" for decision in flight.decisions) == 100
+    assert len(flight.alerts) <= 6 + 10 + 3 + 1
+
+
+def test_an_alert_that_was_held_back_follows_when_there_is_room():
+    flight = Flight()
+    crowd = dict.fromkeys(range(40), 0.5)
+    flight.see(crowd)
+    assert len(flight.alerts) == 30
+    flight.see(crowd, for_s=11)
+    assert len(flight.alerts) == len(flight.revisions) == 40
+
+
+def test_at_the_limit_closed_alerts_are_forgotten_before_open_ones():
+    flight = Flight(max_alerts=10)
+    flight.see(dict.fromkeys(range(10), 0.5))
+    flight.answer(7, "reject")
+    flight.see({20: 0.4})
+    assert [alert.open for alert in flight.decider.alerts] == [True] * 10
+
+
+def test_drifting_people_have_their_alerts_revised_one_at_a_time():
+    flight = Flight()
+    for second in range(30):
+        flight.places = dict.fromkeys(range(5), place(2.0 * second))
+        flight.see(dict.fromkeys(range(5), 0.5), for_s=1)
+    assert 5 + 5 <= len(flight.revisions) <= 5 + 10
+    assert all(alert.place != place() for alert in flight.alerts.values())
+
+
+def test_an_alert_gains_its_position_as_soon_as_there_is_one():
+    flight = Flight()
+    flight.see({1: 0.5})
+    flight.places[1] = place()
+    flight.see({1: 0.5})
+    assert flight.alert(1).place == place()
+    flight.step(Tick())
+    assert flight.outcome.alerts == ()
+
+
+def test_more_imagery_adds_to_the_view_that_the_operator_saw_however_good_the_new_one():
+    flight = Flight()
+    flight.see({1: 0.4})
+    (first,) = flight.alert(1).pictures
+    flight.answer(1, "more_imagery")
+    flight.see({1: 0.6}, for_s=10)
+    assert flight.alert(1).pictures[0] == first
+    assert len(flight.alert(1).pictures) > 1
+
+
+def test_a_better_view_replaces_the_picture_and_a_worse_one_does_not():
+    flight = Flight()
+    flight.see({1: 0.4})
+    (first,) = flight.alert(1).pictures
+    flight.see({1: 0.6}, for_s=4)
+    (better,) = flight.alert(1).pictures
+    flight.see({1: 0.4}, for_s=4)
+    assert better.stamp_s > first.stamp_s
+    assert (flight.alert(1).score, flight.alert(1).pictures) == (0.4, (better,))
+
+
+def test_a_posture_that_becomes_clear_reaches_the_open_alert():
+    flight = Flight()
+    flight.see({1: 0.5})
+    flight.see({1: 0.5}, for_s=4, posture=Posture.IN_WATER)
+    flight.see({1: 0.5}, for_s=4)
+    assert [alert.posture for alert in flight.revisions] == [Posture.PERSON, Posture.IN_WATER]

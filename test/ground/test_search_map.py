@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis.extra.numpy import arrays
+
+from drone_autonomy.core.geo.earth import moved, offset_m
+from drone_autonomy.core.types.frames import Pose
+from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.core.types.reliability import Reliability
+from drone_autonomy.ground.search_map.survey import lanes_over, outlines
+from test.ground.looks import CAMERA, EAST_HALF_WOODED, HOME, lane, look, mapped, through_fog
+
+seeded = settings(derandomize=True, deadline=None, max_examples=50)
+
+
+def at(search_map, east_m=0.0, north_m=0.0):
+    return search_map.probability_at(moved(HOME, east_m, north_m))
+
+
+def test_one_look_credits_the_ground_in_the_picture_and_no_other():
+    search_map = mapped([look(0)])
+    assert at(search_map, 20, 5) == at(search_map) > 0.6
+    assert at(search_map, 35, 0) == at(search_map, 0, 25) == at(search_map, 5000, 0) == 0
+    assert search_map.survey().searched_m2 == pytest.approx(60 * 40, rel=0.1)
+
+
+def test_hovering_adds_nothing():
+    hover = mapped(look(stamp_s, stamp_s % 3, recall=0.5) for stamp_s in range(600))
+    assert at(hover) == at(mapped([look(0, recall=0.5)]))
+
+
+def test_flying_past_is_worth_a_few_looks_at_any_frame_rate():
+    slow, fast = (
+        at(mapped(look(n / fps, 0, 8 * n / fps, 0.4) for n in range(20 * fps)), 0, 80)
+        for fps in (1, 30)
+    )
+    assert slow == fast == pytest.approx(1 - 0.6**3)
+
+
+def test_later_passes_add_a_little_and_never_reach_certainty():
+    once, twice, often = (
+        at(mapped(look(100 * n, recall=0.5) for n in range(count))) for count in (1, 2, 50)
+    )
+    assert once < twice < 1 - (1 - once) ** 2
+    assert twice < often < 0.8
+
+
+def test_two_drones_with_unrelated_clocks_over_one_spot_make_one_pass():
+    search_map = mapped([])
+    for second in range(100):
+        search_map.add(look(second, recall=0.5), "alpha")
+        search_map.add(look(1.8e9 + second, recall=0.5), "bravo")
+    assert at(search_map) == at(mapped([look(0, recall=0.5)]))
+
+
+def test_a_blind_look_takes_nothing_away():
+    assert at(mapped([look(0), look(1, recall=0), look(99, recall=0)])) == at(mapped([look(0)]))
+
+
+def test_a_loss_of_reliability_earns_nothing_whatever_the_recall():
+    lost = Reliability(expected_recall=0.9, loss_of_reliability=True)
+    seen = Observation(0, 1200, 800, (), (), lost, camera=CAMERA, pose=look(0).pose)
+    assert at(mapped([Look.of(seen)])) == 0
+
+
+def test_frames_with_no_position_earn_nothing_and_are_counted():
+    survey = mapped([replace(look(0), pose=Pose())] * 3).survey()
+    assert (survey.searched_m2, survey.unplaced) == (0, "3 (no fresh GPS fix)")
+
+
+def test_canopy_earns_nothing_and_is_not_flown_again():
+    search_map = mapped(lane(canopy=EAST_HALF_WOODED))
+    assert at(search_map, 10, 100) == 0 < at(search_map, -10, 100)
+    (gap,) = search_map.survey().gaps
+    assert (gap.cause, gap.lanes) == ("tree canopy", ())
+
+
+@pytest.mark.parametrize("pitch_deg", [-30, 0])
+def test_credit_falls_with_range_in_an_oblique_view(pitch_deg):
+    search_map = mapped([look(0, pitch_deg=pitch_deg)])
+    assert at(search_map, 0, 50) > at(search_map, 0, 100) > at(search_map, 0, 300) == 0
+
+
+def test_the_far_edge_of_an_oblique_view_is_not_a_gap():
+    assert mapped(lane(pitch_deg=-45)).survey().gaps == ()
+
+
+def test_a_look_at_the_sky_maps_nothing():
+    assert sum(band.area_m2 for band in mapped([look(0, pitch_deg=60)]).survey().bands) == 0
+
+
+def test_a_fog_bank_is_a_gap_with_its_cause():
+    (gap,) = mapped(through_fog()).survey().gaps
+    assert (gap.cause, gap.probability) == ("fog", 0)
+    assert offset_m(HOME, gap.centre) == pytest.approx((0, 224), abs=3)
+    assert gap.area_m2 == pytest.approx(60 * 112, rel=0.1)
+
+
+def test_ground_between_lanes_that_are_too_far_apart_is_a_gap():
+    (gap,) = mapped(lane(0) + lane(80, start_s=60)).survey().gaps
+    assert gap.cause == "between lanes"
+    assert offset_m(HOME, gap.centre) == pytest.approx((40, 198), abs=3)
+
+
+def test_a_long_flight_and_a_wild_fix_leave_a_whole_map():
+    search_map = mapped([*lane(length_m=1600), look(300, 3e6, 1e6)])
+    assert {at(search_map, 0, north) for north in range(0, 1600, 2)} == {at(search_map)}
+    assert search_map.survey().gaps == ()
+
+
+@seeded
+@given(arrays(bool, (6, 7)))
+def test_outlines_hold_exactly_the_cells_and_wind_as_geojson_asks(mask):
+    total = 0
+    for polygon in outlines(mask, (10.0, -8.0), 2.0):
+        outer, *holes = (cv2.contourArea(np.float32(ring), oriented=True) for ring in polygon)
+        assert outer > 0
+        assert all(hole < 0 for hole in holes)
+        total += outer + sum(holes)
+    assert total == 4 * mask.sum()
+
+
+@seeded
+@given(arrays(bool, (12, 12)).filter(np.any))
+def test_lanes_pass_within_half_a_swath_of_every_cell(mask):
+    cells = np.argwhere(mask) * 4.0
+    flown = np.vstack([np.linspace(*line, 200) for line in lanes_over(cells, 12.0)])
+    assert np.linalg.norm(cells[:, None] - flown, axis=2).min(axis=1).max() <= 6.1

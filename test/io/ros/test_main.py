@@ -1,0 +1,72 @@
+"""A node's process, with small nodes that do one thing each."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.settings.loading import load_settings
+
+SCRIPT = """
+import os, time
+from drone_autonomy.io.ros.main import run_node
+from drone_autonomy.io.ros.node import AutonomyNode
+
+class Example(AutonomyNode):
+    def __init__(self):
+        super().__init__("example")
+
+    def set_up(self):
+        {set_up}
+
+run_node(Example, done=lambda node: {done})
+"""
+PARAMETER_FILE = Path(__file__).parents[3] / "config" / "autonomy.yaml"
+RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+
+
+def run(set_up, *parameters, done=True, flags=(), **environment):
+    arguments = [*flags, *(part for parameter in parameters for part in ("-p", parameter))]
+    return subprocess.run(
+        [sys.executable, "-c", SCRIPT.format(set_up=set_up, done=done), "--ros-args", *arguments],
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+
+
+def test_a_node_that_hangs_prints_where_and_exits(ros_domain):
+    result = run("self.every(0.1, lambda: time.sleep(600))", "ros.hang_timeout_s:=2", done=False)
+    assert result.returncode == 1
+    assert "in <lambda>" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("discovery", "expected"), [("localhost", "LOCALHOST"), ("network", "OFF")]
+)
+def test_only_the_setting_leaves_discovery_to_the_environment(ros_domain, discovery, expected):
+    result = run(f"print(os.environ['{RANGE}'])", f"ros.discovery:={discovery}", **{RANGE: "OFF"})
+    assert (result.returncode, result.stdout.strip()) == (0, expected)
+
+
+def test_the_shipped_parameter_file_suits_ros_and_config_alike(ros_domain):
+    assert load_settings(PARAMETER_FILE) == Settings()
+    check = "assert self.settings == type(self.settings)()"
+    assert run(check, flags=["--params-file", PARAMETER_FILE]).returncode == 0
+
+
+def test_parameters_beat_overrides_which_beat_the_file(ros_domain, tmp_path):
+    config = tmp_path / "settings.yaml"
+    config.write_text("ros: {overlay_rate_hz: 1, downlink_rate_hz: 1, hang_timeout_s: 100}")
+    result = run(
+        "r = self.settings.ros; print(r.overlay_rate_hz, r.downlink_rate_hz, r.hang_timeout_s)",
+        f"config:={config}",
+        "overrides:=[ros.downlink_rate_hz=2, ros.hang_timeout_s=200]",
+        "ros.hang_timeout_s:=300",
+    )
+    assert result.stdout.split() == ["1.0", "2.0", "300.0"]

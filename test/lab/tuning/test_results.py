@@ -1,0 +1,15 @@
+from drone_autonomy.core.settings import Settings
+from drone_autonomy.lab.tuning.outputs import verdict
+from drone_autonomy.lab.tuning.results import SHIPPED, Result
+
+
+def test_the_default_thresholds_are_those_that_tune_chose_on_rendered_flights():
+    result, defaults = Result.model_validate_json(SHIPPED.read_bytes()), Settings().decision
+    chosen = result.chosen.thresholds
+    assert {name: getattr(defaults, name) for name in chosen} == chosen
+    assert result.recordings == []
+
+
+def test_the_verdict_says_how_many_people_the_budget_costs():
+    *_, last = verdict(Result.model_validate_json(SHIPPED.read_bytes()))
+    assert last.startswith("An alert_threshold of 0.15 would find")

@@ -1,0 +1,110 @@
+import math
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.types.decisions import Action, FlightCommand
+from drone_autonomy.core.types.geometry import LatLon, Place
+from drone_autonomy.onboard.flight.aircraft import Aircraft
+from drone_autonomy.onboard.flight.guidance import Guidance
+from drone_autonomy.onboard.flight.vectors import moved, vector
+
+HOME = LatLon(-35.36, 179.9999)
+CRUISING = Aircraft(HOME, 530.0, 30.0, 0.0, math.pi / 2, has_gimbal=True)
+BAY = (-20 - 20j, 60 - 20j, 60 + 10j, 10 + 10j, 10 + 14j, 60 + 14j, 60 + 60j, -20 + 60j)
+
+
+def track(person):
+    return FlightCommand(0.0, Action.TRACK, place=Place(moved(HOME, person), 2.0))
+
+
+def fence(corners):
+    return tuple(degrees for corner in corners for degrees in moved(HOME, corner))
+
+
+def fly(guidance, command, aircraft=CRUISING, steps=40):
+    """Jump to each setpoint in turn, and return them."""
+    setpoints = []
+    for now_s in range(steps):
+        guidance.hear(now_s, command)
+        setpoints.append(to := guidance.steer(now_s, aircraft))
+        height_m = aircraft.height_agl_m + to.altitude_m - aircraft.altitude_m
+        aircraft = replace(
+            aircraft, position=to.position, altitude_m=to.altitude_m, height_agl_m=height_m
+        )
+    return setpoints
+
+
+@pytest.mark.parametrize("action", [Action.HOLD, Action.TRACK, Action.REPOSITION])
+@pytest.mark.parametrize("place", [None, Place(LatLon(math.nan, 0), 1), Place(HOME, 1, math.inf)])
+def test_a_command_with_no_usable_place_holds(action, place):
+    last = fly(Guidance(FlightSettings()), FlightCommand(0.0, action, place=place))[-1]
+    assert abs(vector(HOME, last.position)) < 0.01
+    assert (last.altitude_m, last.heading_rad) == (530, 0)
+
+
+def test_a_mission_that_is_taking_off_or_landing_is_left_alone():
+    guidance = Guidance(FlightSettings())
+    guidance.hear(0.0, track(5))
+    assert guidance.steer(0.0, replace(CRUISING, height_agl_m=8.0)) is None
+
+
+def test_a_stale_command_does_not_start_an_excursion():
+    guidance = Guidance(FlightSettings())
+    guidance.hear(0.0, track(5))
+    assert guidance.steer(2.0, CRUISING) is None
+
+
+def test_it_descends_only_when_told_to():
+    assert fly(Guidance(FlightSettings()), track(40))[-1].altitude_m == 530
+    assert fly(Guidance(FlightSettings(track_height_m=20)), track(40))[-1].altitude_m == 520
+
+
+def test_rising_ground_lifts_the_aircraft():
+    guidance = Guidance(FlightSettings())
+    fly(guidance, track(40), steps=1)
+    last = fly(guidance, track(40), replace(CRUISING, height_agl_m=9.0))[-1]
+    assert (last.altitude_m, last.limit) == (536, "height floor")
+
+
+def test_it_follows_no_further_than_the_longest_excursion():
+    last = fly(Guidance(FlightSettings(max_excursion_m=100)), track(500j))[-1]
+    assert 99 < abs(vector(HOME, last.position)) <= 100.01
+    assert last.limit == "geofence"
+
+
+def test_a_search_outside_the_fence_does_not_lengthen_the_excursion():
+    far_field = fence((-300 + 500j, 300 + 500j, 300 + 900j, -300 + 900j))
+    guidance = Guidance(FlightSettings(max_excursion_m=100, fence_deg=far_field))
+    assert abs(vector(HOME, fly(guidance, track(500j))[-1].position)) <= 100.01
+
+
+def test_it_does_not_cut_across_a_bay_in_the_fence():
+    guidance = Guidance(FlightSettings(fence_deg=fence(BAY)))
+    last = fly(guidance, track(52 + 40j), replace(CRUISING, position=moved(HOME, 40)))[-1]
+    assert 9 < vector(HOME, last.position).imag <= 10.01
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.complex_numbers(max_magnitude=2000))
+def test_no_target_takes_it_through_a_limit(person):
+    square = fence((-50 - 50j, 50 - 50j, 50 + 50j, -50 + 50j))
+    before = 0j
+    for setpoint in fly(Guidance(FlightSettings(fence_deg=square)), track(person), steps=10):
+        at = vector(HOME, setpoint.position)
+        assert max(abs(at.real), abs(at.imag)) < 50.05
+        assert abs(at - before) < 15.01
+        before = at
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"fence_deg": (1, 2, 3, 4)}, {"fence_deg": (120, 1, 121, 1, 121, 2)}, {"track_height_m": 5}],
+)
+def test_senseless_limits_are_refused(values):
+    with pytest.raises(ValidationError):
+        FlightSettings(**values)
