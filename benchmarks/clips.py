@@ -9,11 +9,11 @@ import av
 import cv2
 import numpy as np
 
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.sim.rendered import RenderedWorld
-from drone_autonomy.sim.scenario import Figure, Scenario
+from drone_autonomy.sim.scenario import Scenario, ScenarioFigure
 from drone_autonomy.sim.world import Demand
 
 FPS = 30
@@ -28,7 +28,7 @@ def pictures_of(video: Path | None, size: tuple[int, int]) -> list[Image]:
         capture = cv2.VideoCapture(str(video))
         images = [capture.read()[1] for _ in range(CLIP_FRAMES)]
     else:
-        figures = {"swimmer": Figure(kind="life_jacket", at_m=(15, 2), look=2)}
+        figures = {"swimmer": ScenarioFigure(kind="life_jacket", at_m=(15, 2), look=2)}
         world = RenderedWorld(Scenario(duration_s=9, route_m=((0, 0), (9, 0)), figures=figures))
         images = [world.step(Demand((0.5, 0, 0))).image for _ in range(CLIP_FRAMES)]
     pictures = [cv2.resize(image, size) for image in images]
@@ -39,7 +39,7 @@ class Scenes:
     """Pictures of any size and with any number of people, cut from one clip without scaling."""
 
     def __init__(self, video: Path | None) -> None:
-        model = Model(DetectorSettings(threads=1))
+        model = PersonDetector(DetectorSettings(threads=1))
 
         def person_px(picture: Image) -> Any:
             return np.array(max(model.detect(picture)[1], key=lambda each: each.score).box.centre)

@@ -16,7 +16,7 @@ from drone_autonomy.sim.figures.solids import Colour, Paint, moved, turn_z
 from drone_autonomy.sim.ground import backdrops
 from drone_autonomy.sim.ground.photos import Grounds
 from drone_autonomy.sim.optics import Optics
-from drone_autonomy.sim.staging import Placed, Stage
+from drone_autonomy.sim.staging import Compositor, Placed
 
 SIDE_PX = 384
 GRID_PX = 96
@@ -38,7 +38,7 @@ class Site:
     def __init__(self, seed: int, grounds: Grounds) -> None:
         self._rng = rng = np.random.default_rng([7, seed])
         self.afloat = seed % 2 == 0
-        self._view = backdrops.View(SIDE_PX, log_uniform(rng, 14, 36), rng.uniform(0.6, 1.5))
+        self._view = backdrops.Viewport(SIDE_PX, log_uniform(rng, 14, 36), rng.uniform(0.6, 1.5))
         ground = backdrops.sea if self.afloat else backdrops.country
         self._backdrop = ground(rng, grounds, self._view)
         self._thing = casting.prop(rng, casting.WATER_PROPS if self.afloat else casting.WILD_PROPS)
@@ -53,7 +53,9 @@ class Site:
     ) -> tuple[Image, list[Truth]]:
         """Render the next picture. The first people wear `clothes`, and the rest what they like."""
         rng = self._rng
-        stage = Stage(own := deepcopy(self._lighting), self._backdrop, self._view, thermal=False)
+        stage = Compositor(
+            own := deepcopy(self._lighting), self._backdrop, self._view, thermal=False
+        )
         own.bit_generator.advance(int(rng.integers(2**32)))
         places = _places(rng)
         for _, at_px in zip(range(things), places, strict=False):

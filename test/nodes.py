@@ -14,9 +14,9 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Receipt
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import from_message
-from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos
-from drone_autonomy.io.ros.node import Outlet
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
+from drone_autonomy.io.ros.node import Publisher
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 from test.waiting import PATIENCE_S, wait_for
 
 
@@ -73,15 +73,15 @@ class Probe(ExitStack):
         def keep(message):
             heard.append(from_message(message, topic.value) if topic.value else message)
 
-        delivery = replace(topic.delivery, depth=1000)
+        qos = replace(topic.qos, depth=1000)
         name = f"{namespace}/{topic.name.lstrip('/')}"
-        self.node.create_subscription(message_class(topic.type), name, keep, qos(delivery))
+        self.node.create_subscription(message_class(topic.type), name, keep, qos_profile(qos))
         return heard
 
-    def outlet(self, topic, namespace=""):
+    def advertise(self, topic, namespace=""):
         name = f"{namespace}/{topic.name}"
         kind = message_class(topic.type)
-        return Outlet(topic, self.node.create_publisher(kind, name, qos(topic.delivery)))
+        return Publisher(topic, self.node.create_publisher(kind, name, qos_profile(topic.qos)))
 
     def call(self, service, name, **fields):
         client = self.node.create_client(service, name)
@@ -107,14 +107,14 @@ class Drone(ExitStack):
     def start(self, *overrides, names=None, **options):
         self.settings = load_settings(None, [f"recorder.folder={self.folder}", *overrides])
         self.nodes = self.enter_context(
-            Nodes(self.settings, names, namespace=self.namespace, **options)
+            NodeSupervisor(self.settings, names, namespace=self.namespace, **options)
         )
 
     def listen(self, topic, heard=None):
         return self.probe.listen(topic, self.namespace, heard)
 
-    def outlet(self, topic):
-        return self.probe.outlet(topic, self.namespace)
+    def advertise(self, topic):
+        return self.probe.advertise(topic, self.namespace)
 
     def wait_for_state(self, **expected):
         """Wait for a state like this that is sent from now on."""

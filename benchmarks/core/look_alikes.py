@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from benchmarks.sites import Clothes, Site, who_is
 from drone_autonomy.core.decision.decider import Decider
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.types.decisions import Answer, Priority, Verdict
@@ -40,8 +40,8 @@ class Shot(NamedTuple):
     ignored: tuple[Box, ...] = ()
 
 
-def look(observer: Observer, image: Image) -> Observation:
-    return observer.observe_photo(Frame(0, image))
+def look(perception: Perception, image: Image) -> Observation:
+    return perception.observe_photo(Frame(0, image))
 
 
 def interruptions(shots: Iterable[Shot], rejections: int, *, confirms: bool) -> Counter[str]:
@@ -76,25 +76,25 @@ def figures(sites: list[list[Shot]], *, confirms: bool = False) -> str:
     )
 
 
-def fooling_sites(observer: Observer, grounds: Grounds, first_seed: int) -> Iterator[Site]:
+def fooling_sites(perception: Perception, grounds: Grounds, first_seed: int) -> Iterator[Site]:
     """Most things never fool the detector. Give the sites where two copies in six do."""
     threshold = DecisionSettings().detect_threshold
     for seed in count(first_seed):
         site = Site(seed, grounds)
-        sightings = look(observer, site.picture(things=6, people=0)[0]).sightings
+        sightings = look(perception, site.picture(things=6, people=0)[0]).sightings
         if sum(each.score >= threshold for each in sightings) >= 2:
             yield site
 
 
 def main(data: Path, split: str = "test") -> None:
-    observer, grounds = Observer(Settings()), Grounds(background_photos(data / "backgrounds"))
+    perception, grounds = Perception(Settings()), Grounds(background_photos(data / "backgrounds"))
 
     def shot(site: Site, things: int, people: int, clothes: Sequence[Clothes] = ()) -> Shot:
         image, truths = site.picture(things, people, clothes)
-        return Shot(look(observer, image), [each.box for each in truths])
+        return Shot(look(perception, image), [each.box for each in truths])
 
     usual, disguised = [], []
-    for site in islice(fooling_sites(observer, grounds, FIRST_SEEDS[split]), SITES):
+    for site in islice(fooling_sites(perception, grounds, FIRST_SEEDS[split]), SITES):
         usual.append([shot(site, 3, 4) for _ in range(PICTURES)])
         lessons = [each._replace(ignored=tuple(each.people)) for each in usual[-1][:3]]
         disguised.append([*lessons, shot(site, 0, 12, [(site.colour, DARK)] * 12)])
@@ -105,7 +105,7 @@ def main(data: Path, split: str = "test") -> None:
     }
     flights = defaultdict(lambda: defaultdict(list))
     for photo in read_dataset(data / "people" / f"{split}.json", split):
-        seen = look(observer, photo.read())
+        seen = look(perception, photo.read())
         flights[photo.source][photo.group].append(Shot(seen, list(photo.people), photo.ignored))
     for source, groups in flights.items():
         table[f"{source} photos"] = figures(list(groups.values()))

@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from benchmarks.sites import who_is
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.frames import Frame
@@ -48,11 +48,11 @@ def shares(said: list[Posture]) -> dict[str, float]:
     return {"named": 1 - each.pop(Posture.PERSON.value), **each}
 
 
-def renders(observer: Observer, data: Path) -> dict[str, dict[str, float]]:
+def renders(perception: Perception, data: Path) -> dict[str, dict[str, float]]:
     grounds, pairs = Grounds(background_photos(data / "backgrounds")), []
     for seed in range(SCENES):
         scene = render_scene(np.random.default_rng([23, seed]), grounds)
-        seen = observer.observe_photo(Frame(0, scene.image))
+        seen = perception.observe_photo(Frame(0, scene.image))
         people = [Box(*person.box) for person in scene.people]
         pairs += [(said, scene.people[who].posture) for who, said in named(seen, people)]
     said, truth = np.array([(said.value, truth) for said, truth in pairs]).T
@@ -63,12 +63,12 @@ def renders(observer: Observer, data: Path) -> dict[str, dict[str, float]]:
     return table
 
 
-def photos(observer: Observer, labels: Path) -> dict[str, dict[str, float]]:
+def photos(perception: Perception, labels: Path) -> dict[str, dict[str, float]]:
     """Nobody's posture ashore is labelled, but none of them is in water."""
     said: dict[str, list[Posture]] = {}
     for photo in read_dataset(labels, labels.stem):
         if photo.people:
-            seen = observer.observe_photo(Frame(0, photo.read()))
+            seen = perception.observe_photo(Frame(0, photo.read()))
             said.setdefault(photo.source, []).extend(p for _, p in named(seen, photo.people))
     water = said.pop("water")
     table = {f"water photos ({len(water)})": figures(water, [Posture.IN_WATER] * len(water))}
@@ -77,21 +77,21 @@ def photos(observer: Observer, labels: Path) -> dict[str, dict[str, float]]:
     return table
 
 
-def clip(observer: Observer, video: Path) -> dict[str, dict[str, float]]:
+def clip(perception: Perception, video: Path) -> dict[str, dict[str, float]]:
     boxes, said = json.loads(video.with_suffix(".boxes.json").read_text()), []
-    observer.restart()
+    perception.restart()
     with av.open(video) as container:
         for picture, box in zip(container.decode(video=0), boxes, strict=True):
-            seen = observer.observe(Frame(picture.time, picture.to_ndarray(format="bgr24")))
+            seen = perception.observe(Frame(picture.time, picture.to_ndarray(format="bgr24")))
             said += [posture for _, posture in named(seen, [Box(*box)])][:1]
     return {f"{video.stem} clip ({len(said)})": figures(said, [CLIPS[video.stem]] * len(said))}
 
 
 def main(data: Path, split: str = "test") -> None:
-    observer = Observer(SETTINGS)
-    table = renders(observer, data) | photos(observer, data / "people" / f"{split}.json")
+    perception = Perception(SETTINGS)
+    table = renders(perception, data) | photos(perception, data / "people" / f"{split}.json")
     for name in CLIPS if split == "test" else ():
-        table |= clip(observer, data / "flights" / f"{name}.mp4")
+        table |= clip(perception, data / "flights" / f"{name}.mp4")
     print_table("Postures", table)
 
 

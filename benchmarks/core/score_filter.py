@@ -10,7 +10,7 @@ from pathlib import Path
 import av
 from sklearn.metrics import average_precision_score
 
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.frames import Frame
 from drone_autonomy.core.types.geometry import Box
@@ -27,10 +27,10 @@ def main() -> None:
     video = parser.parse_args().video
     truths = json.loads(video.with_suffix(".boxes.json").read_text())
     settings = Settings()
-    observer, rows = Observer(settings), []
+    perception, rows = Perception(settings), []
     with av.open(video) as container:
         for picture, truth in zip(container.decode(video=0), truths, strict=True):
-            seen = observer.observe(Frame(picture.time, picture.to_ndarray(format="bgr24")))
+            seen = perception.observe(Frame(picture.time, picture.to_ndarray(format="bgr24")))
             own = {
                 each.track: each.score for each in sorted(seen.detections, key=lambda d: d.score)
             }

@@ -21,7 +21,7 @@ import numpy as np
 from benchmarks.clips import encode, pictures_of
 from benchmarks.processes import run
 from drone_autonomy.core.decision.decider import Decider
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.runtime import Runtime
 from drone_autonomy.core.pipeline import Pipeline
 from drone_autonomy.core.reliability.monitor import Monitor
@@ -35,7 +35,7 @@ WARM_UP = 2
 VIDEO_FRAMES = 300
 STAGES = {
     "network": (Runtime, "run"),
-    "network and boxes": (Model, "look"),
+    "network and boxes": (PersonDetector, "look"),
     "reliability": (Monitor, "judge"),
     "tracking": (Sightings, "update"),
     "decision": (Decider, "step"),
@@ -81,9 +81,9 @@ def time_ours(settings: Settings, pictures: list[Image]) -> tuple[str, float]:
     with stopwatches() as times_ms:
         for index, picture in enumerate(pictures[:WARM_UP] + pictures):
             pipeline.step(Frame(index / 10, picture))
-    print(f"{pictures[0].shape[1]}x{pictures[0].shape[0]} on {pipeline.observer.provider}")
+    print(f"{pictures[0].shape[1]}x{pictures[0].shape[0]} on {pipeline.perception.provider}")
     medians = [show(name, times_ms[name][WARM_UP:]) for name in STAGES]
-    return pipeline.observer.provider, medians[-1]
+    return pipeline.perception.provider, medians[-1]
 
 
 def run_peer(python: Path, *arguments: object) -> str:

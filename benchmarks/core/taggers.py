@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import TERRAINS
 from drone_autonomy.core.reliability.scene import scene_model, terrain_shares
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -23,9 +23,11 @@ from drone_autonomy.lab.training.datasets import read_dataset
 TAG_OF_FOLDER = {"fog": "fog", "night": "low_light", "rain": "rain", "snow": "snow"}
 
 
-def tag_figures(model: Model, tag: str, paths: list[Path], truth: list[bool]) -> dict[str, float]:
+def tag_figures(
+    model: PersonDetector, tag: str, paths: list[Path], truth: list[bool]
+) -> dict[str, float]:
     chance = np.array(
-        [scene_model(model).appraise(model.detect(read_image(p))[0]).tags[tag] for p in paths]
+        [scene_model(model).estimate(model.detect(read_image(p))[0]).tags[tag] for p in paths]
     )
     has = np.array(truth)
     return {
@@ -35,11 +37,11 @@ def tag_figures(model: Model, tag: str, paths: list[Path], truth: list[bool]) ->
     }
 
 
-def water_figures(model: Model, folder: Path) -> dict[str, float]:
+def water_figures(model: PersonDetector, folder: Path) -> dict[str, float]:
     pairs = []
     for mask in sorted(folder.glob("*.water.png")):
-        sight = model.detect(read_image(mask.with_suffix("").with_suffix(".jpg")))[0]
-        chance = terrain_shares(sight)[..., TERRAINS.index("water")]
+        output = model.detect(read_image(mask.with_suffix("").with_suffix(".jpg")))[0]
+        chance = terrain_shares(output)[..., TERRAINS.index("water")]
         rows, columns = chance.shape
         whole = read_image(mask)[: rows * 32, : columns * 32, 0]
         water = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA) > 127
@@ -50,7 +52,7 @@ def water_figures(model: Model, folder: Path) -> dict[str, float]:
 
 
 def main(data: Path) -> None:
-    model, table = Model(DetectorSettings()), {}
+    model, table = PersonDetector(DetectorSettings()), {}
     day = sorted((data / "weather" / "day").iterdir())
     for folder, tag in TAG_OF_FOLDER.items():
         own = sorted((data / "weather" / folder).iterdir())

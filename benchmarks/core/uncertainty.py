@@ -16,16 +16,16 @@ import torch
 from torch.nn import functional
 
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS
-from drone_autonomy.core.detection.input_buffer import Canvas
+from drone_autonomy.core.detection.input_buffer import InputBuffer
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.evaluation import evaluate, scoreboard
-from drone_autonomy.lab.evaluation.outcomes import Frames, Judge, Judged
+from drone_autonomy.lab.evaluation.outcomes import Frames, PictureEvaluator, PictureResult
 from drone_autonomy.lab.evaluation.printing import print_table
 from drone_autonomy.lab.training.datasets import read_dataset
 from drone_autonomy.lab.training.evidence import Evidence
 from drone_autonomy.lab.training.network import Network
-from drone_autonomy.lab.training.trials import Examiner, Plan
+from drone_autonomy.lab.training.trials import Plan, TrialRunner
 from drone_autonomy.lab.training.weights import load_network
 
 SAMPLES = 4
@@ -50,7 +50,7 @@ def disagreement(samples: list[torch.Tensor]) -> float:
 class Baselines:
     """Judges a picture as the aircraft does, and then as each baseline would."""
 
-    judge: Judge
+    judge: PictureEvaluator
     members: list[Path]
 
     @cached_property
@@ -66,8 +66,8 @@ class Baselines:
         return network
 
     @torch.no_grad()
-    def __call__(self, image: Image) -> tuple[Judged, dict[str, tuple[float, float]]]:
-        padded = Canvas(*image.shape[:2]).holding(image)["image"]
+    def __call__(self, image: Image) -> tuple[PictureResult, dict[str, tuple[float, float]]]:
+        padded = InputBuffer(*image.shape[:2]).holding(image)["image"]
         pixels = torch.from_numpy(padded[..., [2, 1, 0]]).permute(0, 3, 1, 2).float()
         torch.manual_seed(0)
         methods: dict[str, Callable[[], list[torch.Tensor]]] = {
@@ -93,7 +93,9 @@ def main(labels: Path, images: int, members: list[Path]) -> None:
         if spoiled:
             picked = rng.choice(len(spoiled), CONDITIONS_AN_IMAGE, replace=False)
             plans.append(Plan(scene, image, [clean, *(spoiled[index] for index in picked)]))
-    trials = Examiner(Baselines(Judge(settings), members), evaluate.SEED).run(plans, "Sampling")
+    trials = TrialRunner(Baselines(PictureEvaluator(settings), members), evaluate.SEED).run(
+        plans, "Sampling"
+    )
     ours = [replace(trial, result=trial.result[0]) for trial in trials]
     frames = Frames(ours, settings.decision.alert_threshold)
     sampled = [trial.result[1] for trial in trials]

@@ -25,7 +25,7 @@ from drone_autonomy.core.types.frames import Frame, Image
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.ground.clothing import Match, match
 from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.queue import line_up
+from drone_autonomy.ground.station.queue import build_queue
 from drone_autonomy.ground.station.records import Report
 from drone_autonomy.lab.evaluation.printing import print_table
 from drone_autonomy.sim.figures.solids import Colour
@@ -66,7 +66,7 @@ def rank(alerts: list[Alert], matches: dict[str, Match]) -> int:
     """Give the last alert's place in the ground station's queue."""
     reports = [Report(alert.id, "d", alert, 0, 0, 0) for alert in alerts]
     reports[-1] = replace(reports[-1], raised_s=int(alerts[-1].id) % 2 - 0.5)  # ties go either way
-    entries = line_up(reports, {}, {"d": Drone("d")}, matches, [], 0)
+    entries = build_queue(reports, {}, {"d": Drone("d")}, matches, [], 0)
     return 1 + [entry.lead.id for entry in entries].index(alerts[-1].id)
 
 

@@ -28,7 +28,7 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Alert
 from drone_autonomy.ground.station.records import Report, report_id
 from drone_autonomy.io.journal import Journal
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 
 CUT_S = 30
 PATIENCE_S = 90
@@ -41,7 +41,7 @@ OPERATOR = Path(__file__).with_name("fleet_operator.js")
 class Rig:
     """The ground station, the page, and the line to the air."""
 
-    station: Nodes
+    station: NodeSupervisor
     page: Any
     air: subprocess.Popen[str]
     drones: int
@@ -86,7 +86,7 @@ def rig(folder: Path, drones: int, keep_open: int) -> Iterator[Rig]:
     command = [*network.IN_THE_AIR, *air_side, str(drones), folder]
     with ExitStack() as stack:
         log = stack.enter_context((folder / "nodes.log").open("wb"))
-        station = stack.enter_context(Nodes(settings, ["ground_station"], output=log))
+        station = stack.enter_context(NodeSupervisor(settings, ["ground_station"], output=log))
         air = stack.enter_context(
             subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, text=True)
         )

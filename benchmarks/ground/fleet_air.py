@@ -26,9 +26,9 @@ from drone_autonomy.core.types.geometry import Box, LatLon, Place
 from drone_autonomy.core.types.observations import Observation, Sighting
 from drone_autonomy.core.types.reliability import Level, Reliability
 from drone_autonomy.io.messages import topics
-from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos
-from drone_autonomy.io.ros.node import Outlet
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
+from drone_autonomy.io.ros.node import Publisher
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 
 FRAME_PERIOD_S = 0.5
 SNOW = Reliability(0.9, (0.8, 1.0), Level.NO_CONFIDENCE, 0.05, 0.1, reasons=("heavy snow",))
@@ -43,17 +43,17 @@ class Perception:
     """Shows one drone each sighting until its rules have alerted on it."""
 
     def __init__(self, node: Any, number: int) -> None:
-        def outlet(topic: topics.Topic) -> Outlet:
+        def advertise(topic: topics.Topic) -> Publisher:
             name = f"/drone_{number}/{topic.name}"
-            kind, delivery = message_class(topic.type), qos(topic.delivery)
-            return Outlet(topic, node.create_publisher(kind, name, delivery))
+            kind, qos = message_class(topic.type), qos_profile(topic.qos)
+            return Publisher(topic, node.create_publisher(kind, name, qos))
 
         self.in_view: dict[int, float] = {}
         self._home = moved(LatLon(41.67, -86.25), 0, 100 * number)
-        self._observe, self._thumbnail = outlet(topics.DETECTIONS), outlet(topics.THUMBNAIL)
+        self._observe, self._thumbnail = advertise(topics.DETECTIONS), advertise(topics.THUMBNAIL)
         self._frames = 0
         decisions = message_class(topics.DECISIONS.type), f"/drone_{number}/decisions"
-        node.create_subscription(*decisions, self._hear, qos(topics.DECISIONS.delivery))
+        node.create_subscription(*decisions, self._on_decision, qos_profile(topics.DECISIONS.qos))
 
     def look(self) -> None:
         now_s = time.time()
@@ -68,7 +68,7 @@ class Perception:
         if self._frames % round(1 / FRAME_PERIOD_S) == 0:
             self._thumbnail(RCLPY.jpeg(now_s, THUMBNAIL))
 
-    def _hear(self, decision: Any) -> None:
+    def _on_decision(self, decision: Any) -> None:
         self.in_view.pop(decision.sighting, None)
 
 
@@ -92,7 +92,7 @@ def main(count: int, folder: str) -> None:
     spinner = threading.Thread(target=executor.spin)
     with ExitStack() as stack:
         drones = [
-            stack.enter_context(Nodes(settings, ["decision"], namespace=f"drone_{number}"))
+            stack.enter_context(NodeSupervisor(settings, ["decision"], namespace=f"drone_{number}"))
             for number in range(count)
         ]
         spinner.start()

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from drone_autonomy.core.geo.earth import moved, offset_m
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.frames import Frame, Pose
 from drone_autonomy.core.types.observations import Look
@@ -74,7 +74,7 @@ def scatter(rng: np.random.Generator, first_m: float, lane_m: float, half_m: flo
 
 
 def fly(
-    observer: Observer, rng: np.random.Generator, height_m: float, kind: str, severity: float
+    perception: Perception, rng: np.random.Generator, height_m: float, kind: str, severity: float
 ) -> list[tuple[float, bool, bool]]:
     """Return for each person the map's claim, whether they were found, and whether in woods."""
     start_m, lane_m = rng.uniform(0, 500), 15.0
@@ -88,7 +88,7 @@ def fly(
     for _ in range(round((first_m + STRETCH_M - start_m) / SPEED_MPS / FRAME_S)):
         shot = world.step(Demand((SPEED_MPS, 0, 0)))
         pose = Pose(shot.position, height_m, camera_enu(shot.body_enu))
-        seen = observer.observe(Frame(shot.time_s, through_weather(shot, weather), CAMERA, pose))
+        seen = perception.observe(Frame(shot.time_s, through_weather(shot, weather), CAMERA, pose))
         search_map.add(Look.of(seen))
         alerted += [
             offset_m(ORIGIN, each.place.position)
@@ -117,10 +117,10 @@ def report(name: str, rows: np.ndarray) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    rng, observer = np.random.default_rng(parser.parse_args().seed), Observer(SETTINGS)
+    rng, perception = np.random.default_rng(parser.parse_args().seed), Perception(SETTINGS)
     flights = []
     for height_m, kind, severity in FLIGHTS:
-        flights.append(np.array(fly(observer, rng, height_m, kind, severity)))
+        flights.append(np.array(fly(perception, rng, height_m, kind, severity)))
         report(f"{height_m} m, {f'{kind} {severity}' if kind else 'clear'}", flights[-1])
     rows = np.vstack(flights)
     print()

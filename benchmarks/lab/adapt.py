@@ -18,12 +18,12 @@ from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS, Bundle
 from drone_autonomy.core.detection.calibration import Calibration
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.lab.adapting.adapt import REHEARSED, Effort, fine_tuned
-from drone_autonomy.lab.adapting.checks import Tally, figures_by_source
+from drone_autonomy.lab.adapting.checks import DetectionScores, figures_by_source
 from drone_autonomy.lab.adapting.footage import Footage
-from drone_autonomy.lab.adapting.picking import appraise, choose
+from drone_autonomy.lab.adapting.picking import choose, estimate
 from drone_autonomy.lab.adapting.site import SiteTiles, mined
 from drone_autonomy.lab.fitting.survey import Networks
-from drone_autonomy.lab.training.datasets import Labelled, read_dataset
+from drone_autonomy.lab.training.datasets import LabelledImage, read_dataset
 from drone_autonomy.lab.training.tiles import Tiles
 from drone_autonomy.lab.training.train import export, quantiser_images
 from drone_autonomy.lab.training.trials import grouped
@@ -33,12 +33,14 @@ RECALLS = (0.4, 0.5, 0.6, 0.7)
 PICK_STEPS, RANDOM_PICKS = 80, 3
 
 
-def score(name: str, network: Path, fitted: Path, images: list[Labelled]) -> None:
+def score(name: str, network: Path, fitted: Path, images: list[LabelledImage]) -> None:
     calibration = Bundle.open(fitted).read(detection_file("int8"), Calibration)
     trials = Networks(network, ["int8"]).look_at(images, name)["int8"]
     for source, figures in figures_by_source(trials, calibration, THRESHOLD).items():
         print(f"{name}, {source}: {figures}")
-    people, false = Tally.of([trial for trial in trials if trial.source == "water"], calibration)
+    people, false = DetectionScores.of(
+        [trial for trial in trials if trial.source == "water"], calibration
+    )
     for recall in RECALLS:
         least = np.sort(people)[-round(recall * len(people))]
         alarms = (false >= least).sum() if least else "out of reach"
@@ -54,14 +56,14 @@ def adapted(out: Path, option: str, given: Path) -> Path:
     return out
 
 
-def as_photos(images: list[Labelled], folder: Path) -> Path:
+def as_photos(images: list[LabelledImage], folder: Path) -> Path:
     folder.mkdir(parents=True)
     for image in images:
         shutil.copyfile(image.path, folder / image.path.name)
     return folder
 
 
-def as_coco(images: list[Labelled], path: Path) -> Path:
+def as_coco(images: list[LabelledImage], path: Path) -> Path:
     coco = {
         "categories": [{"id": 1, "name": "person"}],
         "images": [{"id": n, "file_name": str(e.path.resolve())} for n, e in enumerate(images)],
@@ -75,20 +77,22 @@ def as_coco(images: list[Labelled], path: Path) -> Path:
     return path
 
 
-def compare_mistakes(source: str, images: list[Labelled], out: Path) -> list[int]:
+def compare_mistakes(source: str, images: list[LabelledImage], out: Path) -> list[int]:
     """Count what a labeller would correct in the picked fifth, and return the picks."""
-    prospects = appraise(Footage(as_photos(images, out / source), Settings()))
+    prospects = estimate(Footage(as_photos(images, out / source), Settings()))
     picks = choose(prospects, round(len(images) / 5))
     calibration = Bundle.open().read(detection_file("int8"), Calibration)
     trials = Networks(DEFAULT_BUNDLE, ["int8"]).look_at(images, source)["int8"]
-    tallies = [Tally.of([trial], calibration) for trial in trials]
+    tallies = [DetectionScores.of([trial], calibration) for trial in trials]
     wrong = np.array([sum(t.people <= THRESHOLD) + sum(t.false > THRESHOLD) for t in tallies])
     chance = wrong.mean() * len(picks)
     print(f"{source}: {wrong[picks].sum()} mistakes in {len(picks)} picks, {chance:.0f} at random")
     return picks
 
 
-def compare_picks(picks: list[int], pool: list[Labelled], later: list[Labelled], out: Path) -> None:
+def compare_picks(
+    picks: list[int], pool: list[LabelledImage], later: list[LabelledImage], out: Path
+) -> None:
     """Fine-tune on each choice alike, with nothing held out and no retreat."""
     start, effort = Bundle.open(), Effort(PICK_STEPS, scenes=0)
     site, choices = mined(start, pool), {"picked": picks}

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten, load_settings, unflatten
-from drone_autonomy.io.opening import Choices
+from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.lab.tuning.labels import labels_of
-from drone_autonomy.lab.tuning.library import Library, pictures_of
+from drone_autonomy.lab.tuning.library import PerceptionCache, pictures_of
 from drone_autonomy.lab.tuning.outputs import spelt
-from drone_autonomy.lab.tuning.perception_log import Tape
-from drone_autonomy.lab.tuning.trial import Trial
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
+from drone_autonomy.lab.tuning.trial import PooledFlights
 from drone_autonomy.sim.scenario import Weather
 from drone_autonomy.sim.sky import weathered
 from drone_autonomy.sim.sorties import Sortie
@@ -35,7 +35,7 @@ CLIP_WEATHER = [
 UNGATED = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}
 COUNTS = ("wrong_tracks", "interruptions", "false_interruptions", "false_alerts")
 
-Policy = Callable[[Sequence[Tape]], Trial]
+Policy = Callable[[Sequence[PerceptionLog]], PooledFlights]
 
 
 def ungated(settings: Settings, **more: float) -> Settings:
@@ -43,50 +43,52 @@ def ungated(settings: Settings, **more: float) -> Settings:
     return unflatten(flatten(settings) | changes)
 
 
-def one_threshold(settings: Settings, at: float, tapes: Sequence[Tape], *, ask: bool) -> Trial:
+def one_threshold(
+    settings: Settings, at: float, logs: Sequence[PerceptionLog], *, ask: bool
+) -> PooledFlights:
     """With nothing to say that it was blind, all the ground that it flew over is struck off."""
     single = ungated(settings, alert_threshold=at - 0.01, detect_threshold=at)
-    return Trial(tapes, single, dict.fromkeys(tapes, 1.0), always_ask=ask)
+    return PooledFlights(logs, single, dict.fromkeys(logs, 1.0), always_ask=ask)
 
 
 def at_its_best(
-    tapes: Sequence[Tape], settings: Settings, found: float, *, ask: bool
+    logs: Sequence[PerceptionLog], settings: Settings, found: float, *, ask: bool
 ) -> tuple[float, Policy]:
     """Take the highest threshold that finds as many people or, failing that, the lowest."""
 
     def finds(at: float) -> float:
-        return one_threshold(settings, at, tapes, ask=ask).samples["found"].count
+        return one_threshold(settings, at, logs, ask=ask).samples["found"].count
 
     best = THRESHOLDS[bisect_left(THRESHOLDS[:-1], found, key=finds)]
     return best, partial(one_threshold, settings, best, ask=ask)
 
 
-def compare(title: str, tapes: Sequence[Tape], settings: Settings) -> None:
-    adaptive = Trial(tapes, settings)
+def compare(title: str, logs: Sequence[PerceptionLog], settings: Settings) -> None:
+    adaptive = PooledFlights(logs, settings)
     found = adaptive.samples["found"].count
-    asks_at, asking = at_its_best(tapes, settings, found, ask=True)
-    tracks_at, fixed = at_its_best(tapes, settings, found, ask=False)
+    asks_at, asking = at_its_best(logs, settings, found, ask=True)
+    tracks_at, fixed = at_its_best(logs, settings, found, ask=False)
     policies = {
         f"Always ask, at {asks_at:g}": asking,
         f"Fixed threshold, at {tracks_at:g}": fixed,
-        "Adaptive": partial(Trial, settings=settings, searched=adaptive.searched),
-        "Adaptive, with no gate": partial(Trial, settings=ungated(settings)),
+        "Adaptive": partial(PooledFlights, settings=settings, searched=adaptive.searched),
+        "Adaptive, with no gate": partial(PooledFlights, settings=ungated(settings)),
     }
     groups = {
-        "all": tapes,
-        "clear": [tape for tape in tapes if tape.clear],
-        "bad": [tape for tape in tapes if not tape.clear],
+        "all": logs,
+        "clear": [log for log in logs if log.clear],
+        "bad": [log for log in logs if not log.clear],
     }
     for name, group in groups.items():
-        blind = sum(tape.blind for tape in group)
-        minutes = sum(tape.times_s[-1] for tape in group) / 60
+        blind = sum(log.blind for log in group)
+        minutes = sum(log.times_s[-1] for log in group) / 60
         print(f"\n{title}, {name}: {len(group)} flights ({blind} blind), {minutes:.1f} min")
         print("| Policy | Found | Time to track |", " | ".join(COUNTS), "| Blind | Clear |")
         for policy, fly in policies.items():
             print(f"| {policy} |", " | ".join(cells(fly(group))), "|", flush=True)
 
 
-def cells(trial: Trial) -> Iterator[str]:
+def cells(trial: PooledFlights) -> Iterator[str]:
     figures = trial.figures
     yield f"{trial.samples['found'].count:.0f} of {figures.people}"
     yield f"{figures.time_to_track_s or 0:.1f} s"
@@ -98,12 +100,14 @@ def cells(trial: Trial) -> Iterator[str]:
         yield spelt(name, figure) if (figure := getattr(figures, name)) else ""
 
 
-def clip_in(weather: Weather | None, path: Path, library: Library, settings: Settings) -> Tape:
+def clip_in(
+    weather: Weather | None, path: Path, library: PerceptionCache, settings: Settings
+) -> PerceptionLog:
     """Search every other frame of a real clip, through synthetic weather."""
 
-    def make() -> Tape:
+    def make() -> PerceptionLog:
         labels = labels_of(path)
-        clear = dict(list(pictures_of(path, settings, Choices()))[::2])
+        clear = dict(list(pictures_of(path, settings, ReadOptions()))[::2])
         spoiled = {
             number: replace(frame, image=weathered(frame.image, frame.stamp_s, weather))
             if weather
@@ -116,7 +120,7 @@ def clip_in(weather: Weather | None, path: Path, library: Library, settings: Set
         ]
         blind = library.is_blinding(probes if weather else ())
         name = f"{path.stem} in {weather or 'clear air'}"
-        return Tape(name, library.observe(spoiled.items()), labels, not weather, blind)
+        return PerceptionLog(name, library.observe(spoiled.items()), labels, not weather, blind)
 
     return library.kept([str(path), repr(weather)], make)
 
@@ -129,17 +133,17 @@ def main() -> None:
     parser.add_argument("--set", action="append", help="change a setting")
     given = parser.parse_args()
     settings = load_settings(None, given.set)
-    library = Library(settings, given.cache)
+    library = PerceptionCache(settings, given.cache)
     if seeds := range(FIRST_SEED, FIRST_SEED + given.rendered):
-        tapes = [library.rendered(Sortie(seed, FITTED + HELD_OUT)) for seed in seeds]
-        compare("Rendered", tapes, settings)
+        logs = [library.rendered(Sortie(seed, FITTED + HELD_OUT)) for seed in seeds]
+        compare("Rendered", logs, settings)
     if given.clips:
-        tapes = [
+        logs = [
             clip_in(weather, path, library, settings)
             for path in given.clips
             for weather in (None, *CLIP_WEATHER)
         ]
-        compare("Real clips", tapes, settings)
+        compare("Real clips", logs, settings)
 
 
 if __name__ == "__main__":

@@ -21,10 +21,10 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.frames import Image as Picture
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos
+from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
 from drone_autonomy.io.ros.environment import camera_environment, reuse_large_buffers
 from drone_autonomy.io.ros.spinner import Spinner
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 from drone_autonomy.sim.world import CAMERA
 
 SPEED_DEG_PER_S = 5e-5
@@ -69,7 +69,7 @@ def cpu_s(pid: int) -> float:
 class Rig:
     """Everything happens on the caller's thread, inside `film` and `wait`."""
 
-    def __init__(self, nodes: Nodes, rate_hz: float) -> None:
+    def __init__(self, nodes: NodeSupervisor, rate_hz: float) -> None:
         self.nodes = nodes
         self.node = rclpy.create_node("benchmark")
         self._spinner = Spinner(self.node)
@@ -81,12 +81,12 @@ class Rig:
 
     def listen(self, topic: Topic, callback: Callable[[Any], Any]) -> None:
         kind = message_class(topic.type)
-        self.node.create_subscription(kind, topic.name, callback, qos(topic.delivery))
+        self.node.create_subscription(kind, topic.name, callback, qos_profile(topic.qos))
 
     def send(self, topic: Topic, message: Any) -> None:
         if topic not in self._publishers:
-            kind, delivery = message_class(topic.type), qos(topic.delivery)
-            self._publishers[topic] = self.node.create_publisher(kind, topic.name, delivery)
+            kind, qos = message_class(topic.type), qos_profile(topic.qos)
+            self._publishers[topic] = self.node.create_publisher(kind, topic.name, qos)
         message.header = RCLPY.header(time.time() + self.clock_offset_s)
         self._publishers[topic].publish(message)
 
@@ -131,7 +131,7 @@ def rig(arguments: argparse.Namespace) -> Iterator[Rig]:
     rclpy.init()
     with tempfile.TemporaryDirectory() as folder:
         settings = load_settings(None, [f"recorder.folder={folder}", *arguments.set])
-        nodes = Nodes(settings, output=subprocess.DEVNULL)
+        nodes = NodeSupervisor(settings, output=subprocess.DEVNULL)
         made = Rig(nodes, arguments.rate)
         try:
             with nodes:

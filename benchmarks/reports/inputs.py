@@ -13,7 +13,7 @@ from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.rotation import from_compass
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.frames import Frame, Pose
 from drone_autonomy.core.types.geometry import LatLon
@@ -80,7 +80,9 @@ def flight_recording(scenes: Scenes, path: Path, minutes: float) -> None:
     """Record what the rules make of a flight at 30 frames a second. Two frames stand for all."""
     settings, camera = Settings(), camera_from_fov(*SMALL, 50)
     water, swimmer = (
-        Observer(settings).observe_photo(Frame(0, next(scenes.of(SMALL, count)), camera, _pose(0)))
+        Perception(settings).observe_photo(
+            Frame(0, next(scenes.of(SMALL, count)), camera, _pose(0))
+        )
         for count in (0, 1)
     )
     decider = Decider(settings.decision)

@@ -45,7 +45,7 @@ def command(
 ) -> None:
     """Fine-tune a bundle to your site. It is written only if old scenes did not suffer."""
     from drone_autonomy.core.settings.loading import load_settings
-    from drone_autonomy.io.opening import Choices
+    from drone_autonomy.io.opening import ReadOptions
 
     if not (labels or empty):
         raise InputError("give --labels, or footage with nobody in it as --empty, or both")
@@ -55,7 +55,7 @@ def command(
         from drone_autonomy.lab.adapting.footage import Footage
         from drone_autonomy.lab.adapting.material import Material
 
-    footage = [Footage(source, settings, Choices(topic=topic)) for source in empty or ()]
+    footage = [Footage(source, settings, ReadOptions(topic=topic)) for source in empty or ()]
     material = Material(labels or (), footage, old, backgrounds)
     try:
         comparison, share = adapt(

@@ -24,13 +24,13 @@ def command(
     """Supervise the drones from a browser."""
     from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.ground.console.access import TOKEN_VARIABLE, Access
-    from drone_autonomy.onboard.supervisor import Nodes
+    from drone_autonomy.onboard.supervisor import NodeSupervisor
 
     given = {"fleet.host": host, "fleet.port": port}
     options = [f"{name}={value}" for name, value in given.items() if value is not None]
     settings = load_settings(config, [*(overrides or []), *options])
     # Settled here, so that open pages keep working if the node has to be restarted.
     token = Access.to(settings.fleet.host, os.environ.get(TOKEN_VARIABLE, "")).token
-    nodes = Nodes(settings, ["ground_station"], environment={TOKEN_VARIABLE: token})
+    nodes = NodeSupervisor(settings, ["ground_station"], environment={TOKEN_VARIABLE: token})
     with suppress(KeyboardInterrupt), nodes:
         nodes.wait()

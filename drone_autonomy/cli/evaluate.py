@@ -28,7 +28,7 @@ def command(
     """Measure a bundle's accuracy, calibration and sense of its own blindness."""
     from pydantic_core import to_json
 
-    from drone_autonomy.core.detection.detector import Model
+    from drone_autonomy.core.detection.detector import PersonDetector
     from drone_autonomy.core.reliability.scene import scene_model
     from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.lab.safety import counts
@@ -40,7 +40,7 @@ def command(
     if out and any(out.glob("*")):
         raise InputError(f"{out} is not empty: choose another folder")
     settings = load_settings(config, overrides)
-    model = Model(settings.detector)
+    model = PersonDetector(settings.detector)
     typer.echo(f"Bundle {model.bundle.name}, {model.runtime.precision} on {model.runtime.provider}")
     images = read_dataset(labels, split)
     if out:

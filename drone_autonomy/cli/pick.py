@@ -23,11 +23,11 @@ def command(
 ) -> None:
     """Pick the frames of a flight most worth labelling, as COCO for CVAT or Label Studio."""
     from drone_autonomy.core.settings.loading import load_settings
-    from drone_autonomy.io.opening import Choices
+    from drone_autonomy.io.opening import ReadOptions
     from drone_autonomy.lab.adapting.footage import Footage
     from drone_autonomy.lab.adapting.picking import CATEGORIES, LABELS, pick
 
-    footage = Footage(source, load_settings(config, overrides), Choices(fps, topic))
+    footage = Footage(source, load_settings(config, overrides), ReadOptions(fps, topic))
     picked = pick(footage, out, count, answers)
     for warning in sorted(footage.warnings):
         typer.echo(f"warning: {warning}", err=True)

@@ -11,7 +11,7 @@ from drone_autonomy.cli._options import Config, Overrides
 from drone_autonomy.core.errors import InputError
 
 if TYPE_CHECKING:
-    from drone_autonomy.core.rules.checker import Report
+    from drone_autonomy.core.rules.checker import CheckResult
     from drone_autonomy.core.rules.rule_book import RuleBook
 
 command = typer.Typer(help="Check, draw and explain the rules that the drone flies by.")
@@ -86,7 +86,7 @@ def words() -> None:
 
 def _checked(
     file: Path | None, config: Path | None, overrides: list[str] | None
-) -> "tuple[RuleBook, Report]":
+) -> "tuple[RuleBook, CheckResult]":
     from drone_autonomy.core.rules.loading import check_rules, read_rules, rules_path
     from drone_autonomy.core.settings.loading import load_settings
 

@@ -15,11 +15,11 @@ def command(
     """Start the onboard nodes, and restart any that dies, until Ctrl-C."""
     from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.io.messages.topics import camera_remappings
-    from drone_autonomy.onboard.supervisor import Nodes
+    from drone_autonomy.onboard.supervisor import NodeSupervisor
 
     ros_args = ["-p", f"use_sim_time:={use_sim_time}"]
     for name, source in camera_remappings(image):
         ros_args += ["-r", f"{name}:={source}"]
-    nodes = Nodes(load_settings(config, overrides), namespace=namespace, ros_args=ros_args)
+    nodes = NodeSupervisor(load_settings(config, overrides), namespace=namespace, ros_args=ros_args)
     with suppress(KeyboardInterrupt), nodes:
         nodes.wait()

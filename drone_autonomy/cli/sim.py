@@ -35,7 +35,7 @@ def command(
 
     require_ros()
     from drone_autonomy.sim.expectations import failures, longest_track
-    from drone_autonomy.sim.gazebo.trial import SHIPPED, Trial, check_folders, find_scenario
+    from drone_autonomy.sim.gazebo.trial import SHIPPED, ScenarioRun, check_folders, find_scenario
     from drone_autonomy.sim.gazebo.world import Installation
     from drone_autonomy.sim.scenario import load_scenario
 
@@ -47,12 +47,12 @@ def command(
     for path, scenario in zip(paths, loaded, strict=True):
         settings = load_settings(config, [*scenario.overrides, *(overrides or ())])
         typer.secho(f"{path.stem}: {scenario.about}", bold=True)
-        trial = Trial(scenario, installation, out / path.stem, narrate)
-        logbook = trial.fly(settings) if attach is None else trial.fly_attached(settings, attach)
+        trial = ScenarioRun(scenario, installation, out / path.stem, narrate)
+        flight_log = trial.fly(settings) if attach is None else trial.fly_attached(settings, attach)
         if follows := scenario.expect.follows:
-            held_s, error_m = longest_track(scenario, follows, logbook)
+            held_s, error_m = longest_track(scenario, follows, flight_log)
             typer.echo(f"Followed {follows.figure} for {held_s:.1f} s, within {error_m:.2f} m.")
-        for failure in failures(scenario, logbook, settings.geo):
+        for failure in failures(scenario, flight_log, settings.geo):
             typer.secho(f"FAILED: {failure}", fg="red")
             failed.append(path.stem)
     if failed:

@@ -46,9 +46,9 @@ def command(
         from drone_autonomy.lab.tuning import outputs
     from drone_autonomy.core.rules.loading import load_rules
     from drone_autonomy.core.settings.loading import load_settings
-    from drone_autonomy.io.opening import Choices
+    from drone_autonomy.io.opening import ReadOptions
     from drone_autonomy.lab.tuning.labels import labels_of
-    from drone_autonomy.lab.tuning.library import Library
+    from drone_autonomy.lab.tuning.library import PerceptionCache
     from drone_autonomy.lab.tuning.results import Budget
     from drone_autonomy.lab.tuning.tune import tune
     from drone_autonomy.sim.sorties import Sortie
@@ -72,17 +72,17 @@ def command(
         false_alerts=alerts,
         blind_searched=blind_ground,
     )
-    library = Library(settings, cache)
+    library = PerceptionCache(settings, cache)
     with progress_bar() as bar:
-        tapes = [
-            library.recorded(path, labels[path], Choices(fps, topic))
+        logs = [
+            library.recorded(path, labels[path], ReadOptions(fps, topic))
             for path in bar.track(flights, description="Searching recordings")
         ] + [
             library.rendered(Sortie(seed, FITTED))
             for seed in bar.track(range(rendered), description="Searching rendered flights")
         ]
         task = bar.add_task("Trying thresholds", total=None)
-        result = tune(tapes, budget, settings, library.observer, lambda: bar.advance(task))
+        result = tune(logs, budget, settings, library.perception, lambda: bar.advance(task))
     outputs.write(result, out)
     typer.echo(", ".join(f"{name} {value:g}" for name, value in result.chosen.thresholds.items()))
     typer.echo("\n".join(outputs.verdict(result)))

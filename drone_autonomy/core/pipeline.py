@@ -3,7 +3,7 @@
 import math
 
 from drone_autonomy.core.decision.decider import Decider
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.runtime import NetworkError
 from drone_autonomy.core.reliability.canopy import canopy
 from drone_autonomy.core.reliability.monitor import Monitor, discounted
@@ -18,24 +18,24 @@ JUMP_BACK_S = 0.5
 """A stamp this much earlier than the last is a new run, as when a bag loops."""
 
 
-class Observer:
+class Perception:
     """Perception and reliability: what is in a frame, and whether to believe it."""
 
     def __init__(self, settings: Settings, run: int = 0) -> None:
         self._settings = settings
-        self._model = Model(settings.detector)
-        scene_model(self._model)  # a damaged bundle is refused now, not at the first frame
-        self.bundle = self._model.bundle
+        self._detector = PersonDetector(settings.detector)
+        scene_model(self._detector)  # a damaged bundle is refused now, not at the first frame
+        self.bundle = self._detector.bundle
         self._stamp_s = -math.inf
         self._begin(run)
 
     @property
     def provider(self) -> str:
-        return self._model.runtime.provider
+        return self._detector.runtime.provider
 
     @property
     def precision(self) -> str:
-        return self._model.runtime.precision
+        return self._detector.runtime.precision
 
     def restart(self) -> None:
         """Forget the frames so far: the next is of another flight."""
@@ -60,14 +60,14 @@ class Observer:
 
     def _observe(self, frame: Frame, *, steady: bool) -> Observation:
         try:
-            sight, found = self._model.detect(frame.image)
+            output, found = self._detector.detect(frame.image)
         except NetworkError as error:
             found, trees = (), b""
             reliability = self._monitor.fail(frame.stamp_s, str(error))
         else:
-            reliability = self._monitor.judge(frame, sight, found, scene_model(self._model))
+            reliability = self._monitor.judge(frame, output, found, scene_model(self._detector))
             found = discounted(found, reliability.uncertainty)
-            trees = canopy(frame.image, sight) if frame.pose.position else b""
+            trees = canopy(frame.image, output) if frame.pose.position else b""
         detections, sightings = self._sightings.update(frame, found, steady=steady)
         return Observation(
             stamp_s=frame.stamp_s,
@@ -87,14 +87,14 @@ class Pipeline:
     """The whole core in one process, on the camera's clock."""
 
     def __init__(self, settings: Settings) -> None:
-        self.observer = Observer(settings)
+        self.perception = Perception(settings)
         self.decider = Decider(settings.decision)
 
     def step(self, frame: Frame) -> tuple[Observation, Outcome]:
-        observation = self.observer.observe(frame)
+        observation = self.perception.observe(frame)
         return observation, self.decider.step(frame.stamp_s, observation)
 
     def step_photo(self, frame: Frame) -> tuple[Observation, Outcome]:
-        observation = self.observer.observe_photo(frame)
+        observation = self.perception.observe_photo(frame)
         self.decider.new_scene()
         return observation, self.decider.step(frame.stamp_s, observation)

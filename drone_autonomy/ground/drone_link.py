@@ -16,35 +16,37 @@ from drone_autonomy.core.types.decisions import (
     Supervision,
 )
 from drone_autonomy.core.types.frames import Context
-from drone_autonomy.ground.station.desk import Desk
 from drone_autonomy.ground.station.records import Reply
+from drone_autonomy.ground.station.shared import SharedStation
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import from_message, to_fields
-from drone_autonomy.io.messages.topics import Delivery, Topic
+from drone_autonomy.io.messages.topics import QoS, Topic
 from drone_autonomy.io.ros.dialect import RCLPY
 from drone_autonomy.io.ros.node import AutonomyNode
 
 HEARTBEAT_S = 0.5
-STATE = replace(topics.STATE, delivery=topics.NEWEST)
+STATE = replace(topics.STATE, qos=topics.NEWEST)
 """A state that was resent or latched is old, and would misread the drone's clock and its link."""
-ALERTS = replace(topics.ALERTS, delivery=Delivery(depth=1000, latched=True))
+ALERTS = replace(topics.ALERTS, qos=QoS(depth=1000, latched=True))
 """Deep, because DDS acknowledges an alert when it arrives, not when it has been journalled."""
 
 
 class DroneLink:
     """Passes what a drone says to the station, and sends it orders and answers."""
 
-    def __init__(self, node: AutonomyNode, desk: Desk, name: str, namespace: str) -> None:
+    def __init__(
+        self, node: AutonomyNode, shared: SharedStation, name: str, namespace: str
+    ) -> None:
         self._node = node
-        self._desk = desk
+        self._shared = shared
         self._name = name
         self._namespace = namespace
         self._heard = False
         self._sent: tuple[Supervision, Context] | None = None
         self._sent_s = 0.0
         self._calls: dict[str, Any] = {}
-        self._supervision = node.outlet(self._own(topics.SUPERVISION))
-        self._context = node.outlet(self._own(topics.CONTEXT))
+        self._supervision = node.advertise(self._own(topics.SUPERVISION))
+        self._context = node.advertise(self._own(topics.CONTEXT))
         self._answers = self._client(AnswerAlert, topics.ANSWER_ALERT)
         self._flight = self._client(EnableFlight, topics.ENABLE_FLIGHT)
         self._listen(STATE, self._hear_state)
@@ -71,35 +73,35 @@ class DroneLink:
         self._flight.call_async(request).add_done_callback(self._hear_flight_receipt)
 
     def _hear_state(self, state: State) -> None:
-        with self._desk.station() as station:
-            station.hear_state(self._name, state)
+        with self._shared.station() as station:
+            station.on_state(self._name, state)
         if not self._heard:  # an alert's times mean nothing until the drone's clock is known
             self._heard = True
             self._listen(ALERTS, self._hear_alert)
             self._listen(topics.AUTHORITY, self._hear_authority)
             self._listen(topics.DOWNLINK, self._hear_picture)
-            self._listen(topics.LOOKS, partial(self._desk.mapper.hear, self._name))
+            self._listen(topics.LOOKS, partial(self._shared.mapper.on_look, self._name))
 
     def _hear_alert(self, alert: Alert) -> None:
-        with self._desk.station() as station:
-            station.hear_alert(self._name, alert)
+        with self._shared.station() as station:
+            station.on_alert(self._name, alert)
 
     def _hear_authority(self, authority: Authority) -> None:
-        with self._desk.station() as station:
+        with self._shared.station() as station:
             station.drone(self._name).authority = authority
 
     def _hear_picture(self, message: Any) -> None:
-        with self._desk.station() as station:
+        with self._shared.station() as station:
             drone = station.drone(self._name)
             drone.picture_jpeg, drone.picture_s = bytes(message.data), station.now_s
 
     def _hear_receipt(self, reply_id: str, call: Any) -> None:
         self._calls.pop(reply_id, None)
-        with self._desk.station() as station:
-            station.hear_receipt(reply_id, from_message(call.result(), Receipt))
+        with self._shared.station() as station:
+            station.on_receipt(reply_id, from_message(call.result(), Receipt))
 
     def _hear_flight_receipt(self, call: Any) -> None:
-        with self._desk.station() as station:
+        with self._shared.station() as station:
             station.log("", f"{self._name}: {call.result().message}")
 
     def _listen(self, topic: Topic, callback: Callable[[Any], None]) -> None:

@@ -10,7 +10,7 @@ from drone_autonomy.core.types.frames import Context
 from drone_autonomy.ground.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.ground.console.server import serving
 from drone_autonomy.ground.drone_link import DroneLink
-from drone_autonomy.ground.station.desk import Desk
+from drone_autonomy.ground.station.shared import SharedStation
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.ros.environment import RADIO_PROFILE
 from drone_autonomy.io.ros.main import run_node
@@ -34,9 +34,9 @@ class GroundStationNode(AutonomyNode):
     def set_up(self) -> None:
         settings = self.settings.fleet
         access = Access.to(settings.host, os.environ.get(TOKEN_VARIABLE, ""))
-        self._desk = Desk(self.settings)
-        self.resources.callback(self._desk.close)
-        link = self.resources.enter_context(serving(self._desk, access, settings.port))
+        self._shared = SharedStation(self.settings)
+        self.resources.callback(self._shared.close)
+        link = self.resources.enter_context(serving(self._shared, access, settings.port))
         # Printed, not logged: the log goes out on /rosout, and the link may hold the token.
         print(f"Console: {link}", flush=True)  # noqa: T201
         self._links: dict[str, DroneLink] = {}
@@ -44,7 +44,7 @@ class GroundStationNode(AutonomyNode):
         self.every(SEND_PERIOD_S, self._send)
 
     def health(self) -> Health:
-        with self._desk.station() as station:
+        with self._shared.station() as station:
             lost = sorted(name for name, drone in station.drones.items() if not drone.linked)
             return Health(
                 error=station.journal.fault,
@@ -68,10 +68,10 @@ class GroundStationNode(AutonomyNode):
             namespace, _, leaf = topic.rpartition("/")
             name = namespace.lstrip("/") or UNNAMED
             if leaf == topics.STATE.name and topics.STATE.type in types and name not in self._links:
-                self._links[name] = DroneLink(self, self._desk, name, namespace)
+                self._links[name] = DroneLink(self, self._shared, name, namespace)
 
     def _send(self) -> None:
-        with self._desk.station() as station:
+        with self._shared.station() as station:
             replies = station.due_replies()
             orders = station.supervision()
             context = Context(CONTEXT_SOURCE, station.conditions)

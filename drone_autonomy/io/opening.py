@@ -28,7 +28,7 @@ _UNREAD_PHOTOS = (".dng", ".heic", ".heif", ".raw", ".arw", ".cr2", ".cr3", ".ne
 
 
 @dataclass(frozen=True)
-class Choices:
+class ReadOptions:
     """What a recording cannot say of itself."""
 
     fps: float | None = None
@@ -42,7 +42,7 @@ class Choices:
 
 
 @contextmanager
-def open_recording(path: Path, geo: GeoSettings, choices: Choices) -> Iterator[Recording]:
+def open_recording(path: Path, geo: GeoSettings, choices: ReadOptions) -> Iterator[Recording]:
     """Open a bag, a video, a folder of photos or one photo. A thread decodes ahead."""
     if choices.fps is not None and not 0 < choices.fps < math.inf:
         raise InputError(f"--fps must be above 0, not {choices.fps:g}")
@@ -67,7 +67,7 @@ def is_bag(path: Path) -> bool:
     return all(marks) if files_in(path, PHOTO_SUFFIXES) else any(marks)
 
 
-def _open_bag(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) -> Recording:
+def _open_bag(path: Path, geo: GeoSettings, choices: ReadOptions, files: ExitStack) -> Recording:
     if choices.fps:
         raise InputError(f"--fps is for photos and video, and {path} is a bag with its own stamps")
     bag = files.enter_context(Bag(path.parent if path.name == "metadata.yaml" else path))
@@ -78,7 +78,9 @@ def _open_bag(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) 
     return read_camera_bag(bag, geo, topic, choices.remap)
 
 
-def _open_pictures(path: Path, geo: GeoSettings, choices: Choices, files: ExitStack) -> Recording:
+def _open_pictures(
+    path: Path, geo: GeoSettings, choices: ReadOptions, files: ExitStack
+) -> Recording:
     if choices.topic or choices.remap:
         raise InputError(f"--topic and --remap are for bags, and {path} is not one")
     if path.is_dir():

@@ -6,7 +6,7 @@ DATE_S = 1e6
 """A clock past this tells the date, so a zero is a stamp left out. A simulator's starts at zero."""
 
 
-class StampMender:
+class TimestampFixer:
     """Keeps each stamp that moves on, and times the other frames by their arrival.
 
     It may be given a stamp and its arrival from further on, to tell the time before the first.

@@ -20,7 +20,7 @@ from drone_autonomy.io.folders import files_in
 from drone_autonomy.io.messages.images import MAX_PIXELS
 from drone_autonomy.io.messages.packets import picture_of
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
-from drone_autonomy.io.stamps import StampMender
+from drone_autonomy.io.stamps import TimestampFixer
 from drone_autonomy.io.telemetry.lens import camera_from_35mm
 from drone_autonomy.io.telemetry.subtitles import Cue, read_cues
 
@@ -98,7 +98,7 @@ def _shots(
 ) -> Iterator[Shot | Dropped]:
     rate = fps or float(stream.guessed_rate or _FALLBACK_FPS)
     start = stream.start_time or 0
-    stamps, colours = StampMender(), VideoReformatter()
+    stamps, colours = TimestampFixer(), VideoReformatter()
     for index, frame in enumerate(frames):
         if frame is None:
             yield Dropped("the video frame is damaged")

@@ -8,7 +8,7 @@ from heapq import nlargest
 from rclpy.duration import Duration
 
 from drone_autonomy.core.types.decisions import Alert, Priority
-from drone_autonomy.io.ros.node import Outlet
+from drone_autonomy.io.ros.node import Publisher
 
 CLOSED_KEPT = 50
 """A ground station that was away also needs to hear which of its alerts have closed."""
@@ -27,10 +27,10 @@ class AlertSender:
     News goes out at once. What is owed follows in batches, each after the last was acknowledged.
     """
 
-    def __init__(self, outlet: Outlet, restored: Iterable[Alert], max_alerts: int) -> None:
-        self._outlet = outlet
+    def __init__(self, publish: Publisher, restored: Iterable[Alert], max_alerts: int) -> None:
+        self._publish = publish
         self._most = max_alerts + CLOSED_KEPT
-        self._depth = outlet.topic.delivery.depth
+        self._depth = publish.topic.qos.depth
         self._latest = {alert.id: alert for alert in restored}
         self._owed = dict(self._latest)
         self._latched: deque[Alert] = deque()
@@ -52,7 +52,7 @@ class AlertSender:
         self._owed.pop(alert.id, None)
         if len(self._latest) > self._most:
             self._forget_one()
-        self._outlet(alert if alert.open else replace(alert, pictures=()))  # to spare the radio
+        self._publish(alert if alert.open else replace(alert, pictures=()))  # to spare the radio
         self._latched.append(alert)
         self._unacknowledged += 1
         if len(self._latched) > self._depth:
@@ -68,10 +68,10 @@ class AlertSender:
 
     def catch_up(self) -> None:
         """Call this several times a second."""
-        before, self._subscribers = self._subscribers, self._outlet.subscribers
+        before, self._subscribers = self._subscribers, self._publish.subscribers
         if self._subscribers > before:
             self.owe_everything()
-        if self._unacknowledged and self._outlet.publisher.wait_for_all_acked(Duration()):
+        if self._unacknowledged and self._publish.publisher.wait_for_all_acked(Duration()):
             self._unacknowledged = 0
             self._latest = {alert.id: alert for alert in worth_keeping(self._latest.values())}
         if self._subscribers and not self._unacknowledged:

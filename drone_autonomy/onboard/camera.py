@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.messages.images import Decoded, ImageDecoder, ImageError, video_codec
-from drone_autonomy.io.stamps import StampMender
+from drone_autonomy.io.stamps import TimestampFixer
 
 RAW_PREFERRED_S = 0.5
 """Drivers often publish both forms. Compressed frames count only after this long without raw."""
@@ -35,7 +35,7 @@ class CameraFeed:
         self._closed = False
         self._heard_s = time.monotonic()
         self._heard_raw_s = -RAW_PREFERRED_S
-        self._stamps = StampMender()
+        self._stamps = TimestampFixer()
         self._has_stamps = False
 
     @property

@@ -26,7 +26,7 @@ from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
 from drone_autonomy.onboard.alerts import AlertSender, worth_keeping
 from drone_autonomy.onboard.recorder import Recorder
-from drone_autonomy.onboard.throttle import Pace
+from drone_autonomy.onboard.throttle import Throttle
 
 TICK_PERIOD_S = 0.1
 STATE_PERIOD_S = 0.35
@@ -60,13 +60,13 @@ class DecisionNode(AutonomyNode):
             self._recorder = self._start_recorder(folder / "flights", start)
 
         self._alerts = AlertSender(
-            self.outlet(topics.ALERTS), restored, self.settings.decision.max_alerts
+            self.advertise(topics.ALERTS), restored, self.settings.decision.max_alerts
         )
-        self._commands = self.outlet(topics.FLIGHT_COMMAND)
-        self._decisions = self.outlet(topics.DECISIONS)
-        self._states = self.outlet(topics.STATE)
-        self._downlink = self.outlet(topics.DOWNLINK)
-        self._looks, self._look_pace = self.outlet(topics.LOOKS), Pace(LOOK_RATE_HZ)
+        self._commands = self.advertise(topics.FLIGHT_COMMAND)
+        self._decisions = self.advertise(topics.DECISIONS)
+        self._states = self.advertise(topics.STATE)
+        self._downlink = self.advertise(topics.DOWNLINK)
+        self._looks, self._look_throttle = self.advertise(topics.LOOKS), Throttle(LOOK_RATE_HZ)
         self._state: State | None = None
         self._state_sent_s = self._camera_fault_s = 0.0
         self._camera_fault = ""
@@ -106,7 +106,7 @@ class DecisionNode(AutonomyNode):
 
     def _observe(self, observation: Observation) -> None:
         self._step(observation)
-        if self._look_pace.is_due(observation.stamp_s):
+        if self._look_throttle.is_due(observation.stamp_s):
             self._looks(Look.of(observation))
 
     def _tick(self) -> None:

@@ -12,7 +12,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.camera import fitted
 from drone_autonomy.core.geo.earth import distance_m
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.rules.loading import load_rules
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.flight import FlightSettings
@@ -20,7 +20,7 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS
 from drone_autonomy.io.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE
 from drone_autonomy.onboard.supervisor import onboard_nodes
-from drone_autonomy.onboard.topic_probe import Survey
+from drone_autonomy.onboard.topic_probe import TopicSamples
 
 GPU_SIGNS = (Path("/etc/nv_tegra_release"), Path("/dev/nvidiactl"))
 EARLIEST_YEAR = 2025
@@ -31,7 +31,7 @@ FARTHEST_FENCE_M = 20_000
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     """The result of one check. It is a fault if it has a remedy."""
 
     subject: str
@@ -39,35 +39,37 @@ class Finding:
     remedy: str = ""
 
 
-def check_network(settings: Settings) -> Iterator[Finding]:
+def check_network(settings: Settings) -> Iterator[Diagnosis]:
     """Load the model as the perception node would, which also fills the TensorRT cache."""
     try:
-        observer = Observer(settings)
+        perception = Perception(settings)
     except InputError as error:
         remedy = "set detector.bundle to a sound bundle, and detector.provider to one that is here"
-        yield Finding("model", str(error), remedy)
+        yield Diagnosis("model", str(error), remedy)
         return
-    yield Finding("model", f"{observer.bundle.name}, {observer.bundle.digest[:12]}")
-    on_cpu_unasked = "cpu" in observer.provider.lower() and settings.detector.provider == "auto"
+    yield Diagnosis("model", f"{perception.bundle.name}, {perception.bundle.digest[:12]}")
+    on_cpu_unasked = "cpu" in perception.provider.lower() and settings.detector.provider == "auto"
     if on_cpu_unasked and any(sign.exists() for sign in GPU_SIGNS):
         remedy = (
             "install the onnxruntime-gpu that was built for this CUDA (on a Jetson, NVIDIA's) and "
             "give a container the nvidia runtime, or set detector.provider to cpu"
         )
-        yield Finding("provider", "the network runs on the CPU, though there is a GPU", remedy)
+        yield Diagnosis("provider", "the network runs on the CPU, though there is a GPU", remedy)
     else:
-        yield Finding("provider", observer.provider)
+        yield Diagnosis("provider", perception.provider)
 
 
-def check_rules(settings: Settings) -> Finding:
+def check_rules(settings: Settings) -> Diagnosis:
     try:
         book = load_rules(settings.decision)
     except InputError as error:
-        return Finding("rules", str(error), "mend the file that decision.rules names")
-    return Finding("rules", f"{len(book.rules)} rules pass their check")
+        return Diagnosis("rules", str(error), "mend the file that decision.rules names")
+    return Diagnosis("rules", f"{len(book.rules)} rules pass their check")
 
 
-def check_survey(survey: Survey, settings: Settings, *, use_sim_time: bool) -> Iterator[Finding]:
+def check_survey(
+    survey: TopicSamples, settings: Settings, *, use_sim_time: bool
+) -> Iterator[Diagnosis]:
     yield _camera(survey, settings)
     yield _quality_of_service(survey)
     yield from _telemetry(survey)
@@ -77,7 +79,7 @@ def check_survey(survey: Survey, settings: Settings, *, use_sim_time: bool) -> I
     yield _operator(survey, settings)
 
 
-def _camera(survey: Survey, settings: Settings) -> Finding:
+def _camera(survey: TopicSamples, settings: Settings) -> Diagnosis:
     topic = max(CAMERA_TOPICS, key=lambda topic: len(survey.arrivals_s[topic.name])).name
     name, arrivals_s = survey.names[topic], survey.arrivals_s[topic]
     profile = f"start the camera's driver with {PROFILE_VARIABLE}={SHARED_MEMORY_PROFILE}"
@@ -87,30 +89,30 @@ def _camera(survey: Survey, settings: Settings) -> Finding:
             remedy = (
                 f"pass --image here and image:= to the launch: {', '.join(survey.other_cameras)}"
             )
-        return Finding("camera", f"nothing publishes {name}", remedy)
+        return Diagnosis("camera", f"nothing publishes {name}", remedy)
     if not arrivals_s:
-        return Finding("camera", f"{name} has a publisher, but no frame arrives", profile)
+        return Diagnosis("camera", f"{name} has a publisher, but no frame arrives", profile)
     if survey.frame is None:
         cause = survey.unreadable or "the video stream has had no keyframe"
-        return Finding("camera", cause, "set the driver to a colour, mono or thermal picture")
+        return Diagnosis("camera", cause, "set the driver to a colour, mono or thermal picture")
     height, width = survey.frame.image.shape[:2]
     gaps_s = [later - earlier for earlier, later in pairwise([*arrivals_s, survey.ended_s])]
     rate_hz = len(arrivals_s) / max(survey.ended_s - arrivals_s[0], 1.0)
     detail = f"{width}x{height} at {rate_hz:.1f} Hz on {name}"
     if max(gaps_s) > settings.decision.stale_after_s:
         remedy = f"raise its rate, or decision.stale_after_s; if frames are being lost, {profile}"
-        return Finding("camera", f"{detail}, with a gap of {max(gaps_s):.1f} s", remedy)
-    return Finding("camera", detail)
+        return Diagnosis("camera", f"{detail}, with a gap of {max(gaps_s):.1f} s", remedy)
+    return Diagnosis("camera", detail)
 
 
-def _quality_of_service(survey: Survey) -> Finding:
+def _quality_of_service(survey: TopicSamples) -> Diagnosis:
     if not survey.mismatches:
-        return Finding("QoS", "every subscriber can hear its publisher")
+        return Diagnosis("QoS", "every subscriber can hear its publisher")
     remedy = "make the publisher reliable (and, on authority, transient local)"
-    return Finding("QoS", "; ".join(survey.mismatches), remedy)
+    return Diagnosis("QoS", "; ".join(survey.mismatches), remedy)
 
 
-def _telemetry(survey: Survey) -> Iterator[Finding]:
+def _telemetry(survey: TopicSamples) -> Iterator[Diagnosis]:
     """Judge by what reaches a frame, since a topic can be busy with values that are no use."""
     frame = survey.frame
     connect = "set mavlink.url, or remap your autopilot bridge's topic to it"
@@ -124,41 +126,43 @@ def _telemetry(survey: Survey) -> Iterator[Finding]:
     ):
         name, count = survey.names[topic.name], len(survey.arrivals_s[topic.name])
         if not count:
-            yield Finding(topic.name, f"nothing on {name}: sightings get no position", if_silent)
+            yield Diagnosis(topic.name, f"nothing on {name}: sightings get no position", if_silent)
         elif frame and value is None:
             detail = f"{name} is invalid or stale at the frame's stamp: sightings get no position"
-            yield Finding(topic.name, detail, if_useless)
+            yield Diagnosis(topic.name, detail, if_useless)
         else:
-            yield Finding(topic.name, f"{count} messages")
+            yield Diagnosis(topic.name, f"{count} messages")
     # On the ground a height is zero or out of range, so only its presence can be checked.
     height = topics.HEIGHT_AGL.name
     if count := len(survey.arrivals_s[height]):
-        yield Finding(height, f"{count} messages")
+        yield Diagnosis(height, f"{count} messages")
     else:
-        yield Finding(
+        yield Diagnosis(
             height, f"nothing on {survey.names[height]}: sightings get no position", connect
         )
 
 
-def _fence(survey: Survey, flight: FlightSettings) -> Iterator[Finding]:
+def _fence(survey: TopicSamples, flight: FlightSettings) -> Iterator[Diagnosis]:
     if flight.corners and survey.frame and (position := survey.frame.pose.position):
         nearest_m = min(distance_m(position, corner) for corner in flight.corners)
         remedy = "set flight.fence_deg for this search, with each latitude before its longitude"
         detail = f"its nearest corner is {nearest_m / 1000:.1f} km away"
-        yield Finding("fence", detail, remedy if nearest_m > FARTHEST_FENCE_M else "")
+        yield Diagnosis("fence", detail, remedy if nearest_m > FARTHEST_FENCE_M else "")
 
 
-def _clock(survey: Survey, *, use_sim_time: bool) -> Finding:
+def _clock(survey: TopicSamples, *, use_sim_time: bool) -> Diagnosis:
     if use_sim_time and not survey.has_clock_topic:
-        return Finding("clock", "nothing publishes /clock", "start the simulator or the bag")
+        return Diagnosis("clock", "nothing publishes /clock", "start the simulator or the bag")
     if (year := time.gmtime().tm_year) < EARLIEST_YEAR:
-        return Finding("clock", f"the year is {year}", "set the time with chrony, from GPS or NTP")
+        return Diagnosis(
+            "clock", f"the year is {year}", "set the time with chrony, from GPS or NTP"
+        )
     lags_s = {topic: median(lags_s) for topic, lags_s in survey.lags_s.items()}
     if not lags_s:
-        return Finding("clock", "the date is plausible; there are no stamps to compare")
+        return Diagnosis("clock", "the date is plausible; there are no stamps to compare")
     topic = max(lags_s, key=lambda topic: abs(lags_s[topic]))
     if abs(lags_s[topic]) <= MAX_LAG_S:
-        return Finding(
+        return Diagnosis(
             "clock", f"stamps are within {abs(lags_s[topic]) * 1000:.0f} ms of the clock"
         )
     remedy = "have its driver stamp with ROS time, and keep all computers in step with chrony"
@@ -168,28 +172,28 @@ def _clock(survey: Survey, *, use_sim_time: bool) -> Finding:
         )
     side = "behind" if lags_s[topic] > 0 else "ahead of"
     detail = f"stamps on {survey.names[topic]} are {abs(lags_s[topic]):.1f} s {side} the clock"
-    return Finding("clock", detail, remedy)
+    return Diagnosis("clock", detail, remedy)
 
 
-def _node(survey: Survey, name: str) -> Finding:
+def _node(survey: TopicSamples, name: str) -> Diagnosis:
     status = survey.diagnoses.get(name)
     if status is None:
         remedy = "launch autonomy.launch.py, with this namespace and ROS_DOMAIN_ID"
-        return Finding(name, "the node is not running", remedy)
+        return Diagnosis(name, "the node is not running", remedy)
     if status.level == DiagnosticStatus.ERROR:
         remedy = {
             "perception": "mend the camera",
             "decision": "free some space in recorder.folder, and make it writable",
             "mavlink": "check the cable, mavlink.url, mavlink.baud, and the autopilot's GPS",
         }[name]
-        return Finding(name, status.message, remedy)
-    return Finding(name, "running" if status.level == DiagnosticStatus.OK else status.message)
+        return Diagnosis(name, status.message, remedy)
+    return Diagnosis(name, "running" if status.level == DiagnosticStatus.OK else status.message)
 
 
-def _operator(survey: Survey, settings: Settings) -> Finding:
+def _operator(survey: TopicSamples, settings: Settings) -> Diagnosis:
     if survey.state and survey.state.operator_connected:
-        return Finding("operator", "a console is open")
+        return Diagnosis("operator", "a console is open")
     remedy = "run `drone-autonomy console` with the same ROS_DOMAIN_ID, and open its page"
     if settings.ros.discovery == "localhost":
         remedy += "; from another computer, both ends need ros.discovery=network"
-    return Finding("operator", "no operator is connected, so nobody will see an alert", remedy)
+    return Diagnosis("operator", "no operator is connected, so nobody will see an alert", remedy)

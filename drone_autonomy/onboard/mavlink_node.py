@@ -10,9 +10,9 @@ from drone_autonomy.core.types.decisions import Authority, FlightCommand
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
-from drone_autonomy.onboard.flight.authority import Copilot
+from drone_autonomy.onboard.flight.authority import AuthorityManager
 from drone_autonomy.onboard.flight.link import Link
-from drone_autonomy.onboard.mavlink_telemetry import TelemetryOutlets
+from drone_autonomy.onboard.mavlink_telemetry import TelemetryPublishers
 
 POLL_PERIOD_S = 0.02
 
@@ -28,40 +28,47 @@ class MavlinkNode(AutonomyNode):
             raise InputError("mavlink.url is empty: set it to the autopilot's port")
         self._link = Link(self.settings.mavlink)
         self.resources.callback(self._link.close)
-        self._copilot = Copilot(self.settings, self._link.send)
-        self._telemetry = TelemetryOutlets(self)
-        self._authority = self.outlet(topics.AUTHORITY)
+        self._authority_manager = AuthorityManager(self.settings, self._link.send)
+        self._telemetry = TelemetryPublishers(self)
+        self._authority = self.advertise(topics.AUTHORITY)
         self._announced: Authority | None = None
         self.subscribe(topics.FLIGHT_COMMAND, self._hear)
         self.serve(EnableFlight, topics.ENABLE_FLIGHT, self._enable)
         self.every(POLL_PERIOD_S, self._poll)
 
     def on_deactivate(self, state: Any) -> Any:
-        self._copilot.disable()
+        self._authority_manager.disable()
         self._announce()
         return super().on_deactivate(state)
 
     def health(self) -> Health:
-        copilot, helm = self._copilot, self._copilot.helm
-        limit = helm and helm.setpoint and helm.setpoint.limit
-        gimbal = helm and helm.gimbal_failure
+        authority_manager, session = self._authority_manager, self._authority_manager.session
+        limit = session and session.setpoint and session.setpoint.limit
+        gimbal = session and session.gimbal_failure
         return Health(
-            error=self._link.fault or copilot.link_fault(time.monotonic()),
+            error=self._link.fault or authority_manager.link_fault(time.monotonic()),
             warning=(
-                copilot.authority.reason
+                authority_manager.authority.reason
                 or (limit and f"held back by the {limit}")
                 or (gimbal and f"the gimbal cannot be pointed: the autopilot {gimbal}")
                 or ""
             ),
-            values={"mode": copilot.mode, "height_above": copilot.instruments.ground_source},
+            values={
+                "mode": authority_manager.mode,
+                "height_above": authority_manager.vehicle.ground_source,
+            },
         )
 
     def _hear(self, command: FlightCommand) -> None:
-        self._copilot.hear(time.monotonic(), command)
+        self._authority_manager.on_command(time.monotonic(), command)
 
     def _enable(self, request: Any, response: Any) -> Any:
-        copilot = self._copilot
-        receipt = copilot.enable(time.monotonic()) if request.enable else copilot.disable()
+        authority_manager = self._authority_manager
+        receipt = (
+            authority_manager.enable(time.monotonic())
+            if request.enable
+            else authority_manager.disable()
+        )
         self.get_logger().info(f"{request.operator_name or 'operator'}: {receipt.message}")
         response.accepted, response.message = receipt.accepted, receipt.message
         return response
@@ -70,13 +77,13 @@ class MavlinkNode(AutonomyNode):
         messages = self._link.receive()
         now_s = time.monotonic()
         clock_offset_s = self.now_s() - now_s
-        for sample in self._copilot.step(now_s, messages):
+        for sample in self._authority_manager.step(now_s, messages):
             self._telemetry.publish(sample, clock_offset_s)
         self._announce()
 
     def _announce(self) -> None:
-        if self._copilot.authority != self._announced:
-            self._announced = self._copilot.authority
+        if self._authority_manager.authority != self._announced:
+            self._announced = self._authority_manager.authority
             self._authority(self._announced)
 
 

@@ -8,7 +8,7 @@ from sensor_msgs.msg import Imu, NavSatFix, NavSatStatus, Range
 
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.ros.dialect import RCLPY
-from drone_autonomy.io.ros.node import Outlet
+from drone_autonomy.io.ros.node import Publisher
 from drone_autonomy.onboard.flight.vehicle_state import Fix, Sample
 
 NOT_MEASURED = [-1.0] + [0.0] * 8
@@ -19,17 +19,17 @@ MAX_HEIGHT_M = 10_000.0
 class Publishing(Protocol):
     """A node, or a simulated drone."""
 
-    def outlet(self, topic: topics.Topic) -> Outlet: ...
+    def advertise(self, topic: topics.Topic) -> Publisher: ...
 
 
-class TelemetryOutlets:
+class TelemetryPublishers:
     """Publishes `fix`, `height_agl`, `attitude` and `gimbal`."""
 
     def __init__(self, node: Publishing) -> None:
-        self._fix = node.outlet(topics.FIX)
-        self._height = node.outlet(topics.HEIGHT_AGL)
-        self._attitude = node.outlet(topics.ATTITUDE)
-        self._gimbal = node.outlet(topics.GIMBAL)
+        self._fix = node.advertise(topics.FIX)
+        self._height = node.advertise(topics.HEIGHT_AGL)
+        self._attitude = node.advertise(topics.ATTITUDE)
+        self._gimbal = node.advertise(topics.GIMBAL)
 
     def publish(self, sample: Sample, clock_offset_s: float = 0.0) -> None:
         header = RCLPY.header(max(sample.stamp_s + clock_offset_s, 0.0), "base_link")

@@ -10,7 +10,7 @@ from typing import Any
 
 from std_msgs.msg import String
 
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.records import ReliabilityStamped
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
@@ -33,14 +33,14 @@ class PerceptionNode(AutonomyNode):
 
     def set_up(self) -> None:
         # A random run tells the decision that a restarted node's sighting ids start afresh.
-        self._observer = Observer(self.settings, run=secrets.randbits(48))
-        self.get_logger().info(f"the network runs on {self._observer.provider}")
+        self._perception = Perception(self.settings, run=secrets.randbits(48))
+        self.get_logger().info(f"the network runs on {self._perception.provider}")
         self._feed = CameraFeed(self.resolve_topic_name(topics.IMAGE.name))
         self._sensors = Sensors(self.settings.geo)
         self._sensors_lock = threading.Lock()
-        self._detections = self.outlet(topics.DETECTIONS)
-        self._reliability = self.outlet(topics.RELIABILITY)
-        self._camera_faults = self.outlet(topics.CAMERA_FAULT)
+        self._detections = self.advertise(topics.DETECTIONS)
+        self._reliability = self.advertise(topics.RELIABILITY)
+        self._camera_faults = self.advertise(topics.CAMERA_FAULT)
         self._views = Views(self)
         self._processed = 0
         self._frame_ms = 0.0
@@ -65,7 +65,7 @@ class PerceptionNode(AutonomyNode):
         return Health(
             error=self._camera_fault(self.settings.decision.stale_after_s),
             values={
-                "provider": self._observer.provider,
+                "provider": self._perception.provider,
                 "frames_received": self._feed.received,
                 "frames_processed": self._processed,
                 "frames_skipped": self._feed.skipped,
@@ -81,12 +81,12 @@ class PerceptionNode(AutonomyNode):
     def _work(self) -> None:
         shape = None
         while capture := self._feed.take():
-            may_build = capture.image.shape != shape and self._observer.provider == "tensorrt"
+            may_build = capture.image.shape != shape and self._perception.provider == "tensorrt"
             shape, started_s = capture.image.shape, time.monotonic()
             self._frame_due_s = started_s + (ENGINE_BUILD_S if may_build else 1)
             with self._sensors_lock:
                 frame = self._sensors.frame(capture.stamp_s, capture.image)
-            observation = self._observer.observe(frame)
+            observation = self._perception.observe(frame)
             self._detections(observation)
             self._reliability(ReliabilityStamped(observation.stamp_s, observation.reliability))
             self._views.publish(capture, observation)

@@ -38,7 +38,7 @@ def require_ros() -> None:
         )
 
 
-class Nodes:
+class NodeSupervisor:
     """Runs the module `NAME_node` as a process, for each name, while it is open.
 
     A node that dies is started again. One that refuses its first start is not: `check` and
@@ -71,7 +71,7 @@ class Nodes:
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
 
-    def __enter__(self) -> "Nodes":
+    def __enter__(self) -> "NodeSupervisor":
         # In memory, so that a full or read-only disk does not keep the nodes from starting.
         self._config = os.fdopen(os.memfd_create("settings.yaml"), "w", encoding="utf-8")
         yaml.safe_dump(flatten(self.settings), self._config)

@@ -3,7 +3,7 @@
 import math
 
 
-class Pace:
+class Throttle:
     """Due once in each period of the stream's own clock, which may jump. A rate of 0 is never."""
 
     def __init__(self, rate_hz: float) -> None:

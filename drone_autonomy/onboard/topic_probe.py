@@ -21,7 +21,7 @@ from drone_autonomy.io.messages.convert import NS_PER_S, from_message, seconds
 from drone_autonomy.io.messages.images import ImageDecoder, ImageError
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.dialect import message_class, qos
+from drone_autonomy.io.ros.dialect import message_class, qos_profile
 from drone_autonomy.io.ros.environment import (
     PROFILE_VARIABLE,
     SHARED_MEMORY_PROFILE,
@@ -34,7 +34,7 @@ WIRED = (*STAMPED, topics.CONTEXT, topics.SUPERVISION, topics.AUTHORITY, topics.
 
 
 @dataclass
-class Survey:
+class TopicSamples:
     """What was heard. Topics go by their names in `messages.topics`."""
 
     names: dict[str, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Survey:
 
 def take_survey(
     settings: Settings, namespace: str, image: str, duration_s: float, *, use_sim_time: bool
-) -> Survey:
+) -> TopicSamples:
     arguments = ["--ros-args", "-p", f"use_sim_time:={use_sim_time}"]
     if namespace.strip("/"):
         topics.check_name(namespace, "namespace")
@@ -80,7 +80,7 @@ class _Listener:
         self._node = node
         self._sensors = Sensors(settings.geo)
         self._decoder = ImageDecoder(remappings[topics.IMAGE.name])
-        self._survey = Survey()
+        self._survey = TopicSamples()
         for topic in (*WIRED, topics.STATE, topics.DIAGNOSTICS):
             name = node.resolve_topic_name(remappings.get(topic.name, topic.name))
             self._survey.names[topic.name] = name
@@ -89,7 +89,7 @@ class _Listener:
         self._subscribe(topics.STATE, self._hear_state)
         self._subscribe(topics.DIAGNOSTICS, self._hear_diagnostics)
 
-    def listen(self, duration_s: float) -> Survey:
+    def listen(self, duration_s: float) -> TopicSamples:
         survey, node = self._survey, self._node
         survey.ended_s = time.monotonic() + duration_s
         with closing(Spinner(node)) as spinner:
@@ -112,7 +112,7 @@ class _Listener:
     def _subscribe(self, topic: Topic, callback: Any) -> None:
         name = self._survey.names[topic.name]
         self._node.create_subscription(
-            message_class(topic.type), name, callback, qos(topic.delivery)
+            message_class(topic.type), name, callback, qos_profile(topic.qos)
         )
 
     def _hear_stamped(self, topic: Topic, message: Any) -> None:

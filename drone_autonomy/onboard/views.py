@@ -12,9 +12,9 @@ from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.overlay import draw_overlay
 from drone_autonomy.io.ros.dialect import RCLPY, message_class
-from drone_autonomy.io.ros.node import AutonomyNode, Outlet
+from drone_autonomy.io.ros.node import AutonomyNode, Publisher
 from drone_autonomy.onboard.camera import Capture
-from drone_autonomy.onboard.throttle import Pace
+from drone_autonomy.onboard.throttle import Throttle
 
 OVERLAY_QUALITY = 80
 THUMBNAIL_QUALITY = 50
@@ -25,16 +25,16 @@ class Views:
 
     def __init__(self, node: AutonomyNode) -> None:
         ros, recorder = node.settings.ros, node.settings.recorder
-        overlay = _Paced(node.outlet(topics.OVERLAY), ros.overlay_rate_hz)
-        thumbnail = _Paced(node.outlet(topics.THUMBNAIL), ros.downlink_rate_hz)
+        overlay = _ThrottledPublisher(node.advertise(topics.OVERLAY), ros.overlay_rate_hz)
+        thumbnail = _ThrottledPublisher(node.advertise(topics.THUMBNAIL), ros.downlink_rate_hz)
         self._overlays = [
             (overlay, ros.overlay_width_px, OVERLAY_QUALITY),
             (thumbnail, ros.downlink_width_px, THUMBNAIL_QUALITY),
         ]
-        self._kept = _Paced(node.outlet(topics.KEPT_FRAMES), recorder.frame_rate_hz)
+        self._kept = _ThrottledPublisher(node.advertise(topics.KEPT_FRAMES), recorder.frame_rate_hz)
         self._kept_quality = recorder.jpeg_quality
         has_vision_msgs = importlib.util.find_spec("vision_msgs") is not None
-        self._detections_2d = node.outlet(topics.DETECTIONS_2D) if has_vision_msgs else None
+        self._detections_2d = node.advertise(topics.DETECTIONS_2D) if has_vision_msgs else None
         self._state: State | None = None
         node.subscribe(topics.STATE, self._keep_state)
 
@@ -44,25 +44,25 @@ class Views:
             self._detections_2d(detections_2d(observation))
         if self._kept.is_due(stamp_s):
             jpeg = capture.jpeg or _encode(capture.image, self._kept_quality)
-            self._kept.outlet(RCLPY.jpeg(stamp_s, jpeg))
+            self._kept.publish(RCLPY.jpeg(stamp_s, jpeg))
         for paced, width_px, quality in self._overlays:
             if paced.is_due(stamp_s):
                 overlay = draw_overlay(capture.image, observation, self._state, width_px)
-                paced.outlet(RCLPY.jpeg(stamp_s, _encode(overlay, quality)))
+                paced.publish(RCLPY.jpeg(stamp_s, _encode(overlay, quality)))
 
     def _keep_state(self, state: State) -> None:
         self._state = state
 
 
-class _Paced:
-    """An outlet that is due at a set rate, while someone listens."""
+class _ThrottledPublisher:
+    """A publisher that is due at a set rate, while someone listens."""
 
-    def __init__(self, outlet: Outlet, rate_hz: float) -> None:
-        self.outlet = outlet
-        self._pace = Pace(rate_hz)
+    def __init__(self, publish: Publisher, rate_hz: float) -> None:
+        self.publish = publish
+        self._throttle = Throttle(rate_hz)
 
     def is_due(self, stamp_s: float) -> bool:
-        return self.outlet.subscribers > 0 and self._pace.is_due(stamp_s)
+        return self.publish.subscribers > 0 and self._throttle.is_due(stamp_s)
 
 
 def detections_2d(observation: Observation) -> Any:

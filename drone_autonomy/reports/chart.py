@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from drone_autonomy.core.settings.decision import DecisionSettings
-from drone_autonomy.reports.digest import Case, Digest
+from drone_autonomy.reports.digest import AlertHistory, Digest
 from drone_autonomy.reports.timeline import Slice
 
 _AXIS_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600)
@@ -26,7 +26,12 @@ class Chart:
     """What `report_timeline.html.j2` draws. Unrelated photos are dots, and not joined."""
 
     def __init__(
-        self, digest: Digest, cases: Iterable[Case], limits: DecisionSettings, *, stills: bool
+        self,
+        digest: Digest,
+        cases: Iterable[AlertHistory],
+        limits: DecisionSettings,
+        *,
+        stills: bool,
     ) -> None:
         timeline = digest.timeline
         self._slices = timeline.slices

@@ -30,7 +30,7 @@ class Moment(NamedTuple):
 
 
 @dataclass
-class Case:
+class AlertHistory:
     """An alert as it stood last, and the latest decisions about it."""
 
     alert: Alert
@@ -70,7 +70,7 @@ class Digest:
         self.lost_s = 0.0
         self.rules: Counter[str] = Counter()
         self.decisions: list[tuple[Moment, Decision]] = []
-        self.cases: dict[str, Case] = {}
+        self.cases: dict[str, AlertHistory] = {}
         self.blind: list[BlindStretch] = []
         self.timeline = Timeline()
         self.search_map = SearchMap(geo)
@@ -111,7 +111,7 @@ class Digest:
     def _follow_alerts(self, step: Step, moment: Moment) -> None:
         sightings = step.observation.sightings if step.observation else ()
         for alert in step.outcome.alerts:
-            case = self.cases.setdefault(alert.id, Case(alert, moment))
+            case = self.cases.setdefault(alert.id, AlertHistory(alert, moment))
             case.alert, case.best_score = alert, max(case.best_score, alert.score)
             case.match = max(case.match, match(alert, self.description))
             reasons = (each.no_place_reason for each in sightings if each.id == alert.sighting)

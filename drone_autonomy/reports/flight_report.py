@@ -14,7 +14,7 @@ from drone_autonomy.ground.exports.features import date_of
 from drone_autonomy.ground.exports.svg import to_svg
 from drone_autonomy.ground.search_map.survey import Survey
 from drone_autonomy.reports.chart import Chart, clock, words
-from drone_autonomy.reports.digest import BlindStretch, Case, Digest
+from drone_autonomy.reports.digest import AlertHistory, BlindStretch, Digest
 from drone_autonomy.reports.pages import templates_of
 
 MOST_CARDS = 60
@@ -80,7 +80,7 @@ def _environment() -> Environment:
     return environment
 
 
-def _importance(case: Case) -> tuple[bool, bool, int, float]:
+def _importance(case: AlertHistory) -> tuple[bool, bool, int, float]:
     """Put the confirmed first and the rejected last, and the rest by match, then best score."""
     verdict = case.alert.verdict
     return (

@@ -9,7 +9,7 @@ from pathlib import Path
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
-from drone_autonomy.io.opening import Choices, open_recording
+from drone_autonomy.io.opening import ReadOptions, open_recording
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
 from drone_autonomy.reports.answers import read_answers
 from drone_autonomy.reports.players import CameraPlayer, FlightPlayer, Player
@@ -33,7 +33,7 @@ class Playback:
 
 @contextmanager
 def open_playback(
-    source: Path, settings: Settings, choices: Choices, answers: Path | None
+    source: Path, settings: Settings, choices: ReadOptions, answers: Path | None
 ) -> Iterator[Playback]:
     scripted = read_answers(answers) if answers else None
     with open_recording(source, settings.geo, choices) as recording:
@@ -48,7 +48,7 @@ def open_playback(
 
 
 def steps_of(
-    source: Path, settings: Settings, choices: Choices, answers: Path | None
+    source: Path, settings: Settings, choices: ReadOptions, answers: Path | None
 ) -> Iterator[Step]:
     """Run a recording through the rules as `replay` does, and write nothing."""
     with open_playback(source, settings, choices, answers) as playback:

@@ -99,9 +99,9 @@ class CameraPlayer(Player):
         return self._wait_until(self._pending[-1].stamp_s) if self._pending else ()
 
     def facts(self) -> dict[str, Any]:
-        observer = self._pipeline.observer
-        model = {"name": observer.bundle.name, "digest": observer.bundle.digest}
-        return super().facts() | {"model": model | {"provider": observer.provider}}
+        perception = self._pipeline.perception
+        model = {"name": perception.bundle.name, "digest": perception.bundle.digest}
+        return super().facts() | {"model": model | {"provider": perception.provider}}
 
     def warnings(self) -> list[str]:
         if self._stale_frames <= self._frames / 2:

@@ -9,7 +9,7 @@ from typing import Any
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.ground.exports import write_exports
-from drone_autonomy.io.opening import Choices
+from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.io.recording import Dropped, Item
 from drone_autonomy.reports.destination import REPORT, SUMMARY, check_destination, make_room
 from drone_autonomy.reports.digest import Digest
@@ -39,7 +39,7 @@ def replay(
     """
     settings = settings or Settings()
     check_destination(source, out, overwrite=overwrite)
-    choices = Choices(fps, topic, remap or {})
+    choices = ReadOptions(fps, topic, remap or {})
     with ExitStack() as files:
         playback = files.enter_context(open_playback(source, settings, choices, answers))
         recording, player = playback.recording, playback.player

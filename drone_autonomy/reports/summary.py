@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from drone_autonomy.io.recording import Recording
-from drone_autonomy.reports.digest import Case, Digest
+from drone_autonomy.reports.digest import AlertHistory, Digest
 from drone_autonomy.reports.logs import FORMAT_VERSION
 from drone_autonomy.reports.players import Player
 
@@ -49,7 +49,7 @@ def summarise(
     }
 
 
-def _alert(case: Case) -> dict[str, Any]:
+def _alert(case: AlertHistory) -> dict[str, Any]:
     alert, place = case.alert, case.alert.place
     return {
         "id": alert.id,

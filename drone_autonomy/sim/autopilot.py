@@ -21,7 +21,7 @@ MAX_YAW_RATE_RADPS = math.radians(35)
 ARRIVED_M = 2.0
 
 
-class Autopilot:
+class RouteFollower:
     """Turns each frame's flight command into a demand."""
 
     def __init__(self, scenario: Scenario, settings: FlightSettings) -> None:
@@ -32,7 +32,7 @@ class Autopilot:
 
     def steer(self, now: Snapshot, command: FlightCommand | None) -> Demand:
         if command:
-            self._guidance.hear(now.time_s, command)
+            self._guidance.on_command(now.time_s, command)
         heading_rad, up_m = rotation.to_compass(now.body_enu)[0], now.position_m[2]
         aircraft = Aircraft(now.position, up_m, up_m, heading_rad, CAMERA_TILT_RAD)
         if setpoint := self._guidance.steer(now.time_s, aircraft):

@@ -13,7 +13,7 @@ from drone_autonomy.sim.figures.bodies import afloat, body
 from drone_autonomy.sim.figures.solids import Solid, grounded, moved, turn_z
 from drone_autonomy.sim.figures.sprites import Sprite
 from drone_autonomy.sim.figures.wardrobe import Outfit, street_clothes, water_clothes
-from drone_autonomy.sim.ground.backdrops import View
+from drone_autonomy.sim.ground.backdrops import Viewport
 
 Posture: TypeAlias = Literal["in_water", "lying", "upright"]
 Props: TypeAlias = Mapping[Callable[[Rng], list[Solid]], float]
@@ -101,7 +101,9 @@ def prop(rng: Rng, props: Props) -> list[Solid]:
     return moved(make(rng), turn_z(rng.uniform(0, 2 * math.pi)) * rng.uniform(0.85, 1.15))
 
 
-def gatherings(rng: Rng, view: View, count: int, sociable: float) -> Iterator[tuple[Array, float]]:
+def gatherings(
+    rng: Rng, view: Viewport, count: int, sociable: float
+) -> Iterator[tuple[Array, float]]:
     """Yield places and headings; with chance `sociable`, each is beside the one before."""
     at_px, heading = np.zeros(2), 0.0
     for index in range(count):
@@ -117,7 +119,7 @@ def gatherings(rng: Rng, view: View, count: int, sociable: float) -> Iterator[tu
         yield at_px.astype(int), facing
 
 
-def copies(rng: Rng, view: View, first_px: Array, sprite: Sprite) -> list[Array]:
+def copies(rng: Rng, view: Viewport, first_px: Array, sprite: Sprite) -> list[Array]:
     """Return more places for a thing: in a row, as in a cycle rack, or here and there."""
     if rng.random() < 0.7:
         return list(rng.integers(view.side, size=(pick(rng, (0, 0, 1, 2)), 2)))

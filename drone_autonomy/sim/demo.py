@@ -11,7 +11,7 @@ from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import pass_on_interruption, replay
 from drone_autonomy.sim.expectations import failures
 from drone_autonomy.sim.flight import Flight, Listener, fly
-from drone_autonomy.sim.launcher import Hangar, hangar
+from drone_autonomy.sim.launcher import SimLauncher, launch_nodes
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Scenario, load_scenario
 from drone_autonomy.sim.sim_node import simulator
@@ -29,10 +29,10 @@ def fly_demo(settings: Settings, out: Path, listener: Listener, *, overwrite: bo
     scenario = load_scenario(SCENARIO)
     with tempfile.TemporaryDirectory(prefix="drone_autonomy_demo_") as folder:
         check_destination(Path(folder), out, overwrite=overwrite)
-        with hangar(settings, [DRONE], Path(folder)) as nodes:
+        with launch_nodes(settings, [DRONE], Path(folder)) as nodes:
             (flight,) = _fly(nodes, {DRONE: scenario}, scenario.duration_s, listener)
         pass_on_interruption(replay(nodes.recording(DRONE), out, overwrite=overwrite))
-    return list(failures(scenario, flight.logbook, settings.geo))
+    return list(failures(scenario, flight.flight_log, settings.geo))
 
 
 def fly_fleet(settings: Settings, listener: Listener) -> None:
@@ -50,13 +50,13 @@ def fly_fleet(settings: Settings, listener: Listener) -> None:
     with (
         suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="drone_autonomy_demo_") as folder,
-        hangar(settings, list(scenarios), Path(folder), console=True) as nodes,
+        launch_nodes(settings, list(scenarios), Path(folder), console=True) as nodes,
     ):
         _fly(nodes, scenarios, math.inf, listener)
 
 
 def _fly(
-    nodes: Hangar, scenarios: Mapping[str, Scenario], duration_s: float, listener: Listener
+    nodes: SimLauncher, scenarios: Mapping[str, Scenario], duration_s: float, listener: Listener
 ) -> list[Flight]:
     with simulator(nodes.domain) as node:
         flights = [

@@ -16,10 +16,10 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Answer, Decision, Supervision
 from drone_autonomy.io.messages import topics
 from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix
-from drone_autonomy.sim.autopilot import Autopilot
-from drone_autonomy.sim.logbook import Logbook, ScriptedOperator
+from drone_autonomy.sim.autopilot import RouteFollower
+from drone_autonomy.sim.flight_log import FlightLog, ScriptedOperator
 from drone_autonomy.sim.scenario import Scenario
-from drone_autonomy.sim.sim_node import DroneTopics, Simulator
+from drone_autonomy.sim.sim_node import DroneTopics, SimulatorNode
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, FRAME_S, Demand, World, camera_enu
 
@@ -37,23 +37,23 @@ class Flight:
 
     def __init__(
         self,
-        simulator: Simulator,
+        simulator: SimulatorNode,
         name: str,
         scenario: Scenario,
         world: World,
         settings: Settings,
         listener: Listener,
     ) -> None:
-        self.logbook = Logbook()
+        self.flight_log = FlightLog()
         self.topics = DroneTopics(simulator, name)
         self._scenario, self._world = scenario, world
         self._tell = partial(listener, name)
-        self._autopilot = Autopilot(scenario, settings.flight)
+        self._autopilot = RouteFollower(scenario, settings.flight)
         self._operator = ScriptedOperator(scenario.operator)
-        self.topics.listen(topics.DETECTIONS, self.logbook.observations.append)
-        self.topics.listen(topics.ALERTS, self.logbook.alerts.append)
-        self.topics.listen(topics.STATE, self.logbook.states.append)
-        self.topics.listen(topics.FLIGHT_COMMAND, self.logbook.commands.append)
+        self.topics.listen(topics.DETECTIONS, self.flight_log.observations.append)
+        self.topics.listen(topics.ALERTS, self.flight_log.alerts.append)
+        self.topics.listen(topics.STATE, self.flight_log.states.append)
+        self.topics.listen(topics.FLIGHT_COMMAND, self.flight_log.commands.append)
         self.topics.listen(topics.DECISIONS, self._note_decision)
         self._exposed = self.now = world.step(Demand())
         self._jpeg: bytes | None = None
@@ -65,7 +65,7 @@ class Flight:
         Each picture goes out a frame after its telemetry, as from a real camera, so its pose is
         always there before it.
         """
-        command = self.logbook.commands[-1] if self.logbook.commands else None
+        command = self.flight_log.commands[-1] if self.flight_log.commands else None
         is_fresh = command and command.stamp_s > self._exposed.time_s - _SAME_S
         demand = self._autopilot.steer(self.now, command if is_fresh else None)
         self._exposed, self.now = self.now, self._world.step(demand)
@@ -73,7 +73,7 @@ class Flight:
         if self._exposed.time_s < (self._scenario.camera_fails_s or math.inf):
             image = through_weather(self._exposed, self._scenario.weather)
             self._jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
-        if answer := self._operator.answer(self._exposed.time_s, self.logbook.decisions):
+        if answer := self._operator.answer(self._exposed.time_s, self.flight_log.decisions):
             self._tell(answer)
             self._answer_taken = self.topics.answer(answer)
 
@@ -98,18 +98,18 @@ class Flight:
     def is_answered(self) -> bool:
         """Say whether the decision has seen the last picture or, with none, the time."""
         if self._jpeg is None:
-            states = self.logbook.states
+            states = self.flight_log.states
             return bool(states) and states[-1].stamp_s > self._exposed.time_s - _SAME_S
-        seen_s = self.logbook.commands[-1].frame_stamp_s if self.logbook.commands else None
+        seen_s = self.flight_log.commands[-1].frame_stamp_s if self.flight_log.commands else None
         return (seen_s or 0) > self._exposed.time_s - _SAME_S
 
     def _note_decision(self, decision: Decision) -> None:
-        self.logbook.decisions.append(decision)
+        self.flight_log.decisions.append(decision)
         self._tell(decision)
 
 
 def fly(
-    simulator: Simulator,
+    simulator: SimulatorNode,
     flights: Sequence[Flight],
     duration_s: float,
     check_nodes: Callable[[], None] = lambda: None,

@@ -12,20 +12,20 @@ from typing import IO
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten, unflatten
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 
 DOMAINS = range(215, 232)
 """ROS domains that Linux allows, but that few people use."""
 
 
 @dataclass(frozen=True)
-class Hangar:
+class SimLauncher:
     """Running nodes. They record in `folder`, under each drone's name."""
 
     domain: int
     folder: Path
     settings: Settings
-    _nodes: list[Nodes]
+    _nodes: list[NodeSupervisor]
 
     @property
     def environment(self) -> Mapping[str, str]:
@@ -47,9 +47,9 @@ class Hangar:
 
 
 @contextmanager
-def hangar(
+def launch_nodes(
     settings: Settings, drones: list[str], folder: Path, *, console: bool = False
-) -> Iterator[Hangar]:
+) -> Iterator[SimLauncher]:
     """Run perception and decision for each drone, on simulated time, and perhaps the console.
 
     Whatever the settings say, no autopilot is connected, no traffic leaves this computer, and the
@@ -65,10 +65,10 @@ def hangar(
     settings = unflatten(flatten(settings) | apart)
     with ExitStack() as stack:
         log: IO[bytes] = stack.enter_context((folder / "nodes.log").open("ab"))
-        running: list[Nodes] = []
-        started = Hangar(stack.enter_context(_spare_domain()), folder, settings, running)
+        running: list[NodeSupervisor] = []
+        started = SimLauncher(stack.enter_context(_spare_domain()), folder, settings, running)
         for drone in drones:
-            nodes = Nodes(
+            nodes = NodeSupervisor(
                 settings,
                 ["perception", "decision"],
                 namespace=drone,
@@ -78,7 +78,7 @@ def hangar(
             )
             running.append(stack.enter_context(nodes))
         if console:
-            station = Nodes(settings, ["ground_station"], environment=started.environment)
+            station = NodeSupervisor(settings, ["ground_station"], environment=started.environment)
             running.append(stack.enter_context(station))
         yield started
 

@@ -18,7 +18,7 @@ from drone_autonomy.sim.figures.solids import Paint, Solid, grounded, moved, tur
 from drone_autonomy.sim.figures.wardrobe import Outfit, safety, street_clothes, vivid
 from drone_autonomy.sim.ground import land
 from drone_autonomy.sim.ground.water import wave_slopes
-from drone_autonomy.sim.scenario import Figure
+from drone_autonomy.sim.scenario import ScenarioFigure
 
 REACH_M = 72.0
 """The side of the textures, which cover east from 0 to this, and north evenly about 0."""
@@ -85,11 +85,11 @@ def scenery(reach: int) -> list[tuple[list[Solid], tuple[float, float]]]:
     return things
 
 
-def place_of(figure: Figure, time_s: float) -> tuple[float, float]:
+def place_of(figure: ScenarioFigure, time_s: float) -> tuple[float, float]:
     return figure.at_m[0] + figure.drift_mps * time_s, figure.at_m[1]
 
 
-def solids_of(figure: Figure) -> list[Solid]:
+def solids_of(figure: ScenarioFigure) -> list[Solid]:
     """Build a figure round the origin. What is below z = 0 is under water."""
     rng = np.random.default_rng(figure.look)
     heading = turn_z(rng.uniform(0, 2 * math.pi))

@@ -32,7 +32,7 @@ FigureKind = Literal[
 ]
 
 
-class Figure(Section):
+class ScenarioFigure(Section):
     """A person, or a thing that could be taken for one."""
 
     kind: Annotated[FigureKind, AnyCase]
@@ -62,7 +62,7 @@ class Weather(Section):
         return kind
 
 
-class Reply(Section):
+class ScenarioAnswer(Section):
     """What the operator says to the next alert that one of these rules acts on."""
 
     after: tuple[Rule, ...] = Field(min_length=1)
@@ -113,10 +113,10 @@ class Scenario(Section):
     """The drone starts at the first point, and flies round them all until time is up."""
     height_m: float = Field(default=30.0, ge=5, le=120)
     speed_mps: float = Field(default=4.0, gt=0, le=10)
-    figures: dict[str, Figure] = Field(default_factory=dict)
+    figures: dict[str, ScenarioFigure] = Field(default_factory=dict)
     weather: tuple[Weather, ...] = ()
     camera_fails_s: float | None = Field(default=None, gt=0)
-    operator: tuple[Reply, ...] = ()
+    operator: tuple[ScenarioAnswer, ...] = ()
     """Given in this order. With none, no operator is connected."""
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Settings of the nodes, by section."""

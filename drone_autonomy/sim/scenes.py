@@ -13,18 +13,18 @@ from drone_autonomy.sim.casting import Posture
 from drone_autonomy.sim.fields import Rng, blur, log_uniform, pick, to_bytes
 from drone_autonomy.sim.figures.solids import Paint
 from drone_autonomy.sim.ground import backdrops
-from drone_autonomy.sim.ground.backdrops import View
+from drone_autonomy.sim.ground.backdrops import Viewport
 from drone_autonomy.sim.ground.photos import GroundPhoto, Grounds, background_photos
 from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 from drone_autonomy.sim.optics import Optics
-from drone_autonomy.sim.staging import Placed, Stage
+from drone_autonomy.sim.staging import Compositor, Placed
 
 __all__ = [
     "BACKDROPS",
     "TERRAINS",
     "GroundPhoto",
     "Grounds",
-    "Person",
+    "RenderedPerson",
     "Scene",
     "background_photos",
     "render_onto",
@@ -33,7 +33,7 @@ __all__ = [
 
 
 @dataclass(frozen=True)
-class Person:
+class RenderedPerson:
     """A rendered person. `box` is left, top, width and height; colours are RGB in [0, 1]."""
 
     box: tuple[float, float, float, float]
@@ -55,12 +55,12 @@ class Scene:
     image: Image
     empty: Image
     terrain: Image
-    people: tuple[Person, ...]
+    people: tuple[RenderedPerson, ...]
 
 
 @dataclass(frozen=True)
 class _Setting:
-    backdrop: Callable[[Rng, Grounds, View], Backdrop]
+    backdrop: Callable[[Rng, Grounds, Viewport], Backdrop]
     share: float
     most_people: int
     most_things: int
@@ -93,7 +93,7 @@ def render_scene(rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[st
     thermal = setting.backdrop is backdrops.thermal
     view = _view(rng, setting, side)
     backdrop = setting.backdrop(rng, grounds, view)
-    stage = Stage(rng, backdrop, view, thermal=thermal)
+    stage = Compositor(rng, backdrop, view, thermal=thermal)
     _populate(rng, stage, setting, view)
     picture, empty, placed = stage.compose()
     optics = Optics.random(rng, view.shape, grey=thermal)
@@ -107,7 +107,7 @@ def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Sce
     like = "thermal" if thermal else "sea" if afloat else "country"
     setting = replace(_BY_NAME[like], most_things=0)
     view = _view(rng, setting, len(photo))
-    stage = Stage(rng, Backdrop(photo * np.float32(1 / 255), terrain), view, thermal=thermal)
+    stage = Compositor(rng, Backdrop(photo * np.float32(1 / 255), terrain), view, thermal=thermal)
     _populate(rng, stage, setting, view)
     picture, empty, placed = stage.compose()
     # The photo has been through a lens already. Sharper people would give themselves away.
@@ -116,7 +116,7 @@ def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Sce
     return Scene(to_bytes(photo + drawn * 255), photo, terrain, people)
 
 
-def _view(rng: Rng, setting: _Setting, side: int) -> View:
+def _view(rng: Rng, setting: _Setting, side: int) -> Viewport:
     nadir = rng.random() < setting.nadir_share
     pitch_deg = rng.uniform(68, 90) if nadir else rng.triangular(10, 40, 72)
     px_per_m = log_uniform(rng, 10, 42) if rng.random() < 0.65 else log_uniform(rng, 5.5, 110)
@@ -125,10 +125,10 @@ def _view(rng: Rng, setting: _Setting, side: int) -> View:
     # From above, or in the water, there is less of a person to see.
     if nadir or setting.backdrop in (backdrops.sea, backdrops.shore):
         px_per_m = min(max(px_per_m * 1.2, 11), 105)
-    return View(side, px_per_m, math.radians(pitch_deg))
+    return Viewport(side, px_per_m, math.radians(pitch_deg))
 
 
-def _populate(rng: Rng, stage: Stage, setting: _Setting, view: View) -> None:
+def _populate(rng: Rng, stage: Compositor, setting: _Setting, view: Viewport) -> None:
     room = min(30 / view.px_per_m, 1) * (view.side / 448) ** 2
     for _ in range(round(rng.uniform(0.2, 1) * setting.most_things * room)):
         first = rng.integers(view.side, size=2)
@@ -149,7 +149,7 @@ def _populate(rng: Rng, stage: Stage, setting: _Setting, view: View) -> None:
             stage.add_person(casting.person_ashore(rng, heading_rad, urban=setting.urban), at_px)
 
 
-def _label(placed: Placed, view: View) -> Person:
+def _label(placed: Placed, view: Viewport) -> RenderedPerson:
     actor = placed.actor
     assert actor is not None
     # People draw boxes a little wider than the body, and more so round a swimmer.
@@ -157,7 +157,7 @@ def _label(placed: Placed, view: View) -> Person:
     slack_px = 0.8 + np.array(slack_m) * view.px_per_m
     corners = placed.sprite.box_px.reshape(2, 2) + placed.at_px + (-slack_px, slack_px)
     left, top, right, bottom = corners.clip(0, view.side).ravel().tolist()
-    return Person(
+    return RenderedPerson(
         box=(left, top, right - left, bottom - top),
         posture=actor.posture,
         skin_tone=actor.outfit.skin_tone,

@@ -18,22 +18,22 @@ from drone_autonomy.core.types.frames import Camera
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import from_message
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos
+from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
 from drone_autonomy.io.ros.environment import camera_environment
-from drone_autonomy.io.ros.node import Outlet
+from drone_autonomy.io.ros.node import Publisher
 from drone_autonomy.io.ros.spinner import Spinner
-from drone_autonomy.onboard.mavlink_telemetry import TelemetryOutlets
+from drone_autonomy.onboard.mavlink_telemetry import TelemetryPublishers
 
 CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", topics.LATCHED)
 
 
-class Simulator:
+class SimulatorNode:
     """A node that spins only while it waits, so its callbacks need no lock."""
 
     def __init__(self, node: Any) -> None:
         self.node = node
         self._spinner = Spinner(node)
-        self._clock = node.create_publisher(Clock, CLOCK.name, qos(CLOCK.delivery))
+        self._clock = node.create_publisher(Clock, CLOCK.name, qos_profile(CLOCK.qos))
 
     def set_clock(self, time_s: float) -> None:
         self._clock.publish(Clock(clock=RCLPY.header(time_s).stamp))
@@ -46,7 +46,7 @@ class Simulator:
 
 
 @contextmanager
-def simulator(domain: int | None) -> Iterator[Simulator]:
+def simulator(domain: int | None) -> Iterator[SimulatorNode]:
     """Join a domain on this computer; by default, the environment's."""
     os.environ.update(camera_environment())
     context = rclpy.Context()
@@ -55,7 +55,7 @@ def simulator(domain: int | None) -> Iterator[Simulator]:
     )
     node = rclpy.create_node("simulator", context=context)
     try:
-        yield Simulator(node)
+        yield SimulatorNode(node)
     finally:
         node.destroy_node()
         context.shutdown()
@@ -64,24 +64,24 @@ def simulator(domain: int | None) -> Iterator[Simulator]:
 class DroneTopics:
     """The topics in one drone's namespace."""
 
-    def __init__(self, simulator: Simulator, namespace: str) -> None:
+    def __init__(self, simulator: SimulatorNode, namespace: str) -> None:
         self._node = simulator.node
         self._prefix = f"/{namespace.strip('/')}".rstrip("/")
         self._endpoints: list[Callable[[], object]] = []
-        self.telemetry = TelemetryOutlets(self)
-        self.supervise = self.outlet(topics.SUPERVISION)
-        self._camera_info = self.outlet(topics.CAMERA_INFO)
-        self._image = self.outlet(topics.IMAGE_COMPRESSED)
+        self.telemetry = TelemetryPublishers(self)
+        self.supervise = self.advertise(topics.SUPERVISION)
+        self._camera_info = self.advertise(topics.CAMERA_INFO)
+        self._image = self.advertise(topics.IMAGE_COMPRESSED)
         self._answers = self._node.create_client(AnswerAlert, self._name(topics.ANSWER_ALERT))
         self._endpoints.append(self._answers.service_is_ready)
 
-    def outlet(self, topic: Topic) -> Outlet:
+    def advertise(self, topic: Topic) -> Publisher:
         # Reliable, whatever its subscribers ask for, so that no kind of subscriber is shut out.
-        delivery = replace(topic.delivery, reliable=True)
+        qos = replace(topic.qos, reliable=True)
         kind = message_class(topic.type)
-        publisher = self._node.create_publisher(kind, self._name(topic.name), qos(delivery))
+        publisher = self._node.create_publisher(kind, self._name(topic.name), qos_profile(qos))
         self._endpoints.append(publisher.get_subscription_count)
-        return Outlet(topic, publisher)
+        return Publisher(topic, publisher)
 
     def listen(self, topic: Topic, callback: Callable[[Any], object]) -> None:
         name = self._name(topic.name)
@@ -89,7 +89,7 @@ class DroneTopics:
             message_class(topic.type),
             name,
             lambda message: callback(from_message(message, topic.value)),
-            qos(topic.delivery),
+            qos_profile(topic.qos),
         )
         self._endpoints.append(lambda: self._node.count_publishers(name))
 

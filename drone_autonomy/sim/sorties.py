@@ -33,7 +33,7 @@ PROBES, PEOPLE_A_PROBE = 2, 10
 JPEG_QUALITY = 92
 
 
-class Labelled(NamedTuple):
+class LabelledFrame(NamedTuple):
     """A frame, and the box of each person in it."""
 
     frame: Frame
@@ -57,7 +57,7 @@ class Sortie:
         first_m = self.start_m[0] + self.height_m / math.tan(CAMERA_TILT_RAD)
         return first_m, first_m + SPEED_MPS * DURATION_S
 
-    def frames(self) -> Iterator[Labelled]:
+    def frames(self) -> Iterator[LabelledFrame]:
         rng = np.random.default_rng([self.seed, 1])
         people, clutter = rng.poisson((PEOPLE, CLUTTER))
         world = self._world(self._things(rng, self.stretch_m, people, clutter))
@@ -65,7 +65,7 @@ class Sortie:
             shot = world.step(Demand((SPEED_MPS, 0, 0)))
             pose = Pose(shot.position, self.height_m, camera_enu(shot.body_enu))
             boxes = {seed: box for seed, box in world.boxes.items() if seed < people}
-            yield Labelled(Frame(shot.time_s, self._spoiled(shot), CAMERA, pose), boxes)
+            yield LabelledFrame(Frame(shot.time_s, self._spoiled(shot), CAMERA, pose), boxes)
 
     def probes(self) -> Iterator[tuple[Image, Image, list[Box]]]:
         """Yield crowds in clear air and in this weather, which show how much the weather hides."""

@@ -11,7 +11,7 @@ from drone_autonomy.sim.casting import Actor
 from drone_autonomy.sim.fields import Array, Rng, blur, clouds, log_uniform, step, three
 from drone_autonomy.sim.figures.solids import Paint, Solid, turn_x, turn_z
 from drone_autonomy.sim.figures.sprites import Immersion, Layer, Light, Sprite, draw, looking_down
-from drone_autonomy.sim.ground.backdrops import View
+from drone_autonomy.sim.ground.backdrops import Viewport
 from drone_autonomy.sim.ground.terrain import WATER, Backdrop
 
 _MOST_HIDDEN = 0.7
@@ -32,10 +32,10 @@ class Placed:
     occlusion: float = 0.0
 
 
-class Stage:
+class Compositor:
     """One backdrop under one light, and the figures on it."""
 
-    def __init__(self, rng: Rng, backdrop: Backdrop, view: View, *, thermal: bool) -> None:
+    def __init__(self, rng: Rng, backdrop: Backdrop, view: Viewport, *, thermal: bool) -> None:
         self._rng, self._view, self._thermal = rng, view, thermal
         self._terrain, self._ground = backdrop.terrain, backdrop.picture
         self._light = _daylight(rng, float(self._ground[::8, ::8].mean()))

@@ -50,8 +50,8 @@ def weather(kind, severity):
 
 @pytest.fixture(scope="module")
 def judge():
-    observer = pipeline_with().observer
-    return lambda picture, **facts: observer.observe_photo(Frame(0, picture, **facts)).reliability
+    perception = pipeline_with().perception
+    return lambda picture, **facts: perception.observe_photo(Frame(0, picture, **facts)).reliability
 
 
 def test_in_clear_weather_it_tracks_the_swimmer_by_itself():
@@ -156,8 +156,8 @@ def test_a_flood_of_candidates_is_a_loss_of_reliability():
 
 
 def test_time_that_jumps_back_begins_a_new_run_with_fresh_filters():
-    observer = pipeline_with().observer
-    before = observer.observe(Frame(100, np.zeros_like(river.clip()[0])))
-    after = observer.observe(Frame(0, river.clip()[0]))
+    perception = pipeline_with().perception
+    before = perception.observe(Frame(100, np.zeros_like(river.clip()[0])))
+    after = perception.observe(Frame(0, river.clip()[0]))
     assert after.run != before.run
     assert not after.reliability.loss_of_reliability

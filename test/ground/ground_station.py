@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx
 
 from drone_autonomy.core.settings.loading import load_settings
-from drone_autonomy.onboard.supervisor import Nodes
+from drone_autonomy.onboard.supervisor import NodeSupervisor
 from test.waiting import PATIENCE_S, wait_for
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -28,7 +28,7 @@ class GroundStation(ExitStack):
         self.url = f"http://127.0.0.1:{port}"
         own = [f"fleet.journal={folder / 'station.sqlite'}", f"fleet.port={port}"]
         settings = load_settings(None, [*own, *overrides])
-        self.nodes = self.enter_context(Nodes(settings, ["ground_station"], **options))
+        self.nodes = self.enter_context(NodeSupervisor(settings, ["ground_station"], **options))
         client = httpx.Client(base_url=f"{self.url}/api", trust_env=False, timeout=PATIENCE_S)
         self.api = self.enter_context(client)
 

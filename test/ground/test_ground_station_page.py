@@ -57,7 +57,7 @@ def look(scores, pictures):
 def search(drone, tmp_path):
     """One drone in snow, which sees whatever is put in `scores`, and a tablet."""
     scores, pictures, errors = {}, {}, []
-    observe, thumbnail = drone.outlet(topics.DETECTIONS), drone.outlet(topics.THUMBNAIL)
+    observe, thumbnail = drone.advertise(topics.DETECTIONS), drone.advertise(topics.THUMBNAIL)
     jpeg = take_picture(WATER, Box(0, 0, 9, 9), 0).context_jpeg
     drone.start(*(f"decision.{setting}" for setting in PATIENT), names=["decision"])
     with ExitStack() as stack:

@@ -9,7 +9,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.io.messages.bags import ROSBAGS
-from drone_autonomy.io.opening import Choices, open_recording
+from drone_autonomy.io.opening import ReadOptions, open_recording
 from drone_autonomy.io.recording import Shot
 
 START_S = 1_700_000_000
@@ -113,7 +113,7 @@ def write_video(path, pictures, stamps_s=None, rotation=0):
 
 def read(path, **choices):
     """Give a recording's frames, its other items, and its warnings."""
-    with open_recording(path, GeoSettings(), Choices(**choices)) as recording:
+    with open_recording(path, GeoSettings(), ReadOptions(**choices)) as recording:
         items = list(recording.items)
     frames = [item.frame for item in items if isinstance(item, Shot)]
     return frames, [item for item in items if not isinstance(item, Shot)], recording.warnings

@@ -24,5 +24,5 @@ def observation(stamp_s, scores, reliability):
 
 def seeing(drone, scores, reliability=CLEAR):
     """Stand in for perception until the block ends. `scores` may be changed meanwhile."""
-    send = drone.outlet(topics.DETECTIONS)
+    send = drone.advertise(topics.DETECTIONS)
     return repeating(lambda: send(observation(time.time(), dict(scores), reliability)), 0.1)

@@ -6,7 +6,7 @@ from test.waiting import wait_for
 
 
 def test_an_endless_flood_is_bounded_and_never_pushes_out_an_urgent_alert(probe):
-    sender = AlertSender(probe.outlet(topics.ALERTS), [alert("urgent")], max_alerts=10)
+    sender = AlertSender(probe.advertise(topics.ALERTS), [alert("urgent")], max_alerts=10)
     for number in range(200):
         sender.send(alert(str(number), priority=Priority.LOW))
     assert sender.open_count == 10 + CLOSED_KEPT

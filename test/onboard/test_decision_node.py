@@ -74,7 +74,7 @@ def test_open_alerts_are_back_once_after_a_kill_and_the_old_target_is_not_follow
 
 
 def test_a_late_subscriber_gets_each_open_alert_once_however_many_there_are(drone):
-    count = 12 * topics.ALERTS.delivery.depth
+    count = 12 * topics.ALERTS.qos.depth
     journal = Journal(drone.home / "journal.sqlite")
     journal.write(
         *(Alert(f"a-{n}", 1, 0, 0, "AR3", Priority.LOW, "", sighting=n) for n in range(count))
@@ -152,7 +152,7 @@ def test_a_lifecycle_manager_can_change_a_setting_between_flights(drone, probe):
 
 def test_time_outs_follow_simulated_time(drone, probe):
     clock = Topic("clock", "rosgraph_msgs/msg/Clock")
-    send, now_s = probe.outlet(clock), 10.0
+    send, now_s = probe.advertise(clock), 10.0
     start(drone, ros_args=["-p", "use_sim_time:=true"])
     with (
         repeating(lambda: send(message_class(clock.type)(clock=RCLPY.time(now_s))), 0.05),
@@ -164,7 +164,7 @@ def test_time_outs_follow_simulated_time(drone, probe):
 
 
 def test_a_pilot_who_took_over_before_the_start_gets_alerts_and_no_commands(drone):
-    drone.outlet(topics.AUTHORITY)(Authority(manual=True, reason="the pilot flies"))
+    drone.advertise(topics.AUTHORITY)(Authority(manual=True, reason="the pilot flies"))
     start(drone)
     drone.wait_for_state(mode=Mode.MANUAL)
     with seeing(drone, {1: 0.95}):

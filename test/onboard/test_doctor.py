@@ -9,7 +9,7 @@ import pytest
 from sensor_msgs.msg import CameraInfo
 
 from drone_autonomy.core.geo.rotation import from_compass
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Supervision
@@ -18,8 +18,8 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.ros.dialect import RCLPY
 from drone_autonomy.onboard.doctor import check_network, check_rules, check_survey
 from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix
-from drone_autonomy.onboard.mavlink_telemetry import TelemetryOutlets
-from drone_autonomy.onboard.topic_probe import Survey
+from drone_autonomy.onboard.mavlink_telemetry import TelemetryPublishers
+from drone_autonomy.onboard.topic_probe import TopicSamples
 from test.nodes import image_message, repeating
 from test.onboard.flight.autopilot import HOME
 from test.waiting import wait_for
@@ -35,8 +35,10 @@ def doctor():
 
 def sensors(drone, camera=topics.IMAGE, lag_s=0.0, position=HOME):
     """Give a function that publishes one of everything."""
-    telemetry, rng = TelemetryOutlets(drone), np.random.default_rng(0)
-    show, describe, supervise = map(drone.outlet, (camera, topics.CAMERA_INFO, topics.SUPERVISION))
+    telemetry, rng = TelemetryPublishers(drone), np.random.default_rng(0)
+    show, describe, supervise = map(
+        drone.advertise, (camera, topics.CAMERA_INFO, topics.SUPERVISION)
+    )
     k = [300.0, 0.0, 160.0, 0.0, 300.0, 120.0, 0.0, 0.0, 1.0]
 
     def publish():
@@ -71,7 +73,7 @@ def test_a_sound_drone_on_the_ground_passes(drone):
 
 def test_each_fault_is_named_with_its_remedy(drone):
     drone.probe.listen(topics.CONTEXT, drone.namespace)
-    drone.outlet(replace(topics.CONTEXT, delivery=topics.SENSOR))
+    drone.advertise(replace(topics.CONTEXT, qos=topics.SENSOR))
     with repeating(sensors(drone, lag_s=37.0, position=None), 0.1):
         run = report_with(
             "probe cannot hear probe on /drone_1/context",
@@ -90,7 +92,7 @@ def test_a_camera_on_another_topic_is_suggested(drone):
 
 
 def test_a_slow_camera_is_a_fault():
-    survey = Survey({"image": "/image"})
+    survey = TopicSamples({"image": "/image"})
     survey.published.add("image")
     survey.arrivals_s["image"], survey.ended_s = [1.0, 2.0, 3.0], 3.5
     survey.frame = Frame(3.0, np.zeros((4, 6, 3), np.uint8))
@@ -106,7 +108,7 @@ def test_an_idle_gpu_and_a_missing_model_are_faults(tmp_path, monkeypatch):
 
     monkeypatch.setattr("drone_autonomy.onboard.doctor.GPU_SIGNS", (tmp_path,))
     _, provider = check_network(Settings())
-    assert bool(provider.remedy) == (Observer(Settings()).provider == "cpu")
+    assert bool(provider.remedy) == (Perception(Settings()).provider == "cpu")
 
 
 def test_rules_that_the_decision_node_would_refuse_are_a_fault(tmp_path):
@@ -120,6 +122,6 @@ def test_rules_that_the_decision_node_would_refuse_are_a_fault(tmp_path):
 def test_a_fence_with_its_coordinates_swapped_is_a_fault(swapped):
     fence = [41.66, -86.26, 41.68, -86.26, 41.68, -86.24]
     settings = load_settings(None, [f"flight.fence_deg={fence[::-1] if swapped else fence}"])
-    survey = Survey(defaultdict(str), frame=Frame(0, np.zeros((4, 6, 3)), pose=Pose(HOME)))
+    survey = TopicSamples(defaultdict(str), frame=Frame(0, np.zeros((4, 6, 3)), pose=Pose(HOME)))
     findings = {each.subject: each for each in check_survey(survey, settings, use_sim_time=False)}
     assert bool(findings["fence"].remedy) == swapped

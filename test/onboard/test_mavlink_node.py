@@ -31,7 +31,7 @@ def test_telemetry_becomes_a_pose_and_commands_move_the_aircraft(drone):
         enable(drone)
         person = autopilot.at + 20 + 6j
         command = FlightCommand(1.0, Action.TRACK, place=Place(moved(HOME, person), 2.0))
-        send = drone.outlet(topics.FLIGHT_COMMAND)
+        send = drone.advertise(topics.FLIGHT_COMMAND)
         with repeating(lambda: send(command), 0.2):
             wait_for(lambda: autopilot.mode == "guided" and abs(person - 12 - autopilot.at) < 1)
             wait_for(lambda: autopilot.tilt_rad < math.radians(72))

@@ -23,7 +23,7 @@ from drone_autonomy.io.messages.topics import STREAM
 from drone_autonomy.io.ros.dialect import RCLPY
 from drone_autonomy.reports.replay import replay
 from drone_autonomy.sim.rendered import RenderedWorld
-from drone_autonomy.sim.scenario import Figure, Scenario
+from drone_autonomy.sim.scenario import Scenario, ScenarioFigure
 from drone_autonomy.sim.world import CAMERA, ORIGIN, Demand
 from test.nodes import image_message, repeating
 from test.waiting import wait_for
@@ -57,7 +57,7 @@ onnxruntime.InferenceSession.run = run
 
 @pytest.fixture(scope="module")
 def snapshots():
-    swimmer = Figure(kind="life_jacket", at_m=SWIMMER_M, look=2)
+    swimmer = ScenarioFigure(kind="life_jacket", at_m=SWIMMER_M, look=2)
     world = RenderedWorld(
         Scenario(duration_s=9, route_m=((0, 0), (9, 0)), figures={"swimmer": swimmer})
     )
@@ -70,7 +70,7 @@ def filming(drone, snapshots):
     images = itertools.cycle(snapshot.image for snapshot in snapshots + snapshots[-2:0:-1])
 
     def film(message_of=image_message, topic=topics.IMAGE):
-        send = drone.outlet(topic)
+        send = drone.advertise(topic)
         return repeating(lambda: send(message_of(time.time(), next(images))), 0.1)
 
     return film
@@ -88,8 +88,8 @@ def telemetry(drone, snapshot):
         topics.HEIGHT_AGL: Range(range=snapshot.position_m[2]),
     }
     messages[topics.FIX].status.status = 0
-    outlets = {drone.outlet(topic): message for topic, message in messages.items()}
-    with repeating(lambda: [send(message) for send, message in outlets.items()], 0.05):
+    publishers = {drone.advertise(topic): message for topic, message in messages.items()}
+    with repeating(lambda: [send(message) for send, message in publishers.items()], 0.05):
         yield
 
 
@@ -227,7 +227,7 @@ def test_the_cameras_that_teams_really_have(drone, filming):
 
     observations = drone.listen(topics.DETECTIONS)
     drone.start(*TRUSTING, names=["perception"])
-    first = sees_the_swimmer(padded, replace(topics.IMAGE, delivery=STREAM))
+    first = sees_the_swimmer(padded, replace(topics.IMAGE, qos=STREAM))
     with filming(cut_short):
         wait_for(lambda: "data has 1000 bytes" in drone.diagnosis("perception")["message"])
     assert int(drone.diagnosis("perception")["frames_unreadable"]) > 0
@@ -237,7 +237,7 @@ def test_the_cameras_that_teams_really_have(drone, filming):
 
 
 def test_what_the_operator_says_of_the_weather_reaches_reliability(drone, filming):
-    judgements, say = drone.listen(topics.RELIABILITY), drone.outlet(topics.CONTEXT)
+    judgements, say = drone.listen(topics.RELIABILITY), drone.advertise(topics.CONTEXT)
     drone.start(names=["perception"])
     with filming(), repeating(lambda: say(Context("operator", ("snow",))), 0.2):
         wait_for(lambda: judgements and "snow" in " ".join(judgements[-1].reliability.reasons))

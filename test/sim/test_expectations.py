@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from drone_autonomy.sim.flight_log import FlightLog
 
 from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.rotation import from_compass
@@ -18,7 +19,6 @@ from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.core.types.observations import Observation, Picture
 from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.sim.expectations import failures
-from drone_autonomy.sim.logbook import Logbook
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.world import CAMERA, ORIGIN
 
@@ -35,7 +35,7 @@ def track(stamp_s):
 
 
 PICTURES = Picture(1.0, b"", b""), Picture(2.0, b"", b"")
-LOGBOOK = Logbook(
+LOGBOOK = FlightLog(
     [look(1.0, 0.0), look(2.0, math.radians(70))],
     [Decision(1.0, rule, Mode.TRACKING, "") for rule in ("AR3", "BLIND", "AR1")],
     [

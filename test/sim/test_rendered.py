@@ -3,6 +3,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from drone_autonomy.sim.flight_log import ScriptedOperator
 
 from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.projection import view_of
@@ -10,10 +11,9 @@ from drone_autonomy.core.settings.flight import FlightSettings
 from drone_autonomy.core.types.decisions import Action, Decision, FlightCommand, Mode
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.geometry import Place
-from drone_autonomy.sim.autopilot import Autopilot
-from drone_autonomy.sim.logbook import ScriptedOperator
+from drone_autonomy.sim.autopilot import RouteFollower
 from drone_autonomy.sim.rendered import RenderedWorld
-from drone_autonomy.sim.scenario import Reply, Scenario, Weather
+from drone_autonomy.sim.scenario import Scenario, ScenarioAnswer, Weather
 from drone_autonomy.sim.sky import through_weather
 from drone_autonomy.sim.world import CAMERA, ORIGIN, Demand, camera_enu
 
@@ -36,7 +36,7 @@ def test_a_figure_is_drawn_where_the_telemetry_projects_it(towards, at_m):
 
 def test_the_autopilot_flies_the_route_until_it_is_told_to_track():
     plan = scenario()
-    world, autopilot = RenderedWorld(plan), Autopilot(plan, FlightSettings())
+    world, autopilot = RenderedWorld(plan), RouteFollower(plan, FlightSettings())
     now = world.step(Demand())
     for _ in range(15):
         now = world.step(autopilot.steer(now, None))
@@ -58,7 +58,7 @@ def test_snow_falls_only_on_its_stretch_and_its_flakes_move():
 
 
 def test_the_scripted_operator_waits_for_its_rule_and_then_for_its_delay():
-    operator = ScriptedOperator([Reply(after=["AR2"], verdict="confirm", delay_s=2)])
+    operator = ScriptedOperator([ScenarioAnswer(after=["AR2"], verdict="confirm", delay_s=2)])
     decisions = [
         Decision(1, "AR3", Mode.SEARCHING, "", alert="first"),
         Decision(5, "AR2", Mode.AWAITING_OPERATOR, "", alert="second"),

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from drone_autonomy.core.decision.alerts import Alerts
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.rules.machine import Asked
 from drone_autonomy.core.types.decisions import Answer, Receipt, Verdict
 
 MAX_RECEIPTS = 4096
 
-Obey = Callable[[Answer, Case], str]
+Obey = Callable[[Answer, Target], str]
 """Acts on an answer, and says what became of it."""
 
 
@@ -30,21 +30,25 @@ class Answers:
         return receipt
 
     def _judge(self, answer: Answer, obey: Obey) -> Receipt:
-        case, verdict = self._alerts.cases.get(answer.alert), answer.verdict
-        if case is None:
+        candidate, verdict = self._alerts.targets.get(answer.alert), answer.verdict
+        if candidate is None:
             return Receipt(accepted=False, message=f"There is no alert {answer.alert!r}.")
-        if verdict is Verdict.RELEASE and case.released:
+        if verdict is Verdict.RELEASE and candidate.released:
             return Receipt(accepted=True, message="It was already released.")
-        if case.asked is Asked.CLOSED and not (verdict is Verdict.RELEASE and case.confirmed):
-            outcome = "confirmed" if case.confirmed else "rejected"
-            return Receipt(accepted=verdict is case.verdict, message=f"It was already {outcome}.")
-        seen = answer.seen_priority or case.priority
-        if verdict is Verdict.REJECT and case.priority.rank > seen.rank:
+        if candidate.asked is Asked.CLOSED and not (
+            verdict is Verdict.RELEASE and candidate.confirmed
+        ):
+            outcome = "confirmed" if candidate.confirmed else "rejected"
+            return Receipt(
+                accepted=verdict is candidate.verdict, message=f"It was already {outcome}."
+            )
+        seen = answer.seen_priority or candidate.priority
+        if verdict is Verdict.REJECT and candidate.priority.rank > seen.rank:
             return Receipt(accepted=False, message="It has become more urgent since. Look again.")
-        if case.sighting is not None:
-            return Receipt(accepted=True, message=obey(answer, case))
+        if candidate.sighting is not None:
+            return Receipt(accepted=True, message=obey(answer, candidate))
         if verdict not in (Verdict.CONFIRM, Verdict.REJECT):
             return Receipt(accepted=False, message="This alert is about the drone, not a sighting.")
-        case.verdict, case.asked = verdict, Asked.CLOSED
-        self._alerts.note(case)
+        candidate.verdict, candidate.asked = verdict, Asked.CLOSED
+        self._alerts.note(candidate)
         return Receipt(accepted=True, message="Acknowledged.")

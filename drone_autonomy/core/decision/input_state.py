@@ -11,7 +11,7 @@ from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
 
 
-class Surroundings:
+class InputState:
     """The latest of each input, and a clock that never runs backwards."""
 
     def __init__(self, settings: DecisionSettings) -> None:
@@ -40,7 +40,7 @@ class Surroundings:
         self.now_s = now_s
         return elapsed_s
 
-    def hear(self, given: Input) -> None:
+    def on_input(self, given: Input) -> None:
         if isinstance(given, Observation):
             if not given.reliability.loss_of_reliability:
                 self.finish_starting()

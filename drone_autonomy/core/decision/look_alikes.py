@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.tracking.likeness import distance, signature
 from drone_autonomy.core.types.arrays import Floats
@@ -42,24 +42,24 @@ class LookAlikes:
         self._rejected: deque[_Example] = deque(maxlen=MAX_EXAMPLES)
         self._confirmed: deque[_Example] = deque(maxlen=MAX_EXAMPLES)
 
-    def learn(self, case: Case, verdict: Verdict, clock_s: float) -> None:
-        """Make an example of a case that the operator has confirmed or rejected."""
+    def learn(self, candidate: Target, verdict: Verdict, clock_s: float) -> None:
+        """Make an example of a target that the operator has confirmed or rejected."""
         examples = {Verdict.REJECT: self._rejected, Verdict.CONFIRM: self._confirmed}
-        if self._needed and case.pictures and verdict in examples:
-            shown = signature(case.pictures[-1].crop_jpeg)
+        if self._needed and candidate.pictures and verdict in examples:
+            shown = signature(candidate.pictures[-1].crop_jpeg)
             if shown is not None:
-                examples[verdict].append(_Example(clock_s, shown, case.best_score))
+                examples[verdict].append(_Example(clock_s, shown, candidate.best_score))
 
-    def includes(self, case: Case, clock_s: float) -> bool:
+    def includes(self, candidate: Target, clock_s: float) -> bool:
         """Say whether a candidate is like what was rejected, and unlike everyone confirmed."""
-        pictures = case.unsent or case.pictures
-        if not pictures or case.priority is not Priority.LOW or case.verdict:
+        pictures = candidate.unsent or candidate.pictures
+        if not pictures or candidate.priority is not Priority.LOW or candidate.verdict:
             return False
         rejected = [each for each in self._rejected if 0 <= clock_s - each.clock_s < self._memory_s]
         if not 0 < self._needed <= len(rejected):
             return False
         own = signature(pictures[-1].crop_jpeg)
-        if own is None or not self._is_among(own, case.score, rejected):
+        if own is None or not self._is_among(own, candidate.score, rejected):
             return False
         people = np.array([each.signature for each in self._confirmed])
         return not self._confirmed or bool(distance(own, people).min() >= ALIKE_WITHIN)

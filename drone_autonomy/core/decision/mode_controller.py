@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from drone_autonomy.core.decision.alerts import Alerts
-from drone_autonomy.core.decision.input_state import Surroundings
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.input_state import InputState
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.rules.machine import ANSWERS, DEPARTURES, Event, Situation, Stage, advance
 from drone_autonomy.core.rules.rule_book import Rule
 from drone_autonomy.core.settings.decision import DecisionSettings
@@ -13,25 +13,25 @@ from drone_autonomy.core.types.decisions import Action, FlightCommand, Mode
 _ACTIONS = {Mode.TRACKING: Action.TRACK, Mode.GATHERING_IMAGERY: Action.REPOSITION}
 
 
-class Duty:
+class ModeController:
     """Changes only by `machine.advance`, whose every step the checker has explored."""
 
-    def __init__(self, settings: DecisionSettings, world: Surroundings, alerts: Alerts) -> None:
+    def __init__(self, settings: DecisionSettings, inputs: InputState, alerts: Alerts) -> None:
         self.mode = Mode.SEARCHING
         self.rule = ""
         """The rule that set the mode."""
-        self.target: Case | None = None
+        self.target: Target | None = None
         self.provisional = False
-        self.queued: list[Case] = []
+        self.queued: list[Target] = []
         """Confirmed people whom the drone has yet to go to, the longest waiting first."""
         self._settings = settings
-        self._world = world
+        self._inputs = inputs
         self._alerts = alerts
         self._since_s = 0.0
         self._viewpoint = 0
 
     @property
-    def waiting_for(self) -> Case | None:
+    def waiting_for(self) -> Target | None:
         return self.target if self.mode is Mode.AWAITING_OPERATOR else None
 
     @property
@@ -39,27 +39,34 @@ class Duty:
         """Whether gathering imagery, or looking for a lost target, has had its time."""
         gathering = self.mode is Mode.GATHERING_IMAGERY
         allowed_s = self._settings.imagery_s if gathering else self._settings.reacquire_s
-        return self._world.clock_s - self._since_s >= allowed_s
+        return self._inputs.clock_s - self._since_s >= allowed_s
 
-    def situation(self, case: Case) -> Situation:
+    def situation(self, candidate: Target) -> Situation:
         target_confirmed = self.target is not None and self.target.confirmed
         return Situation(
-            self.mode, self.provisional, target_confirmed, case.stage, case.confirmed, case.asked
+            self.mode,
+            self.provisional,
+            target_confirmed,
+            candidate.stage,
+            candidate.confirmed,
+            candidate.asked,
         )
 
-    def move(self, case: Case, before: Situation, event: Event, rules: Sequence[Rule]) -> None:
+    def move(
+        self, candidate: Target, before: Situation, event: Event, rules: Sequence[Rule]
+    ) -> None:
         """Take the step that some rules call for. The one that moves the drone comes first."""
         after = advance(before, event, [act for rule in rules for act in rule.acts])
         target = None if after.mode in DEPARTURES.values() else self.target
-        target = case if after.stage is Stage.TARGET else target
-        is_new_order = event in ANSWERS and case is target
+        target = candidate if after.stage is Stage.TARGET else target
+        is_new_order = event in ANSWERS and candidate is target
         if after.mode is not self.mode or target is not self.target or is_new_order:
             self._enter(after.mode, target, rules[0].name)
-        case.stage, self.provisional = after.stage, after.provisional
-        case.provisional |= after.provisional and case is target
-        if (case.stage is Stage.QUEUED) != (case in self.queued):
-            others = [other for other in self.queued if other is not case]
-            self.queued = [*others, case] if case.stage is Stage.QUEUED else others
+        candidate.stage, self.provisional = after.stage, after.provisional
+        candidate.provisional |= after.provisional and candidate is target
+        if (candidate.stage is Stage.QUEUED) != (candidate in self.queued):
+            others = [other for other in self.queued if other is not candidate]
+            self.queued = [*others, candidate] if candidate.stage is Stage.QUEUED else others
 
     def leave_scene(self) -> None:
         if self.target:
@@ -67,32 +74,32 @@ class Duty:
         self.provisional, self.queued = False, []
 
     def command(self, *, target_is_seen: bool) -> FlightCommand | None:
-        world, target, fresh = self._world, self.target, self._world.fresh
+        inputs, target, fresh = self._inputs, self.target, self._inputs.fresh
         if self.mode is Mode.MANUAL:
             return None
         if target is None:
-            return FlightCommand(world.now_s, Action.SEARCH, fresh.stamp_s if fresh else None)
+            return FlightCommand(inputs.now_s, Action.SEARCH, fresh.stamp_s if fresh else None)
         if fresh is None:
-            return FlightCommand(world.now_s, Action.HOLD, sighting=target.sighting)
+            return FlightCommand(inputs.now_s, Action.HOLD, sighting=target.sighting)
         # With the telemetry gone, an old position is a stale target too.
-        is_old = target_is_seen and world.clock_s - target.located_s > self._settings.lost_after_s
+        is_old = target_is_seen and inputs.clock_s - target.located_s > self._settings.lost_after_s
         return FlightCommand(
-            stamp_s=world.now_s,
+            stamp_s=inputs.now_s,
             action=_ACTIONS.get(self.mode, Action.HOLD),
             frame_stamp_s=fresh.stamp_s,
             sighting=target.sighting,
-            place=None if is_old else target.place_at(world.clock_s),
+            place=None if is_old else target.place_at(inputs.clock_s),
             box=target.box if target_is_seen else None,
             viewpoint=self._viewpoint,
         )
 
-    def _enter(self, mode: Mode, target: Case | None, rule: str) -> None:
+    def _enter(self, mode: Mode, target: Target | None, rule: str) -> None:
         if self.waiting_for:
             self._alerts.note(self.waiting_for)  # its deadline has gone
         if self.target and self.target is not target:
             self.target.stage = Stage.ASIDE
         self.mode, self.target, self.rule = mode, target, rule
-        self._since_s = self._world.clock_s
+        self._since_s = self._inputs.clock_s
         self._viewpoint += mode is Mode.GATHERING_IMAGERY
         if self.waiting_for:
             self.waiting_for.asked_s = self._since_s

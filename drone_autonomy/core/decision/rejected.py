@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.types.geometry import Place
@@ -20,30 +20,32 @@ class RejectedPlaces:
 
     def __init__(self, settings: DecisionSettings) -> None:
         self._settings = settings
-        self._rejections: deque[tuple[float, Case]] = deque(maxlen=MAX_PLACES)
+        self._rejections: deque[tuple[float, Target]] = deque(maxlen=MAX_PLACES)
 
-    def remember(self, case: Case, clock_s: float) -> None:
-        self._rejections.append((clock_s, case))
+    def remember(self, candidate: Target, clock_s: float) -> None:
+        self._rejections.append((clock_s, candidate))
 
-    def account_for(self, in_view: Sequence[Case], clock_s: float) -> set[Case]:
+    def account_for(self, in_view: Sequence[Target], clock_s: float) -> set[Target]:
         """Give the candidates in view that are taken to be something already rejected."""
-        accounted: set[Case] = set()
-        places = {case: case.place for case in in_view if case.place}
+        accounted: set[Target] = set()
+        places = {candidate: candidate.place for candidate in in_view if candidate.place}
         for rejected_s, rejected in self._rejections:
             remembered = 0 <= clock_s - rejected_s < self._settings.rejected_memory_s
             if remembered and rejected.place and rejected not in places:
                 near = dict(self._near(rejected.place, places))
-                if free := [case for case in near if case not in accounted]:
+                if free := [candidate for candidate in near if candidate not in accounted]:
                     accounted.add(min(free, key=near.__getitem__))
         return accounted
 
-    def _near(self, centre: Place, places: Mapping[Case, Place]) -> Iterator[tuple[Case, float]]:
-        """Give each case that could be the thing at `centre`, with its distance from there."""
+    def _near(
+        self, centre: Place, places: Mapping[Target, Place]
+    ) -> Iterator[tuple[Target, float]]:
+        """Give each target that could be the thing at `centre`, with its distance from there."""
         radius_m = self._settings.rejected_radius_m
         most_m = MAX_WIDENING * radius_m
         band_deg = most_m / SHORTEST_DEGREE_M
-        for case, place in places.items():
+        for candidate, place in places.items():
             if abs(place.position.latitude_deg - centre.position.latitude_deg) <= band_deg:
                 apart_m = distance_m(centre.position, place.position)
                 if apart_m <= min(radius_m + centre.error_m + place.error_m, most_m):
-                    yield case, apart_m
+                    yield candidate, apart_m

@@ -18,7 +18,7 @@ DRIFT_ERROR = 0.3
 
 
 @dataclass(eq=False, slots=True)
-class Case:
+class Target:
     """Its times are on the clock that never runs backwards."""
 
     sighting: int | None = None
@@ -55,7 +55,7 @@ class Case:
     """The last revision that was sent."""
 
     @classmethod
-    def restored(cls, alert: Alert) -> "Case":
+    def restored(cls, alert: Alert) -> "Target":
         """Take up an alert from before a restart. Nothing is followed until it is seen again."""
         stage = Stage.ASIDE if alert.verdict is Verdict.CONFIRM else Stage.NEW
         return cls(
@@ -85,7 +85,7 @@ class Case:
 
     @property
     def weight(self) -> tuple[int, float]:
-        """Orders cases by how much they matter."""
+        """Orders targets by how much they matter."""
         return self.priority.rank, self.score
 
     def see(self, sighting: Sighting, clock_s: float) -> None:
@@ -98,7 +98,7 @@ class Case:
         if sighting.picture:
             self.unsent = (*self.unsent[-1:], sighting.picture)
 
-    def hear(self, verdict: Verdict) -> None:
+    def on_verdict(self, verdict: Verdict) -> None:
         """Note the operator's answer. A confirmation stands until it is rejected."""
         self.held_s, self.released = 0.0, verdict is Verdict.RELEASE
         if verdict in (Verdict.CONFIRM, Verdict.REJECT):

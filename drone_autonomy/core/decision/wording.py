@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.rules.conditions import Facts, as_text, holds, tests_in
 from drone_autonomy.core.rules.machine import ANSWERS, Act, Event
 from drone_autonomy.core.rules.rule_book import Rule
-from drone_autonomy.core.rules.vocabulary import QUANTITIES, RELATIONS, STATES, View
+from drone_autonomy.core.rules.vocabulary import QUANTITIES, RELATIONS, STATES, Recency
 from drone_autonomy.core.types.decisions import Answer, Decision, Mode, Reading
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.geometry import Place
@@ -57,13 +57,13 @@ class Firing(NamedTuple):
     """A rule that fired. It becomes a decision once its alert has an id, or has been held back."""
 
     rule: Rule
-    case: Case
+    candidate: Target
     facts: Facts
     mode: Mode
     reason: str
 
     def decision(self, stamp_s: float) -> Decision:
-        rule, case, facts, mode, reason = self
+        rule, candidate, facts, mode, reason = self
         names = dict.fromkeys((*rule.reads, *_ALWAYS_READ))
         return Decision(
             stamp_s=stamp_s,
@@ -71,24 +71,24 @@ class Firing(NamedTuple):
             mode=mode,
             reason=reason,
             priority=rule.priority,
-            sighting=case.sighting,
-            alert=case.alert.id if case.alert else None,
+            sighting=candidate.sighting,
+            alert=candidate.alert.id if candidate.alert else None,
             readings=tuple(Reading(name, as_text(facts[name])) for name in names if name in facts),
         )
 
 
-def reason_about_case(
-    rule: Rule, facts: Facts, case: Case, doubts: Sequence[str], clock_s: float
+def reason_about_candidate(
+    rule: Rule, facts: Facts, candidate: Target, doubts: Sequence[str], clock_s: float
 ) -> str:
     event = facts["event"]
-    who = f"{'confirmed' if case.confirmed else 'possible'} person{_POSTURES.get(case.posture, '')}"
+    who = f"{'confirmed' if candidate.confirmed else 'possible'} person{_POSTURES.get(candidate.posture, '')}"
     parts = [rule.message, _HEADLINES.get(event, who), *_comparisons(rule, facts)]
     if event is Event.SEEN or Act.CARRY_ON in rule.acts:
         parts += [phrase for phrase in _ASIDES if holds(STATES[phrase], facts)]
     if event in ANSWERS and Act.CARRY_ON in rule.acts:
         parts += _hindrances(facts)
-    if facts["view"] is View.LOST and event not in (Event.REJECT, Event.RELEASE):
-        parts.append(_last_seen(case, clock_s))
+    if facts["view"] is Recency.LOST and event not in (Event.REJECT, Event.RELEASE):
+        parts.append(_last_seen(candidate, clock_s))
     if facts["loss_of_reliability"] and event not in ANSWERS:
         parts.append(_unreliable(doubts))
     return _sentences([*parts, *(_DOINGS.get(act, "") for act in rule.acts)])
@@ -103,10 +103,10 @@ def reason_about_drone(rule: Rule, facts: Facts, doubts: Sequence[str], detail: 
     return _sentences([*parts, *(_DOINGS.get(act, "") for act in rule.acts)])
 
 
-def postscript(case: Case, answer: Answer | None) -> str:
+def postscript(candidate: Target, answer: Answer | None) -> str:
     """Give what a decision adds to the alert's reason, since the log has no field for it."""
     if answer is None:
-        return f" Score {case.score:.2f}."
+        return f" Score {candidate.score:.2f}."
     by = f" By {answer.operator[:80]}." if answer.operator else ""
     return f"{by} Note: {answer.note[:500]}" if answer.note else by
 
@@ -135,10 +135,10 @@ def _unreliable(doubts: Sequence[str]) -> str:
     return f"loss of reliability ({'; '.join(doubts)})" if doubts else "loss of reliability"
 
 
-def _last_seen(case: Case, clock_s: float) -> str:
-    unseen_s = clock_s - case.seen_s
+def _last_seen(candidate: Target, clock_s: float) -> str:
+    unseen_s = clock_s - candidate.seen_s
     when = f"{unseen_s:.0f} s ago" if unseen_s >= 0 else "before a restart"
-    return f"last seen {when}{_whereabouts(case.place) if case.place else ', with no position'}"
+    return f"last seen {when}{_whereabouts(candidate.place) if candidate.place else ', with no position'}"
 
 
 def _whereabouts(place: Place) -> str:

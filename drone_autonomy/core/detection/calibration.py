@@ -16,7 +16,7 @@ Z_90 = 1.645
 """This many sigmas each way hold a box's true edge nine times in ten."""
 
 
-def score_clues(found: Candidates) -> Floats:
+def score_features(found: Candidates) -> Floats:
     """Return a row for each candidate, of what tells a person from a false alarm."""
     odds = logit(found.raw_score)
     return np.column_stack([odds, np.maximum(odds, BEND_LOG_ODDS), np.log(found.support)])
@@ -39,7 +39,7 @@ class Calibration(Fitted):
 
     def scores(self, found: Candidates) -> Floats:
         """Return each candidate's chance of being a person."""
-        return sigmoid(self.score(score_clues(found)))
+        return sigmoid(self.score(score_features(found)))
 
     def detections(self, found: Candidates, min_score: float) -> tuple[Detection, ...]:
         """Return the candidates that score at least `min_score`, the strongest first."""

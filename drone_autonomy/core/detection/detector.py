@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 from drone_autonomy.core.detection.bundle import Bundle, Precision, detection_file
 from drone_autonomy.core.detection.calibration import Calibration
 from drone_autonomy.core.detection.fitted import Fitted
-from drone_autonomy.core.detection.network_output import Sight, read_sight
+from drone_autonomy.core.detection.network_output import NetworkOutput, decode_outputs
 from drone_autonomy.core.detection.runtime import Runtime
 from drone_autonomy.core.detection.strips import in_strips
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -20,7 +20,7 @@ USUAL_LEAST_RAW_SCORE = 0.15
 _Part = TypeVar("_Part", bound=Fitted)
 
 
-class Model:
+class PersonDetector:
     """Finds people in pictures. The precision can change in flight, if a GPU fails."""
 
     def __init__(self, settings: DetectorSettings) -> None:
@@ -34,11 +34,11 @@ class Model:
         """Return the part of the bundle that was fitted to the precision in use."""
         return cast(_Part, self._read(file_of(self.runtime.precision), kind))
 
-    def detect(self, image: Image) -> tuple[Sight, tuple[Detection, ...]]:
+    def detect(self, image: Image) -> tuple[NetworkOutput, tuple[Detection, ...]]:
         """Search a picture at its own resolution. Raises `NetworkError`."""
         min_score = self._settings.min_score
         least_raw = min(max(1.5 * min_score, 0.01), USUAL_LEAST_RAW_SCORE)
-        canvas, outputs = in_strips(self.runtime.run, image)
-        sight = read_sight(canvas, outputs, least_raw, self._settings.max_detections)
+        buffer, outputs = in_strips(self.runtime.run, image)
+        output = decode_outputs(buffer, outputs, least_raw, self._settings.max_detections)
         calibration = self.fitted(detection_file, Calibration)
-        return sight, calibration.detections(sight.candidates, min_score)
+        return output, calibration.detections(output.candidates, min_score)

@@ -35,7 +35,7 @@ class Affine(Fitted):
         return rows @ self.weights + self.bias
 
 
-class Committee(Fitted):
+class MlpEnsemble(Fitted):
     """Small perceptrons, each fitted to its own resample of the scenes."""
 
     hidden: Affine

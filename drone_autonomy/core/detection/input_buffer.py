@@ -12,7 +12,7 @@ from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 
 
-class Outputs(NamedTuple):
+class OutputTensors(NamedTuple):
     """What the network returns for one frame."""
 
     boxes: Floats
@@ -25,7 +25,7 @@ class Outputs(NamedTuple):
     """The regions' mean features, as `FEATURE_GROUPS` lays them out."""
 
 
-class Canvas:
+class InputBuffer:
     """The network's inputs for frames of one size, kept so that no frame allocates them."""
 
     def __init__(self, height: int, width: int) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
+from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.detection.layout import REGION_OUTPUTS
 from drone_autonomy.core.types.arrays import Floats
 
@@ -38,7 +38,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Sight:
+class NetworkOutput:
     """All that the network made of one frame. The three maps hold logits for each region."""
 
     candidates: Candidates
@@ -57,21 +57,25 @@ def overlaps(first: Floats, second: Floats) -> Floats:
     return np.asarray(shared / (a[2] * a[3] + b[2] * b[3] - shared))
 
 
-def read_sight(canvas: Canvas, outputs: Outputs, least_score: float, most: int) -> Sight:
+def decode_outputs(
+    buffer: InputBuffer, outputs: OutputTensors, least_score: float, most: int
+) -> NetworkOutput:
     """Keep the `most` strongest candidates whose raw score is over `least_score`."""
-    regions = outputs.regions.reshape(*canvas.grid, -1)[canvas.whole]
+    regions = outputs.regions.reshape(*buffer.grid, -1)[buffer.whole]
     visibility, terrain, faults = np.split(regions, np.cumsum(REGION_OUTPUTS[:2]), axis=2)
-    candidates = _candidates(canvas, outputs, least_score, most)
-    return Sight(candidates, visibility, terrain, faults, outputs.scene[0])
+    candidates = _candidates(buffer, outputs, least_score, most)
+    return NetworkOutput(candidates, visibility, terrain, faults, outputs.scene[0])
 
 
 def _score(dirichlet: Floats) -> Floats:
     return np.asarray(dirichlet[:, 0] / (dirichlet[:, 0] + dirichlet[:, 1]))
 
 
-def _candidates(canvas: Canvas, outputs: Outputs, least_score: float, most: int) -> Candidates:
+def _candidates(
+    buffer: InputBuffer, outputs: OutputTensors, least_score: float, most: int
+) -> Candidates:
     rows = outputs.boxes[_score(outputs.boxes[:, 8:10]) > least_score]
-    height, width = canvas.size
+    height, width = buffer.size
     rows[:, :4] = rows[:, :4].clip(0, (width, height) * 2)
     rows[:, 2:4] -= rows[:, :2]
     rows = rows[(rows[:, 2:4] > 1).all(1)]

@@ -19,7 +19,7 @@ class Mahalanobis(Fitted):
 
     method: Literal["mahalanobis"] = "mahalanobis"
 
-    def strangeness(self, rows: Floats) -> Floats:
+    def anomaly_score(self, rows: Floats) -> Floats:
         return np.asarray(np.linalg.norm(rows, axis=1))
 
 
@@ -31,7 +31,7 @@ class OneClassSvm(Fitted):
     weights: Array
     gamma: float
 
-    def strangeness(self, rows: Floats) -> Floats:
+    def anomaly_score(self, rows: Floats) -> Floats:
         kernel = np.exp(-self.gamma * _squared_distances(rows, self.support_vectors))
         return np.asarray(-np.log(kernel @ self.weights + 1e-30))
 
@@ -47,7 +47,7 @@ class IsolationForest(Fitted):
     path_length: Array
     depth: int
 
-    def strangeness(self, rows: Floats) -> Floats:
+    def anomaly_score(self, rows: Floats) -> Floats:
         node = np.tile(self.roots.astype(int), (len(rows), 1))
         for _ in range(self.depth):
             right = (
@@ -67,7 +67,7 @@ class LocalOutlierFactor(Fitted):
     density: Array
     neighbours: int
 
-    def strangeness(self, rows: Floats) -> Floats:
+    def anomaly_score(self, rows: Floats) -> Floats:
         distance = np.sqrt(_squared_distances(rows, self.points))
         near = distance.argpartition(self.neighbours - 1)[:, : self.neighbours]
         reach = np.maximum(np.take_along_axis(distance, near, 1), self.reach[near])
@@ -85,11 +85,11 @@ class Member(Fitted):
     classifier: Annotated[Classifier, Field(discriminator="method")]
     usual: float = 0.0
     rare: float = 1.0
-    """The median and the 99th percentile of strangeness on data that it was not fitted to."""
+    """The median and the 99th percentile of the anomaly score on data that it was not fitted to."""
 
     def __call__(self, rows: Floats) -> Floats:
-        strangeness = self.classifier.strangeness(self.whitening(rows[:, slice(*self.columns)]))
-        return (strangeness - self.usual) / (self.rare - self.usual)
+        anomaly_score = self.classifier.anomaly_score(self.whitening(rows[:, slice(*self.columns)]))
+        return (anomaly_score - self.usual) / (self.rare - self.usual)
 
 
 class Novelty(Fitted):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from drone_autonomy.core.detection.bundle import Bundle, Precision, network_file
-from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
+from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.detection.sessions import PROVIDERS, CpuSession, GpuSession
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -49,25 +49,28 @@ class Runtime:
             return self._settings.precision
         return "int8" if self.provider == "cpu" else "float16"
 
-    def run(self, image: Image) -> tuple[Canvas, Outputs]:
+    def run(self, image: Image) -> tuple[InputBuffer, OutputTensors]:
         try:
-            canvas, session = self._prepared(*image.shape[:2])
-            outputs = session.run(canvas, image)
+            buffer, session = self._prepared(*image.shape[:2])
+            outputs = session.run(buffer, image)
         except Exception as error:
             failure = f"the network failed on {self.provider}: {' '.join(str(error).split())[:120]}"
             self._step_down()
             raise NetworkError(failure) from error
         if not all(np.isfinite(output).all() for output in outputs):
             raise NetworkError("the network returned values that are not numbers")
-        return canvas, outputs
+        return buffer, outputs
 
-    def _prepare(self, height: int, width: int) -> tuple[Canvas, CpuSession | GpuSession]:
-        canvas, network = Canvas(height, width), self._bundle.path(network_file(self.precision))
+    def _prepare(self, height: int, width: int) -> tuple[InputBuffer, CpuSession | GpuSession]:
+        buffer, network = (
+            InputBuffer(height, width),
+            self._bundle.path(network_file(self.precision)),
+        )
         if self.provider != "cpu":
             engine_cache = Path(self._settings.engine_cache).expanduser()
-            return canvas, GpuSession(network, self.provider, canvas, engine_cache)
+            return buffer, GpuSession(network, self.provider, buffer, engine_cache)
         self._cpu = self._cpu or CpuSession(network, self._settings.threads)
-        return canvas, self._cpu
+        return buffer, self._cpu
 
     def _step_down(self) -> bool:
         """Forget the sessions, and go on to the next provider if there is one."""

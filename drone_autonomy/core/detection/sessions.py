@@ -9,7 +9,7 @@ from pathlib import Path
 import onnxruntime
 
 from drone_autonomy.core.detection.bundle import sha256
-from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
+from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.types.frames import Image
 
 PROVIDERS = {
@@ -45,25 +45,27 @@ class CpuSession:
     def __init__(self, network: Path, threads: int) -> None:
         self._session = onnxruntime.InferenceSession(network, _options(threads), [PROVIDERS["cpu"]])
 
-    def run(self, canvas: Canvas, image: Image) -> Outputs:
-        return Outputs(*self._session.run(None, canvas.holding(image)))
+    def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
+        return OutputTensors(*self._session.run(None, buffer.holding(image)))
 
 
 class GpuSession:
-    """Runs one canvas as a CUDA graph: pinned bytes in, one launch, the best boxes out."""
+    """Runs one input buffer as a CUDA graph: pinned bytes in, one launch, the best boxes out."""
 
-    def __init__(self, network: Path, provider: str, canvas: Canvas, engine_cache: Path) -> None:
+    def __init__(
+        self, network: Path, provider: str, buffer: InputBuffer, engine_cache: Path
+    ) -> None:
         if PROVIDERS[provider] not in onnxruntime.get_available_providers():
             raise OSError("this build of ONNX Runtime lacks it: install onnxruntime-gpu")
         driver, options = _driver(), _options(threads=1)
-        pixels, weights = canvas.inputs.values()
+        pixels, weights = buffer.inputs.values()
         sizes = {"height": pixels.shape[1], "width": pixels.shape[2], "regions": weights.size}
         for name, size in sizes.items():
             options.add_free_dimension_override_by_name(name, size)
         cuda: dict[str, object] = {"prefer_nhwc": 1, "enable_cuda_graph": 1}
         providers = [(PROVIDERS["cuda"], cuda)]
         if provider == "tensorrt":
-            folder = engine_cache / _engine_key(network, canvas, driver)
+            folder = engine_cache / _engine_key(network, buffer, driver)
             providers = [(PROVIDERS[provider], _tensorrt_options(folder)), (PROVIDERS["cuda"], {})]
         session = onnxruntime.InferenceSession(network, options, providers, enable_fallback=False)
         if session.get_providers()[0] != PROVIDERS[provider]:  # it falls back in silence
@@ -71,29 +73,29 @@ class GpuSession:
 
         self._session, self._binding = session, session.io_binding()
         on_gpu = onnxruntime.OrtValue.ortvalue_from_numpy
-        self._inputs = {name: on_gpu(array, "cuda") for name, array in canvas.inputs.items()}
+        self._inputs = {name: on_gpu(array, "cuda") for name, array in buffer.inputs.items()}
         for name, value in self._inputs.items():
             self._binding.bind_ortvalue_input(name, value)
-        for name in Outputs._fields:
+        for name in OutputTensors._fields:
             self._binding.bind_output(name, "cuda")
         address = pixels.ctypes.data_as(ctypes.c_void_p)  # keeps the pixels until they are unpinned
         if not driver.cuMemHostRegister_v2(address, ctypes.c_size_t(pixels.nbytes), 0):
             weakref.finalize(self, driver.cuMemHostUnregister, address)
         session.run_with_iobinding(self._binding)  # builds the engine and records the graph
 
-    def run(self, canvas: Canvas, image: Image) -> Outputs:
-        self._inputs["image"].update_inplace(canvas.holding(image)["image"])
+    def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
+        self._inputs["image"].update_inplace(buffer.holding(image)["image"])
         self._session.run_with_iobinding(self._binding)
-        return Outputs(*self._binding.copy_outputs_to_cpu())
+        return OutputTensors(*self._binding.copy_outputs_to_cpu())
 
 
-def _engine_key(network: Path, canvas: Canvas, driver: ctypes.CDLL) -> str:
+def _engine_key(network: Path, buffer: InputBuffer, driver: ctypes.CDLL) -> str:
     """Name all that an engine depends on, since TensorRT's cache would serve a stale one."""
     gpu, cuda = ctypes.create_string_buffer(256), ctypes.c_int()
     driver.cuDeviceGetName(gpu, len(gpu), 0)
     driver.cuDriverGetVersion(ctypes.byref(cuda))
     tensorrt = ctypes.CDLL("libnvinfer.so.10").getInferLibVersion()
-    facts = canvas.grid, gpu.value, cuda.value, tensorrt, onnxruntime.__version__
+    facts = buffer.grid, gpu.value, cuda.value, tensorrt, onnxruntime.__version__
     return sha256(network.read_bytes() + repr(facts).encode())[:24]
 
 

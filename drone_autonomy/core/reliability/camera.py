@@ -19,7 +19,7 @@ def is_thermal(image: Image, step_px: int = 32) -> bool:
     return all(cv2.absdiff(*pair).max() <= 2 for pair in combinations(channels, 2))
 
 
-class CameraWatch:
+class CameraFaultDetector:
     """Watches one run of frames."""
 
     def __init__(self, frozen_after_s: float) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_autonomy.core.detection.layout import TERRAINS
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.reliability.camera import is_thermal
 from drone_autonomy.core.reliability.scene import terrain_shares
 from drone_autonomy.core.tracking.pictures import shrunk
@@ -20,11 +20,11 @@ LEAFINESS = (0.35, 0.55)
 """Green less blue, as a share of green. In snow and at dusk the network takes woods for water."""
 
 
-def canopy(image: Image, sight: Sight) -> bytes:
+def canopy(image: Image, output: NetworkOutput) -> bytes:
     """Return `Observation.canopy`: vegetation that is rough enough to be trees or scrub."""
     small = shrunk(image, (192, 108))
     haze = float(np.percentile(small[::3, ::3].min(axis=2), 2))
-    vegetation = terrain_shares(sight)[..., TERRAINS.index("vegetation")]
+    vegetation = terrain_shares(output)[..., TERRAINS.index("vegetation")]
     if is_thermal(image):
         vegetation = np.ones_like(vegetation)
     named, rough, colour = (

@@ -7,7 +7,7 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.reliability import Level
 
 
-class Doubts(NamedTuple):
+class LatchStates(NamedTuple):
     """Which latches are tripped."""
 
     faulty: bool
@@ -47,8 +47,10 @@ class Gate:
     def fail(self, stamp_s: float) -> None:
         self._faulty.update(stamp_s, 1)
 
-    def judge(self, stamp_s: float, uncertainty: float, coverage: float, recall: float) -> Doubts:
-        return Doubts(
+    def judge(
+        self, stamp_s: float, uncertainty: float, coverage: float, recall: float
+    ) -> LatchStates:
+        return LatchStates(
             faulty=self._faulty.update(stamp_s, 0),
             cautious=self._caution.update(stamp_s, uncertainty),
             blind=self._blind.update(stamp_s, uncertainty),

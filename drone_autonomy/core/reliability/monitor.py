@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.geo.projection import camera_pitch_deg, ground_resolution_m
 from drone_autonomy.core.reliability import reasons
-from drone_autonomy.core.reliability.camera import CameraWatch, is_thermal
+from drone_autonomy.core.reliability.camera import CameraFaultDetector, is_thermal
 from drone_autonomy.core.reliability.gate import Gate
 from drone_autonomy.core.reliability.recall import person_size_px
-from drone_autonomy.core.reliability.scene import Appraisal, SceneModel
+from drone_autonomy.core.reliability.scene import SceneEstimate, SceneModel
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame
@@ -25,7 +25,7 @@ class Monitor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._gate = Gate(settings)
-        self._camera = CameraWatch(settings.reliability.frozen_after_s)
+        self._camera = CameraFaultDetector(settings.reliability.frozen_after_s)
         self._fault = ""
 
     def fail(self, stamp_s: float, fault: str) -> Reliability:
@@ -35,33 +35,37 @@ class Monitor:
         return Reliability(uncertainty_interval=(1.0, 1.0), reasons=(fault,))
 
     def judge(
-        self, frame: Frame, sight: Sight, detections: Sequence[Detection], model: SceneModel
+        self,
+        frame: Frame,
+        output: NetworkOutput,
+        detections: Sequence[Detection],
+        model: SceneModel,
     ) -> Reliability:
-        appraisal = model.appraise(sight)
+        estimate = model.estimate(output)
         if fault := self._camera.fault(frame) or self._flood(detections):
-            return replace(self.fail(frame.stamp_s, fault), coverage=appraisal.coverage)
+            return replace(self.fail(frame.stamp_s, fault), coverage=estimate.coverage)
         height, width = frame.image.shape[:2]
         resolution_m = ground_resolution_m(frame.camera, frame.pose, width, height)
         size_px = person_size_px(resolution_m, detections)
         reported = _reported(frame)
-        recall = self._expected_recall(appraisal, model, size_px, reported)
-        doubts = self._gate.judge(frame.stamp_s, appraisal.uncertainty, appraisal.coverage, recall)
+        recall = self._expected_recall(estimate, model, size_px, reported)
+        doubts = self._gate.judge(frame.stamp_s, estimate.uncertainty, estimate.coverage, recall)
 
         why = [f"a moment ago {self._fault}"] if doubts.faulty else []
         if doubts.cautious or doubts.blind or doubts.missing:
-            why += reasons.poor_sight(appraisal, model, size_px, recall)
+            why += reasons.poor_sight(estimate, model, size_px, recall)
         if doubts.uncovered:
-            why.append(f"unlike the training data: coverage {appraisal.coverage:.2f}")
+            why.append(f"unlike the training data: coverage {estimate.coverage:.2f}")
         why += [f"{source} reports {name.replace('_', ' ')}" for name, source in reported.items()]
         return Reliability(
-            uncertainty=appraisal.uncertainty,
-            uncertainty_interval=appraisal.interval,
+            uncertainty=estimate.uncertainty,
+            uncertainty_interval=estimate.interval,
             level=Level.UNCERTAIN if reported and not any(doubts) else doubts.level,
-            coverage=appraisal.coverage,
+            coverage=estimate.coverage,
             expected_recall=recall,
             loss_of_reliability=doubts.loss_of_reliability,
             reasons=tuple(why),
-            covariates=_covariates(frame, appraisal, resolution_m, size_px),
+            covariates=_covariates(frame, estimate, resolution_m, size_px),
         )
 
     def _flood(self, detections: Sequence[Detection]) -> str:
@@ -71,11 +75,11 @@ class Monitor:
         return f"the detector is flooded: {count} candidates in one frame"
 
     def _expected_recall(
-        self, appraisal: Appraisal, model: SceneModel, size_px: float, reported: dict[str, str]
+        self, estimate: SceneEstimate, model: SceneModel, size_px: float, reported: dict[str, str]
     ) -> float:
         """Cap recall at what is usual in each reported condition. A report never raises it."""
         seen = model.recall.expected(
-            appraisal.clues,
+            estimate.features,
             size_px,
             self._settings.decision.alert_threshold,
             self._settings.reliability.false_alarms_per_mpx,
@@ -102,11 +106,11 @@ def _reported(frame: Frame) -> dict[str, str]:
 
 
 def _covariates(
-    frame: Frame, appraisal: Appraisal, resolution_m: float | None, size_px: float
+    frame: Frame, estimate: SceneEstimate, resolution_m: float | None, size_px: float
 ) -> tuple[Covariate, ...]:
-    terrain = {} if is_thermal(frame.image) else appraisal.terrain
+    terrain = {} if is_thermal(frame.image) else estimate.terrain
     values = {
-        **appraisal.tags,
+        **estimate.tags,
         **{f"terrain_{name}": share for name, share in terrain.items()},
         "person_size_px": size_px,
         "height_agl_m": frame.pose.height_agl_m,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drone_autonomy.core.detection.fitted import Affine, Committee, Fitted
+from drone_autonomy.core.detection.fitted import Affine, Fitted, MlpEnsemble
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.detections import Detection
 
@@ -28,24 +28,24 @@ def person_size_px(ground_resolution_m: float | None, detections: Sequence[Detec
     return float(np.exp(np.log([USUAL_SIZE_PX**2, *sure]).mean() / 2))
 
 
-def with_size(clues: Floats, size_px: float) -> Floats:
-    return np.append(clues, np.log(np.clip(size_px, *SIZE_RANGE_PX)))
+def with_size(features: Floats, size_px: float) -> Floats:
+    return np.append(features, np.log(np.clip(size_px, *SIZE_RANGE_PX)))
 
 
 class RecallModel(Fitted):
     """How matches and non-matches score."""
 
-    matches: Committee
+    matches: MlpEnsemble
     """The chance that a person scores at least each rung of `LADDER`."""
     non_matches: Affine
     """The log of the false detections in a megapixel that score at least each rung."""
 
     def expected(
-        self, clues: Floats, size_px: float, least_score: float, false_per_mpx: float
+        self, features: Floats, size_px: float, least_score: float, false_per_mpx: float
     ) -> float:
         """Return the recall at the score that keeps to `false_per_mpx`, or at `least_score`."""
-        log_rates = np.minimum.accumulate(self.non_matches(clues))
+        log_rates = np.minimum.accumulate(self.non_matches(features))
         score = max(least_score, np.interp(-np.log(false_per_mpx), -log_rates, LADDER))
-        reached = np.minimum.accumulate(self.matches(with_size(clues, size_px)[None]).mean(0)[0])
+        reached = np.minimum.accumulate(self.matches(with_size(features, size_px)[None]).mean(0)[0])
         resolved = min(1.0, size_px / SIZE_RANGE_PX[0]) ** 2
         return float(resolved * np.interp(score, LADDER, reached))

@@ -5,37 +5,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_autonomy.core.detection.bundle import scene_file
-from drone_autonomy.core.detection.detector import Model
-from drone_autonomy.core.detection.fitted import Affine, Committee, Fitted, logit, sigmoid
+from drone_autonomy.core.detection.detector import PersonDetector
+from drone_autonomy.core.detection.fitted import Affine, Fitted, MlpEnsemble, logit, sigmoid
 from drone_autonomy.core.detection.layout import TAGS, TERRAINS
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.detection.novelty import Novelty
 from drone_autonomy.core.reliability.recall import RecallModel
 from drone_autonomy.core.types.arrays import Floats
 
 
-def terrain_shares(sight: Sight) -> Floats:
+def terrain_shares(output: NetworkOutput) -> Floats:
     """Return each region's share of each of `TERRAINS`."""
-    odds = np.exp(sight.terrain)
+    odds = np.exp(output.terrain)
     return np.asarray(odds / (odds @ np.ones(len(TERRAINS), np.float32))[..., None])
 
 
-def scene_clues(sight: Sight) -> Floats:
+def scene_features(output: NetworkOutput) -> Floats:
     """Return what the models of uncertainty and recall read.
 
-    No candidate is among the clues: one must not vouch for its own frame, and three large people
+    No candidate is among the features: one must not vouch for its own frame, and three large people
     on the bank do not show that a swimmer would be seen.
     """
-    visible = sigmoid(sight.visibility.reshape(-1, sight.visibility.shape[2]).T.copy())
-    faults = sight.faults.reshape(-1, sight.faults.shape[2]).T.copy()
+    visible = sigmoid(output.visibility.reshape(-1, output.visibility.shape[2]).T.copy())
+    faults = output.faults.reshape(-1, output.faults.shape[2]).T.copy()
     return np.hstack([logit(visible.mean(1)), visible[1].std(), sigmoid(faults.mean(1))])
 
 
 @dataclass(frozen=True)
-class Appraisal:
+class SceneEstimate:
     """One frame's figures, before any hysteresis."""
 
-    clues: Floats
+    features: Floats
     uncertainty: float
     interval: tuple[float, float]
     coverage: float
@@ -61,23 +61,23 @@ class SceneModel(Fitted):
     tag_facts: dict[str, TagFacts]
     terrain_training_share: dict[str, float]
     novelty: Novelty
-    blindness: Committee
+    blindness: MlpEnsemble
     recall: RecallModel
 
-    def appraise(self, sight: Sight) -> Appraisal:
-        clues = scene_clues(sight)
-        opinions = self.blindness(clues[None]).ravel()
-        terrain = terrain_shares(sight).reshape(-1, len(TERRAINS)).T.copy().mean(1)
-        return Appraisal(
-            clues=clues,
+    def estimate(self, output: NetworkOutput) -> SceneEstimate:
+        features = scene_features(output)
+        opinions = self.blindness(features[None]).ravel()
+        terrain = terrain_shares(output).reshape(-1, len(TERRAINS)).T.copy().mean(1)
+        return SceneEstimate(
+            features=features,
             uncertainty=float(opinions.mean()),
             interval=(float(opinions.min()), float(opinions.max())),
-            coverage=float(self.novelty.familiarity(sight.features[None])[0]),
-            tags=dict(zip(TAGS, sigmoid(self.taggers(sight.features)).tolist(), strict=True)),
+            coverage=float(self.novelty.familiarity(output.features[None])[0]),
+            tags=dict(zip(TAGS, sigmoid(self.taggers(output.features)).tolist(), strict=True)),
             terrain=dict(zip(TERRAINS, terrain.tolist(), strict=True)),
         )
 
 
-def scene_model(detector: Model) -> SceneModel:
+def scene_model(detector: PersonDetector) -> SceneModel:
     """Return the scene model that was fitted to a detector's network."""
     return detector.fitted(scene_file, SceneModel)

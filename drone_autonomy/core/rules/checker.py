@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from drone_autonomy.core.rules.conditions import Condition, Truth
 from drone_autonomy.core.rules.examples import describe
-from drone_autonomy.core.rules.invariants import INVARIANTS, NOTHING_FOR_EVER, WAITS, Step
+from drone_autonomy.core.rules.invariants import INVARIANTS, NOTHING_FOR_EVER, WAITS, Transition
 from drone_autonomy.core.rules.machine import (
     ANSWERS,
     PASSINGS,
@@ -38,7 +38,7 @@ Matches = list[tuple[Rule, int]]
 """Rules, each with the worlds in which it fires."""
 
 
-class Finding(NamedTuple):
+class Violation(NamedTuple):
     """A claim that does not hold, with a counter-example in plain words."""
 
     claim: str
@@ -46,10 +46,10 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckResult:
     """The result of a check. With no findings, each of `CLAIMS` is proved."""
 
-    findings: tuple[Finding, ...]
+    findings: tuple[Violation, ...]
     situations: int
     cases: int
     """Situations, times their events, times the surroundings that the rules can tell apart."""
@@ -57,7 +57,7 @@ class Report:
     """Each change of mode that can happen, with its rule."""
 
 
-def check(book: RuleBook, thresholds: Mapping[str, float]) -> Report:
+def check(book: RuleBook, thresholds: Mapping[str, float]) -> CheckResult:
     return _Exploration(book, thresholds).report()
 
 
@@ -71,21 +71,21 @@ class _Exploration:
         self._unexplored: deque[Situation] = deque()
         self._drones: dict[tuple[Mode, bool, bool], tuple[str, ...]] = {}
         self._bystanders: dict[tuple[Stage, bool, Asked], tuple[str, ...]] = {}
-        self._findings: dict[object, Finding] = {}
+        self._findings: dict[object, Violation] = {}
         self._oddities: dict[object, int] = {}
         self._fired: set[Rule] = set()
         self._moves: dict[tuple[Mode, Mode, str], None] = {}
         self._waits: dict[Situation, dict[Situation, str]] = {}
         self._cases = 0
 
-    def report(self) -> Report:
+    def report(self) -> CheckResult:
         self._reach(Situation(), ())
         while self._unexplored:
             situation = self._unexplored.popleft()
             for event in Event:
                 self._explore(situation, event)
         findings = (*self._findings.values(), *self._endless_waits(), *self._dead_rules())
-        return Report(findings, len(self._trails), self._cases, tuple(self._moves))
+        return CheckResult(findings, len(self._trails), self._cases, tuple(self._moves))
 
     def _conditions(self, event: Event) -> Iterator[Condition]:
         yield OCCURS[event]
@@ -122,7 +122,7 @@ class _Exploration:
         matches = list(self._book.match(event, occurring, truth))
         self._fired.update(rule for rule, _ in matches)
         for acts, where in _partition(occurring, matches).items():
-            step = Step(before, event, acts, advance(before, event, sorted(acts)))
+            step = Transition(before, event, acts, advance(before, event, sorted(acts)))
             if pair := clash(acts):
                 rules = _firing_in(_first(where), matches)
                 rivals = [next(rule for rule in rules if act in rule.acts) for act in pair]
@@ -131,7 +131,7 @@ class _Exploration:
             elif self._sound_part(step, where, matches, truth):
                 self._follow(step, _firing_in(where, matches))
 
-    def _sound_part(self, step: Step, where: int, matches: Matches, truth: Truth) -> int:
+    def _sound_part(self, step: Transition, where: int, matches: Matches, truth: Truth) -> int:
         """Hold a step to the invariants, and give the worlds in which it keeps them all."""
         sound = where
         for invariant in self._invariants[step.event]:
@@ -143,7 +143,7 @@ class _Exploration:
                 sound &= ~broken
         return sound
 
-    def _follow(self, step: Step, rules: list[Rule]) -> None:
+    def _follow(self, step: Transition, rules: list[Rule]) -> None:
         before, event, _, after = step
         names = [rule.name for rule in rules if advance(before, event, rule.acts) != before]
         self._reach(after, (*self._trails[before], *names[:1]))
@@ -155,7 +155,7 @@ class _Exploration:
         if is_wait and before.confirmed and step.keeps_target and event not in ANSWERS:
             self._waits.setdefault(after, {})[before] = ", ".join(names)
 
-    def _find(self, key: object, claim: str, step: Step, where: int, outcome: str) -> None:
+    def _find(self, key: object, claim: str, step: Transition, where: int, outcome: str) -> None:
         """Keep the plainest counter-example of each fault."""
         facts = self._worlds[step.event].example(_first(where))
         oddity = sum(value is True for value in facts.values())
@@ -164,22 +164,22 @@ class _Exploration:
             scene = describe(step.before, step.event, facts, self._thresholds)
             trail = ", then ".join(self._trails[step.before])
             reached = f" It gets there by {trail}." if trail else ""
-            self._findings[key] = Finding(claim, f"{scene}: {outcome}.{reached}")
+            self._findings[key] = Violation(claim, f"{scene}: {outcome}.{reached}")
 
-    def _endless_waits(self) -> Iterator[Finding]:
+    def _endless_waits(self) -> Iterator[Violation]:
         try:
             graphlib.TopologicalSorter(self._waits).prepare()
         except graphlib.CycleError as error:
             cycle = error.args[1]
             names = (self._waits[late][early] for early, late in itertools.pairwise(cycle))
             round_ = ", then ".join(names)
-            yield Finding(NOTHING_FOR_EVER, f"With a confirmed target, {round_} repeat for ever.")
+            yield Violation(NOTHING_FOR_EVER, f"With a confirmed target, {round_} repeat for ever.")
 
-    def _dead_rules(self) -> Iterator[Finding]:
+    def _dead_rules(self) -> Iterator[Violation]:
         for rule in self._book.rules:
             if rule not in self._fired:
                 why = "its conditions hold together in no situation that the drone can reach"
-                yield Finding(ALL_CAN_FIRE, f"{rule.name} (line {rule.line}) never fires: {why}.")
+                yield Violation(ALL_CAN_FIRE, f"{rule.name} (line {rule.line}) never fires: {why}.")
 
 
 def _first(worlds: int) -> int:

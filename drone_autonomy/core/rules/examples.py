@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from drone_autonomy.core.rules.conditions import Facts, Test, as_text
 from drone_autonomy.core.rules.machine import DRONE_EVENTS, Event, Situation, Stage
-from drone_autonomy.core.rules.vocabulary import QUANTITIES, STATES, THRESHOLDS, View
+from drone_autonomy.core.rules.vocabulary import QUANTITIES, STATES, THRESHOLDS, Recency
 from drone_autonomy.core.types.decisions import Mode
 
 
@@ -13,7 +13,7 @@ def describe(
 ) -> str:
     """Name the event, the mode, and each fact that is out of the ordinary."""
     facts = {**situation._asdict(), **world}
-    if event in DRONE_EVENTS or facts.get("view") is View.SEEN:
+    if event in DRONE_EVENTS or facts.get("view") is Recency.SEEN:
         facts.pop("view", None)
     said: dict[Test, str] = {}
     for phrase, test in STATES.items():

@@ -21,7 +21,7 @@ from drone_autonomy.core.types.decisions import Mode
 WAITS = (Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY, Mode.REACQUIRING)
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """What one event does."""
 
     before: Situation
@@ -69,7 +69,7 @@ class Invariant:
     """Broken by a step `on` these events that is a `breach`, where `given` holds."""
 
     promise: str
-    breach: Callable[[Step], bool]
+    breach: Callable[[Transition], bool]
     on: Collection[Event] = tuple(Event)
     given: Condition = all_of()
 

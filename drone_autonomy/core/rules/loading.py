@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.rules.checker import ALL_CAN_FIRE, Report, check
+from drone_autonomy.core.rules.checker import ALL_CAN_FIRE, CheckResult, check
 from drone_autonomy.core.rules.parser import parse_rules
 from drone_autonomy.core.rules.rule_book import RuleBook, thresholds_of
 from drone_autonomy.core.settings.decision import DecisionSettings
@@ -38,7 +38,9 @@ def load_rules(settings: DecisionSettings, text: str | None = None) -> RuleBook:
 
 
 @lru_cache(maxsize=64)
-def check_rules(book: RuleBook, settings: DecisionSettings, detect: float | None = None) -> Report:
+def check_rules(
+    book: RuleBook, settings: DecisionSettings, detect: float | None = None
+) -> CheckResult:
     return check(book, thresholds_of(settings, detect))
 
 

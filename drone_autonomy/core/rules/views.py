@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
-from drone_autonomy.core.rules.checker import CLAIMS, Report
+from drone_autonomy.core.rules.checker import CLAIMS, CheckResult
 from drone_autonomy.core.rules.machine import Act
 from drone_autonomy.core.rules.rule_book import RuleBook
 from drone_autonomy.core.rules.vocabulary import QUANTITIES, RELATIONS, STATES, THRESHOLDS, TRIGGERS
@@ -29,7 +29,7 @@ class LoggedDecision(BaseModel):
     readings: dict[str, Any] = {}
 
 
-def verdicts(book: RuleBook, report: Report) -> Iterator[str]:
+def verdicts(book: RuleBook, report: CheckResult) -> Iterator[str]:
     """Give the claims that fail, with counter-examples; or all of them, proved."""
     for claim in CLAIMS:
         examples = [finding.example for finding in report.findings if finding.claim == claim]
@@ -44,7 +44,7 @@ def verdicts(book: RuleBook, report: Report) -> Iterator[str]:
     yield f"{len(book.rules)} rules {outcome}: {explored}."
 
 
-def diagram(book: RuleBook, report: Report) -> Iterator[str]:
+def diagram(book: RuleBook, report: CheckResult) -> Iterator[str]:
     """Draw, in Mermaid, each change of mode that the checker found possible."""
     yield "stateDiagram-v2"
     yield f"    [*] --> {Mode.SEARCHING.value}"

@@ -11,7 +11,7 @@ from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.reliability import Level
 
 
-class View(str, Enum):
+class Recency(str, Enum):
     """How recently a candidate was seen."""
 
     SEEN = "seen"
@@ -49,7 +49,7 @@ THRESHOLDS = {
 """The settings that rules can name, and the fact that each one bounds."""
 RELATIONS = {"at least": ">=", "at most": "<=", "above": ">", "below": "<"}
 
-CHOICES: dict[str, type[Enum]] = {"view": View, "posture": Posture, "level": Level}
+CHOICES: dict[str, type[Enum]] = {"view": Recency, "posture": Posture, "level": Level}
 """The facts of the surroundings that are neither numbers nor yes-or-no."""
 CANDIDATE_FACTS = frozenset(
     {"stage", "confirmed", "alert", "score", "view", "posture"}
@@ -66,7 +66,7 @@ TARGET = Test("stage", Stage.TARGET)
 CONFIRMED = Test("confirmed")
 UNRELIABLE = Test("loss_of_reliability")
 STALE = Test("stale")
-LOST = Test("view", View.LOST)
+LOST = Test("view", Recency.LOST)
 YIELDED = Test("yielded")
 
 _FREE = all_of(
@@ -139,7 +139,7 @@ OCCURS: dict[Event, Condition] = {
     Event.REJECT: _OPEN,
     Event.MORE_IMAGERY: _OPEN,
     Event.RELEASE: Not(Test("alert", Asked.NEVER)),
-    Event.TURN: all_of(Test("stage", Stage.QUEUED), Not(Test("view", View.SEEN))),
-    Event.SEEN: all_of(Test("view", View.SEEN), Not(Test("stage", Stage.DROPPED))),
+    Event.TURN: all_of(Test("stage", Stage.QUEUED), Not(Test("view", Recency.SEEN))),
+    Event.SEEN: all_of(Test("view", Recency.SEEN), Not(Test("stage", Stage.DROPPED))),
 }
 """When each event can occur. One that is no answer occurs again for as long as this holds."""

@@ -23,7 +23,7 @@ from drone_autonomy.core.rules.vocabulary import CHOICES, LOST, QUANTITIES, STAL
 MAX_WORLDS = 1 << 24
 
 _LAWS = (any_of(Not(STALE), UNRELIABLE), any_of(Not(STALE), LOST))
-"""What `Surroundings` and `Candidates` guarantee. Every other mix of facts is explored."""
+"""What `InputState` and `VisibleTargets` guarantee. Every other mix of facts is explored."""
 _QUANTITIES = {quantity.fact: quantity for quantity in QUANTITIES.values()}
 
 

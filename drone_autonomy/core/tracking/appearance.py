@@ -26,7 +26,7 @@ _CENTRED = np.exp(-((_RADIUS[_MIDDLE] / 0.21) ** 4))
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Foreground:
     """The pixels in the middle of a close-up. A row for each."""
 
     bgr: Floats
@@ -37,7 +37,7 @@ class Figure:
     """How surely it is part of the candidate and not of the ground. They sum to 1."""
 
 
-def figure_in(crop_jpeg: bytes) -> Figure | None:
+def figure_in(crop_jpeg: bytes) -> Foreground | None:
     """Find what stands out from the ground. A thermal, grey or unreadable picture has nothing."""
     data = np.frombuffer(crop_jpeg, np.uint8)
     crop = cv2.imdecode(data, cv2.IMREAD_REDUCED_COLOR_4) if crop_jpeg else None
@@ -55,4 +55,4 @@ def figure_in(crop_jpeg: bytes) -> Figure | None:
     if strong < LEAST_CONTRAST:
         return None
     weight = _CENTRED * np.minimum(contrast / (0.6 * strong), 1) ** 2
-    return Figure(bgr[_MIDDLE], lab[_MIDDLE], _OFFSET[_MIDDLE], weight / weight.sum())
+    return Foreground(bgr[_MIDDLE], lab[_MIDDLE], _OFFSET[_MIDDLE], weight / weight.sum())

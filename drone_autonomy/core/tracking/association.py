@@ -1,4 +1,10 @@
-"""Which boxes are one person, and which of them continue which track."""
+"""Which boxes are one person, and which of them continue which track.
+
+`match` is greedy nearest-neighbour association inside a Gaussian gate, with a test against the
+density of clutter (Bar-Shalom and Fortmann, Tracking and Data Association, 1988). Confirmed tracks
+choose first, as in the matching cascade of Deep SORT (Wojke et al., 2017). `common_shift` is a
+consensus vote over translations. A gap is the absolute logarithm of a ratio.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,6 +20,34 @@ LEAST_SIZE = 0.008
 """Of the picture's width. A head in the water is small, but moves as fast as a whole body."""
 SIZE_RATIO = 2.5
 """Boxes that differ by more than this are different things, unless one lies on the other."""
+OVERLAID_SIZE_GAP = 1.5
+"""The largest size gap for a box that lies on a track."""
+LOST_SCORE_GAP = 1.0
+"""The largest score gap at which a lost track is taken up again."""
+RIVAL_SCORE_SHARE = 0.8
+"""Detections with this share of one's score count as its clutter."""
+SIZE_GAP_WEIGHT, STREAK_WEIGHT, MOST_HITS = 2, 2, 5
+"""How a pair's fit weighs its size gap, and the track's streak and hits."""
+
+PART_OVERLAP = 0.65
+"""The share of the smaller box that must overlap, for it to be a duplicate or a part."""
+PART_SCORE_SHARE, PART_AREA_RATIOS = 0.75, (10, 4)
+"""The largest ratio of the two areas: below that share of the stronger score, and above it."""
+
+MOST_VOTERS, STEPS_PER_VOTER = 8, 24
+VOTER_SIZE_GAP, VOTER_SCORE_SHARE = 0.6, 0.5
+"""A track votes only for detections that are this like it."""
+SLACK_SIZES = 0.7
+"""How far a step may be from the shift and still back it, in box sizes, plus one a second."""
+SHIFT_PENALTY = 0.3
+"""The support that a shift of the picture's whole width costs, so that short ones win ties."""
+LEAST_SUPPORT, SETTLED_BACKING = 0.3, 0.75
+FORMATION_FALSE_ALARMS = 0.01
+"""Several tracks prove a shift if chance would line them up less often than this."""
+NEARER, NEARER_PER_S, SETTLED_NEARER = 0.02, 0.3, 0.6
+"""Otherwise, the most look-alikes that may be expected nearer than the shift."""
+ORDINARY_SHIFT, ORDINARY_SHIFT_PER_S = 0.03, 0.5
+"""Of the picture's width. A longer shift is a sudden pan."""
 
 
 def leaders(detections: Sequence[Detection]) -> list[int]:
@@ -30,8 +64,8 @@ def leaders(detections: Sequence[Detection]) -> list[int]:
     smaller, larger = np.minimum(area[weak], area[strong]), np.maximum(area[weak], area[strong])
     score = np.array([each.score for each in detections])
     # A confident box inside a far larger one is rather a person on a raft, or one of a group.
-    ratio = np.where(score[weak] < 0.75 * score[strong], 10, 4)
-    part = (across[weak, strong] * down > 0.65 * smaller) & (larger <= ratio * smaller)
+    ratio = np.where(score[weak] < PART_SCORE_SHARE * score[strong], *PART_AREA_RATIOS)
+    part = (across[weak, strong] * down > PART_OVERLAP * smaller) & (larger <= ratio * smaller)
     leader = list(range(len(detections)))
     for index, stronger in zip(weak[part].tolist(), strong[part].tolist(), strict=True):
         if leader[index] == index:
@@ -50,11 +84,11 @@ def match(
     if not tracks or not people:
         return {}
     least_px = LEAST_SIZE * picture_size[0]
-    x, y, size, usual, variance, unseen_s, standing, held = np.array(
+    x, y, size, usual, variance, unseen_s, standing, confirmed = np.array(
         [
             (t.x_px, t.y_px, t.size_px, t.score,
              t.wander_px(stamp_s, least_px) ** 2 + t.camera_variance_px,
-             stamp_s - t.last_seen_s, min(t.hits, 5) + 2 * t.streak, t.held)
+             stamp_s - t.last_seen_s, min(t.hits, MOST_HITS) + STREAK_WEIGHT * t.streak, t.confirmed)
             for t in tracks
         ]
     ).T  # fmt: skip
@@ -67,16 +101,20 @@ def match(
     density = np.exp(-squared / (2 * variance[row])) / (2 * math.pi * variance[row])
 
     # Among glitter something always lies in the gate, so a match must beat chance.
-    rivals = np.searchsorted(np.sort(-score), -0.8 * score, side="right")
+    rivals = np.searchsorted(np.sort(-score), -RIVAL_SCORE_SHARE * score, side="right")
     beats_chance = density * math.prod(picture_size) > 2 * rivals[column] - 1
     lost = unseen_s[row] > BRIEF_S
-    plausible = beats_chance & (size_gap < math.log(SIZE_RATIO)) & ~(lost & (score_gap > 1.0))
+    plausible = (
+        beats_chance & (size_gap < math.log(SIZE_RATIO)) & ~(lost & (score_gap > LOST_SCORE_GAP))
+    )
     on_top = squared < (np.maximum(size[row], their_size[column]) / 2) ** 2
-    allowed = (squared < GATE_SIGMAS**2 * variance[row]) & (plausible | on_top & (size_gap < 1.5))
+    allowed = (squared < GATE_SIGMAS**2 * variance[row]) & (
+        plausible | on_top & (size_gap < OVERLAID_SIZE_GAP)
+    )
 
-    fit = density * np.exp(-2 * size_gap - score_gap) * score[column] * standing[row]
+    fit = density * np.exp(-SIZE_GAP_WEIGHT * size_gap - score_gap) * score[column] * standing[row]
     # Tracks that the operator knows of choose first, so that a stray box cannot take their place.
-    turn = np.where(held[row] > 0, lost, 2)
+    turn = np.where(confirmed[row] > 0, lost, 2)
     order = np.lexsort((-fit, turn))
     order = order[allowed[order]]
     pairs: dict[int, Track] = {}
@@ -99,7 +137,7 @@ def common_shift(
 
     Also says whether the shift is ordinary for the time that passed, rather than a sudden pan.
     """
-    voters = sorted(voters, key=lambda t: -t.score * t.streak)[:8]
+    voters = sorted(voters, key=lambda t: -t.score * t.streak)[:MOST_VOTERS]
     if not voters or not people:
         return None
     x, y, size, usual, streak, misses = np.array(
@@ -107,29 +145,35 @@ def common_shift(
     ).T
     their_x, their_y, their_size, score = _columns(people)
     likeness = np.minimum(score / (usual[:, None] + 1e-6), 1)
-    alike = (np.abs(np.log(their_size / size[:, None])) < 0.6) & (likeness > 0.5)
+    alike = (np.abs(np.log(their_size / size[:, None])) < VOTER_SIZE_GAP) & (
+        likeness > VOTER_SCORE_SHARE
+    )
     if not alike.any():
         return None
-    # Steps in the picture as complex numbers: a row for each voter, its 24 shortest.
+    # Steps in the picture as complex numbers: a row for each voter, its shortest.
     steps = np.where(alike, their_x - x[:, None] + 1j * (their_y - y[:, None]), 1e6)
-    nearest = np.arange(len(voters))[:, None], np.argsort(np.abs(steps))[:, :24]
+    nearest = np.arange(len(voters))[:, None], np.argsort(np.abs(steps))[:, :STEPS_PER_VOTER]
     shifts = steps[nearest][alike[nearest]]
-    slack = np.maximum(size, LEAST_SIZE * picture_size[0]) * (0.7 + step_s)
+    slack = np.maximum(size, LEAST_SIZE * picture_size[0]) * (SLACK_SIZES + step_s)
     misfit = np.abs(shifts[:, None, None] - steps[nearest]) / slack[:, None]
     backing = (np.maximum(1 - misfit**2, 0) * likeness[nearest]).max(axis=2)
     support = backing @ (usual * streak) ** 2 / (((usual * streak) ** 2).sum() + 1e-9)
-    best = int(np.argmax(support - 0.3 * np.abs(shifts) / picture_size[0]))
+    best = int(np.argmax(support - SHIFT_PENALTY * np.abs(shifts) / picture_size[0]))
     shift, backers = complex(shifts[best]), backing[best] > 0
 
     # Among many look-alikes some shift always fits, so it must be unlikely to be chance.
     count = int(backers.sum())
     crowding = math.pi * alike[backers].sum() / count / math.prod(picture_size)
     coincidence = (crowding * slack[backers].max() ** 2) ** (count - 1)
-    formation = len(shifts) * math.comb(len(voters) - 1, count - 1) * coincidence < 0.01
-    settled = ((streak >= SETTLED_HITS) & (misses == 0) & (backing[best] > 0.75)).any()
-    near = crowding * abs(shift) ** 2 / count < (0.6 if settled else 0.02 + 0.3 * step_s)
-    if support[best] > 0.3 and (formation or near):
-        return (shift.real, shift.imag), abs(shift) < picture_size[0] * (0.03 + 0.5 * step_s)
+    formation = (
+        len(shifts) * math.comb(len(voters) - 1, count - 1) * coincidence < FORMATION_FALSE_ALARMS
+    )
+    settled = ((streak >= SETTLED_HITS) & (misses == 0) & (backing[best] > SETTLED_BACKING)).any()
+    allowed = SETTLED_NEARER if settled else NEARER + NEARER_PER_S * step_s
+    near = crowding * abs(shift) ** 2 / count < allowed
+    if support[best] > LEAST_SUPPORT and (formation or near):
+        ordinary_px = picture_size[0] * (ORDINARY_SHIFT + ORDINARY_SHIFT_PER_S * step_s)
+        return (shift.real, shift.imag), abs(shift) < ordinary_px
     return None
 
 

@@ -44,7 +44,7 @@ class Motion:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sketch:
+class _Texture:
     """A frame's texture, small and without its brightness, so exposure changes do no harm."""
 
     texture: Image
@@ -56,7 +56,7 @@ class CameraMotion:
     """Optical flow where the scene has lasting texture, and telemetry where it has none."""
 
     def __init__(self) -> None:
-        self._last: _Sketch | None = None
+        self._last: _Texture | None = None
         self._last_flow: Warp | None = np.eye(3)
 
     def update(self, image: Image, view: View | None) -> Motion:
@@ -76,18 +76,18 @@ class CameraMotion:
         resized = now.to_source @ np.linalg.inv(before.to_source)
         return Motion(resized, (0.0, 0.0), 0.0, sure=False, known=False)
 
-    def _guesses(self, told: Warp | None, before: _Sketch, now: _Sketch) -> Iterator[Warp]:
+    def _guesses(self, told: Warp | None, before: _Texture, now: _Texture) -> Iterator[Warp]:
         """Yield starting points for the flow, the cheapest first."""
         yield from (each for each in (told, self._last_flow) if each is not None)
         yield _by_correlation(before.texture, now.texture)
 
 
-def _sketch(image: Image, view: View | None) -> _Sketch:
+def _sketch(image: Image, view: View | None) -> _Texture:
     width, height = SKETCH_SIZE
     small = cv2.cvtColor(shrunk(image, SKETCH_SIZE), cv2.COLOR_BGR2GRAY)
     texture = cv2.addWeighted(small, 2, cv2.blur(small, (25, 25)), -2, 128)
     to_source = np.diag([image.shape[1] / width, image.shape[0] / height, 1])
-    return _Sketch(np.asarray(texture, np.uint8), to_source, view)
+    return _Texture(np.asarray(texture, np.uint8), to_source, view)
 
 
 def _flow(before: Image, now: Image, guess: Warp) -> Warp | None:
@@ -121,7 +121,7 @@ def _by_correlation(before: Image, now: Image) -> Warp:
     return np.array([[1, 0, 2 * across], [0, 1, 2 * down], [0, 0, 1]])
 
 
-def _from_telemetry(before: _Sketch, now: _Sketch) -> Warp | None:
+def _from_telemetry(before: _Texture, now: _Texture) -> Warp | None:
     """Follow the ground under the grid from one pose to the next."""
     if before.view is None or now.view is None:
         return None
@@ -149,7 +149,7 @@ def _travel(warp: Warp) -> float:
 
 
 def _in_source(
-    warp: Warp, before: _Sketch, now: _Sketch, error: tuple[float, float], *, sure: bool
+    warp: Warp, before: _Texture, now: _Texture, error: tuple[float, float], *, sure: bool
 ) -> Motion:
     scale = now.to_source.diagonal()[:2]
     sigma_px = float(scale[0]) * (error[0] * SKETCH_SIZE[0] + error[1] * _travel(warp))

@@ -16,18 +16,18 @@ LONGEST_STEP_S = 0.5
 
 
 @dataclass(frozen=True)
-class Weighing:
+class FilterParams:
     """What one frame is worth. It is the same for every sighting."""
 
     step_s: float
     fade: float
     confirm_s: float
-    glimpse_share: float
+    single_frame_share: float
     """Scales a lone frame, so that it alerts exactly when it scores enough to track."""
-    glimpse_cap: float
+    single_frame_cap: float
 
     @classmethod
-    def of(cls, step_s: float, settings: Settings) -> "Weighing":
+    def of(cls, step_s: float, settings: Settings) -> "FilterParams":
         alert, detect = settings.decision.alert_threshold, settings.decision.detect_threshold
         step_s = min(step_s, LONGEST_STEP_S)
         fade = math.exp(-step_s / settings.tracking.average_s)
@@ -36,7 +36,7 @@ class Weighing:
 
 
 @dataclass(slots=True)
-class Evidence:
+class ScoreFilter:
     """The average of a candidate's scores, discounted until it has been seen for long enough."""
 
     score: float = 0.0
@@ -60,30 +60,30 @@ class Evidence:
         """Whoever surfaces now starts afresh, not under the frames in which they were below."""
         return self._unseen_s > BRIEF_S
 
-    def see(self, found: Detection, weighing: Weighing, *, guessed: bool) -> None:
+    def see(self, found: Detection, params: FilterParams, *, guessed: bool) -> None:
         if self.is_spent:
             self._total = self._frames = self._level = self._steady_s = 0.0
             self._recent = (0.0, 0.0)
         elif self._unseen_s == 0 and not guessed:
-            self._steady_s += weighing.step_s
+            self._steady_s += params.step_s
         self._unseen_s = 0.0
-        self._total = self._total * weighing.fade + found.score
-        self._frames = self._frames * weighing.fade + 1
+        self._total = self._total * params.fade + found.score
+        self._frames = self._frames * params.fade + 1
         # The average rises only as far as two of the last three detections bear it out.
         borne_out = sorted((found.score, *self._recent))[1]
         self._level = min(self._total / self._frames, max(self._level, borne_out))
         self._recent = (found.score, self._recent[0])
-        glimpse = min(found.score * weighing.glimpse_share, weighing.glimpse_cap)
-        maturity = min(self._steady_s / weighing.confirm_s, 1.0)
-        self.score = glimpse + max(self._level - glimpse, 0.0) * maturity
+        single_frame = min(found.score * params.single_frame_share, params.single_frame_cap)
+        maturity = min(self._steady_s / params.confirm_s, 1.0)
+        self.score = single_frame + max(self._level - single_frame, 0.0) * maturity
 
         self.uncertainty += (found.epistemic - self.uncertainty) / self._frames
-        self._postures = {key: votes * weighing.fade for key, votes in self._postures.items()}
+        self._postures = {key: votes * params.fade for key, votes in self._postures.items()}
         self._postures[found.posture] = self._postures.get(found.posture, 0.0) + 1
 
-    def miss(self, weighing: Weighing) -> None:
-        self._unseen_s += max(weighing.step_s, 1e-6)
-        self._total *= weighing.fade
-        self._frames = self._frames * weighing.fade + 1
+    def miss(self, params: FilterParams) -> None:
+        self._unseen_s += max(params.step_s, 1e-6)
+        self._total *= params.fade
+        self._frames = self._frames * params.fade + 1
         self._level = min(self._level, self._total / self._frames)
         self.score = min(self.score, self._level)

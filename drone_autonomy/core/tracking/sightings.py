@@ -9,7 +9,7 @@ from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.geo.projection import NEAR_HORIZON, View, locate, view_of
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.pictures import mean_colour, take_picture
-from drone_autonomy.core.tracking.score_filter import Evidence, Weighing
+from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter
 from drone_autonomy.core.tracking.tracker import Tracker
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame
@@ -23,7 +23,7 @@ LEAST_PICTURE_S = 0.3
 class _Record:
     """What is known of a track besides where it is."""
 
-    evidence: Evidence = field(default_factory=Evidence)
+    evidence: ScoreFilter = field(default_factory=ScoreFilter)
     drift: Drift | None = None
     no_place_reason: str = ""
     pictured_s: float = -math.inf
@@ -49,21 +49,21 @@ class Sightings:
         linked = self._tracker.update(frame, detections, view if isinstance(view, View) else None)
         tracks, people = self._tracker.tracks, linked.people
         self._records = {key: self._records.get(key) or _Record() for key in tracks}
-        weighing = Weighing.of(linked.step_s, self._settings)
+        params = FilterParams.of(linked.step_s, self._settings)
         for key, record in self._records.items():
             if key not in people:
-                record.evidence.miss(weighing)
+                record.evidence.miss(params)
                 continue
-            record.evidence.see(people[key], weighing, guessed=linked.guessed)
+            record.evidence.see(people[key], params, guessed=linked.guessed)
             if steady:
                 record.evidence.score = people[key].score
-            tracks[key].held |= record.evidence.score > self._settings.decision.alert_threshold
+            tracks[key].confirmed |= record.evidence.score > self._settings.decision.alert_threshold
         self._locate(frame.stamp_s, view, people)
         pictures = self._photograph(frame, people, steady=steady)
         sightings = [
             self._sighting(key, people.get(key), pictures.get(key))
             for key, track in tracks.items()
-            if track.held or key in people
+            if track.confirmed or key in people
         ]
         return linked.detections, tuple(sorted(sightings, key=lambda each: -each.score))
 
@@ -76,7 +76,7 @@ class Sightings:
         for key, place in zip(people, places, strict=True):
             track, record = self._tracker.tracks[key], self._records[key]
             record.no_place_reason = "" if place else NEAR_HORIZON
-            if place and (track.held or track.hits > 1):
+            if place and (track.confirmed or track.hits > 1):
                 record.drift = record.drift or Drift(self._settings.geo.height_sigma_share)
                 track.place = record.drift.update(stamp_s, place, view.position)
                 track.size_m = track.size_px * view.pixel_m(
@@ -92,7 +92,7 @@ class Sightings:
         first, again = [], []
         for key, person in people.items():
             record = self._records[key]
-            if not self._tracker.tracks[key].held:
+            if not self._tracker.tracks[key].confirmed:
                 continue
             age_s = frame.stamp_s - record.pictured_s
             clearer = age_s >= LEAST_PICTURE_S and person.score > record.pictured_score + 0.2

@@ -154,7 +154,7 @@ class Tracker:
 
         def remembered(track: Track) -> bool:
             unseen_s = stamp_s - track.last_seen_s
-            if not track.held:
+            if not track.confirmed:
                 return unseen_s <= BRIEF_S * min(track.hits, 3) or track.misses < 2
             elsewhere = track.place is not None and track.missing_s <= memory_s
             return unseen_s <= memory_s or (elsewhere and unseen_s <= revisit_s)

@@ -38,7 +38,7 @@ class Track:
     """Frames since it was last seen."""
     missing_s: float = 0.0
     """How long since then it should have been in the picture."""
-    held: bool = False
+    confirmed: bool = False
     """The operator may have been told of it, so its identity matters."""
     place: Place | None = None
     """Where it was when it was last seen."""

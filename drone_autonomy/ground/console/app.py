@@ -13,9 +13,9 @@ from drone_autonomy.core.types.description import LONGEST_TEXT
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.search_map import search_map_routes
 from drone_autonomy.ground.console.view import CONDITIONS, view
-from drone_autonomy.ground.station.desk import Desk
 from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.records import Orders
+from drone_autonomy.ground.station.shared import SharedStation
 from drone_autonomy.ground.station.station import DONE, Station
 
 STATIC = Path(__file__).with_name("static")
@@ -78,29 +78,29 @@ class DescriptionRequest(Signed):
     text: Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
-def create_app(desk: Desk, access: Access) -> FastAPI:
+def create_app(shared: SharedStation, access: Access) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.middleware("http")(access.guard)
-    _add_views(app, desk)
-    _add_controls(app, desk)
-    app.include_router(search_map_routes(desk))
+    _add_views(app, shared)
+    _add_controls(app, shared)
+    app.include_router(search_map_routes(shared))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app
 
 
-def _add_views(app: FastAPI, desk: Desk) -> None:
+def _add_views(app: FastAPI, shared: SharedStation) -> None:
     @app.get("/api/view")
     def watch(after: int = -1) -> Response:
         """Answer as soon as there is news. Only a page that keeps asking counts as an operator."""
-        desk.wait_for_change(after, REDRAW_S)
-        with desk.station() as station:
+        shared.wait_for_change(after, REDRAW_S)
+        with shared.station() as station:
             station.watched_s = station.now_s
-            shown = view(station) | {"survey": desk.mapper.version}
+            shown = view(station) | {"survey": shared.mapper.version}
         return Response(to_json(shown, inf_nan_mode="null"), media_type="application/json")
 
     @app.get("/api/picture/{part}")
     def picture(part: Literal["crop", "context"], report: str, stamp_s: float) -> Response:
-        with desk.station() as station:
+        with shared.station() as station:
             found = station.reports.get(report)
         for taken in found.alert.pictures if found else ():
             if taken.stamp_s == stamp_s:
@@ -111,32 +111,32 @@ def _add_views(app: FastAPI, desk: Desk) -> None:
 
     @app.get("/api/video")
     def video(drone: str) -> Response:
-        with desk.station() as station:
+        with shared.station() as station:
             return Response(_known(station, drone).picture_jpeg, media_type="image/jpeg")
 
 
-def _add_controls(app: FastAPI, desk: Desk) -> None:
+def _add_controls(app: FastAPI, shared: SharedStation) -> None:
     @app.post("/api/answer")
     def answer(asked: AnswerRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             return station.answer(
                 asked.action, asked.verdict, asked.seen, asked.operator, asked.note
             )
 
     @app.post("/api/undo")
     def undo(asked: Press) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             return station.outbox.undo(asked.action)
 
     @app.post("/api/separate")
     def separate(asked: SeparateRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             station.separate(asked.reports, asked.operator)
         return DONE
 
     @app.post("/api/orders")
     def order(asked: OrdersRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             name = _known(station, asked.drone).name
             orders = Orders(name, station.now_s, asked.always_ask, asked.detect_threshold)
             station.order(orders, asked.operator)
@@ -144,19 +144,19 @@ def _add_controls(app: FastAPI, desk: Desk) -> None:
 
     @app.post("/api/flight")
     def enable_flight(asked: FlightRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             name = _known(station, asked.drone).name
             return station.enable_flight(name, asked.operator, enable=asked.enable)
 
     @app.post("/api/conditions")
     def report_conditions(asked: ConditionsRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             station.report_conditions(asked.conditions, asked.operator)
         return DONE
 
     @app.post("/api/description")
     def describe(asked: DescriptionRequest) -> Receipt:
-        with desk.station() as station:
+        with shared.station() as station:
             return station.describe(asked.text, asked.operator)
 
 

@@ -10,16 +10,16 @@ from drone_autonomy.ground.exports import EXPORTS
 from drone_autonomy.ground.exports.features import BAND_COLOURS, areas
 from drone_autonomy.ground.exports.svg import to_svg
 from drone_autonomy.ground.search_map.survey import CAVEAT
-from drone_autonomy.ground.station.desk import Desk
 from drone_autonomy.ground.station.people import people
+from drone_autonomy.ground.station.shared import SharedStation
 
 
-def search_map_routes(desk: Desk) -> APIRouter:
+def search_map_routes(shared: SharedStation) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
     @routes.get("/survey")
     def survey() -> Response:
-        survey = desk.mapper.survey
+        survey = shared.mapper.survey
         shown = {
             "origin": survey.origin,
             "areas": list(areas(survey)),
@@ -31,12 +31,16 @@ def search_map_routes(desk: Desk) -> APIRouter:
 
     @routes.get("/survey.svg")
     def sheet() -> Response:
-        return Response(to_svg(desk.mapper.survey, _sightings(desk)), media_type="image/svg+xml")
+        return Response(
+            to_svg(shared.mapper.survey, _sightings(shared)), media_type="image/svg+xml"
+        )
 
     @routes.get("/export/{name}")
     def export(name: str) -> Response:
         content = (
-            EXPORTS[name].make(desk.mapper.survey, _sightings(desk)) if name in EXPORTS else None
+            EXPORTS[name].make(shared.mapper.survey, _sightings(shared))
+            if name in EXPORTS
+            else None
         )
         if content is None:
             raise HTTPException(404, "There is nothing to put in that file yet.")
@@ -45,9 +49,9 @@ def search_map_routes(desk: Desk) -> APIRouter:
     return routes
 
 
-def _sightings(desk: Desk) -> list[Alert]:
+def _sightings(shared: SharedStation) -> list[Alert]:
     """Give one alert a person, at their newest place, under a name that the fleet shares."""
-    with desk.station() as station:
+    with shared.station() as station:
         return [
             replace(
                 person.report.alert, id=person.report.id, place=person.place, verdict=person.verdict

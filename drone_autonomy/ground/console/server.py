@@ -11,13 +11,13 @@ import uvicorn
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.app import create_app
-from drone_autonomy.ground.station.desk import Desk
+from drone_autonomy.ground.station.shared import SharedStation
 
 STOP_WITHIN_S = 1
 
 
 @contextmanager
-def serving(desk: Desk, access: Access, port: int) -> Iterator[str]:
+def serving(shared: SharedStation, access: Access, port: int) -> Iterator[str]:
     """Serve while the block runs, and give the link that opens the page."""
     is_ipv6 = ":" in access.host
     try:
@@ -29,7 +29,7 @@ def serving(desk: Desk, access: Access, port: int) -> Iterator[str]:
     # Connections inherit this. Without it each reply waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        create_app(desk, access),
+        create_app(shared, access),
         log_level="warning",
         lifespan="off",
         ws="none",

@@ -8,7 +8,7 @@ from drone_autonomy.core.types.decisions import Mode, Verdict
 from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.people import people
 from drone_autonomy.ground.station.queue import Entry, foremost, over_budget
-from drone_autonomy.ground.station.records import Reply, Report, Status
+from drone_autonomy.ground.station.records import Reply, ReplyStatus, Report
 from drone_autonomy.ground.station.station import Station
 
 Json = dict[str, Any]
@@ -139,5 +139,7 @@ def _answer(station: Station, reply: Reply) -> Json:
         "message": reply.message,
         "linked": drone is not None and drone.linked,
         "age_s": age_s,
-        "undo_left_s": station.settings.undo_s - age_s if reply.status is Status.HELD else None,
+        "undo_left_s": station.settings.undo_s - age_s
+        if reply.status is ReplyStatus.HELD
+        else None,
     }

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from drone_autonomy.core.types.decisions import Alert, Priority, Verdict
 from drone_autonomy.core.types.geometry import Place
-from drone_autonomy.ground.search_map.survey import Band, Polygon, Survey
+from drone_autonomy.ground.search_map.survey import Polygon, ProbabilityBand, Survey
 
 BAND_COLOURS = ("#e4572e", "#f3a65a", "#f2e394", "#7fbfb0", "#1f7a8c")
 GAP_COLOUR = "#b3001b"
@@ -93,7 +93,7 @@ def areas(survey: Survey) -> Iterator[Area]:
         yield Area(title, GAP_COLOUR, 0.0, [gap.polygon], dict(facts))
 
 
-def band_name(band: Band) -> str:
+def band_name(band: ProbabilityBand) -> str:
     return f"{100 * band.low:.0f} to {band.high:.0%}"
 
 

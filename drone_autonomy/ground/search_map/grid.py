@@ -26,10 +26,10 @@ from drone_autonomy.ground.search_map.cells import (
 from drone_autonomy.ground.search_map.survey import (
     BAND_EDGES,
     UNDER_TREES,
-    Band,
     Gap,
     Point,
     Polygon,
+    ProbabilityBand,
     Survey,
     lanes_over,
     outlines,
@@ -127,7 +127,7 @@ class SearchMap:
         bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
         return Survey(
             self._origin,
-            tuple(Band(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
+            tuple(ProbabilityBand(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
             tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
             tuple(list(flier.path) for flier in self._drones.values()),
             searched * cell_m**2,

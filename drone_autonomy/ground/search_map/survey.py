@@ -23,7 +23,7 @@ BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 UNDER_TREES = "tree canopy"
 
 
-class Band(NamedTuple):
+class ProbabilityBand(NamedTuple):
     """Ground where a person would have been found with a probability from `low` to `high`."""
 
     low: float
@@ -51,7 +51,7 @@ class Survey:
 
     origin: LatLon | None = None
     """None until a frame has had a position."""
-    bands: tuple[Band, ...] = ()
+    bands: tuple[ProbabilityBand, ...] = ()
     gaps: tuple[Gap, ...] = ()
     """The largest first."""
     paths: tuple[list[Point], ...] = ()

@@ -14,7 +14,7 @@ from drone_autonomy.io.journal import Journal
 from drone_autonomy.io.messages import topics
 
 PERIOD_S = 2.0
-REMEMBERED_LOOKS = 2 * topics.LOOKS.delivery.depth
+REMEMBERED_LOOKS = 2 * topics.LOOKS.qos.depth
 """Of each drone: more than it can repeat."""
 
 
@@ -45,7 +45,7 @@ class Mapper:
         self._thread = threading.Thread(target=self._work, args=(earlier,), daemon=True)
         self._thread.start()
 
-    def hear(self, drone: str, look: Look) -> None:
+    def on_look(self, drone: str, look: Look) -> None:
         self._inbox.append(HeardLook(drone, time.time(), look))
 
     def close(self) -> None:

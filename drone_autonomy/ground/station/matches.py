@@ -11,7 +11,7 @@ READ_AT_ONCE = 50
 """Reports at each refresh of the queue, so that a new description never stalls the links."""
 
 
-class Matches:
+class DescriptionMatches:
     """The match of each open report with one description."""
 
     def __init__(self, description: Description) -> None:

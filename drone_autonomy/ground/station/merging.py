@@ -17,7 +17,7 @@ DRIFT_DOUBT_MPS = 1.0
 _NO_MATCH = 1e9
 
 
-class Fix(NamedTuple):
+class TimedPlace(NamedTuple):
     """Where and when one drone saw someone."""
 
     drone: str
@@ -26,7 +26,7 @@ class Fix(NamedTuple):
     former_group: int | None = None
 
 
-def same_people(fixes: Sequence[Fix], within_m: float) -> list[list[int]]:
+def same_people(fixes: Sequence[TimedPlace], within_m: float) -> list[list[int]]:
     """Group the fixes' indices by person.
 
     What one drone sees as two people is two, however close: its picture resolves them far better

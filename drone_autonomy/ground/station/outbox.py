@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.types.decisions import Receipt, Verdict
-from drone_autonomy.ground.station.records import Reply, Report, Status
+from drone_autonomy.ground.station.records import Reply, ReplyStatus, Report
 
-UNDER_WAY = (Status.HELD, Status.SENDING)
+UNDER_WAY = (ReplyStatus.HELD, ReplyStatus.SENDING)
 
 
 class Outbox:
@@ -39,9 +39,11 @@ class Outbox:
     def undo(self, action: str) -> Receipt:
         """Take back a key press, provided that no drone can have heard of it."""
         replies = [reply for reply in self.replies.values() if reply.action == action]
-        if not replies or any(r.status not in (Status.HELD, Status.UNDONE) for r in replies):
+        if not replies or any(
+            r.status not in (ReplyStatus.HELD, ReplyStatus.UNDONE) for r in replies
+        ):
             return Receipt(accepted=False, message="Too late to undo: the answer has been sent.")
-        self.put(*(replace(reply, status=Status.UNDONE) for reply in replies))
+        self.put(*(replace(reply, status=ReplyStatus.UNDONE) for reply in replies))
         return Receipt(accepted=True, message="Undone.")
 
     def due(
@@ -51,10 +53,10 @@ class Outbox:
         due = []
         for reply in list(self.under_way.values()):
             if reason := self._stale(reply, reports.get(reply.report), now_s):
-                self.put(replace(reply, status=Status.DROPPED, message=reason))
+                self.put(replace(reply, status=ReplyStatus.DROPPED, message=reason))
             elif reply.drone in linked and self._ready(reply, now_s):
-                if reply.status is Status.HELD:
-                    self.put(replace(reply, status=Status.SENDING))
+                if reply.status is ReplyStatus.HELD:
+                    self.put(replace(reply, status=ReplyStatus.SENDING))
                 self._sent_s[reply.id] = now_s
                 due.append(reply)
         return due
@@ -71,7 +73,7 @@ class Outbox:
             waited_s = now_s - reply.given_s - self._settings.undo_s
             expired = waited_s > self._settings.manoeuvre_expiry_s
             return "the drone did not acknowledge it in time" if expired else ""
-        if reply.status is Status.HELD and report and overtaken(reply, report):
+        if reply.status is ReplyStatus.HELD and report and overtaken(reply, report):
             return "the alert became more urgent, so look again"
         return ""
 

@@ -9,7 +9,7 @@ from drone_autonomy.core.types.decisions import Mode, Priority, Verdict
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.ground.clothing import Match
 from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.merging import Fix, same_people
+from drone_autonomy.ground.station.merging import TimedPlace, same_people
 from drone_autonomy.ground.station.records import Report
 
 SCORE_BANDS = [tenths / 10 for tenths in range(1, 10)]
@@ -23,9 +23,9 @@ class Entry:
     """One person, or one message with no person in it."""
 
     reports: tuple[Report, ...]
-    """At most one from each drone: the unanswered first, then by priority, then the keeper's."""
+    """At most one from each drone: the unanswered first, then by priority, then the assigned."""
     unanswered: tuple[Report, ...]
-    keeper: Report | None
+    assigned_drone: Report | None
     """The report of the one drone that stays with the person."""
     match: Match
     """The best among its reports with the description of the missing person."""
@@ -35,7 +35,7 @@ class Entry:
         return self.reports[0]
 
 
-def line_up(
+def build_queue(
     reports: Iterable[Report],
     answering: Mapping[str, Verdict],
     drones: Mapping[str, Drone],
@@ -48,7 +48,7 @@ def line_up(
     `answering` holds, by report, the verdicts that are on their way to the drones.
     """
     former = {report.id: index for index, entry in enumerate(before) for report in entry.reports}
-    keepers = {entry.keeper.id for entry in before if entry.keeper}
+    assigned_drones = {entry.assigned_drone.id for entry in before if entry.assigned_drone}
     groups: list[list[Report]] = []
     located, fixes = [], []
     for report in reports:
@@ -61,19 +61,19 @@ def line_up(
             and not report.alone
         ):
             located.append(report)
-            fixes.append(Fix(drone.name, *seen, former.get(report.id)))
+            fixes.append(TimedPlace(drone.name, *seen, former.get(report.id)))
         else:
             groups.append([report])
     groups += ([located[index] for index in group] for group in same_people(fixes, merge_within_m))
 
     entries = []
     for group in groups:
-        keeper = _keeper(group, answering, drones, keepers)
-        group.sort(key=lambda r: (-r.alert.priority.rank, r is not keeper, -r.alert.score))
+        assigned_drone = _assigned_drone(group, answering, drones, assigned_drones)
+        group.sort(key=lambda r: (-r.alert.priority.rank, r is not assigned_drone, -r.alert.score))
         unanswered = [report for report in group if report.open and report.id not in answering]
         answered = [report for report in group if not report.open or report.id in answering]
         match = max(matches.get(report.id, Match()) for report in group)
-        entries.append(Entry((*unanswered, *answered), tuple(unanswered), keeper, match))
+        entries.append(Entry((*unanswered, *answered), tuple(unanswered), assigned_drone, match))
     return sorted(entries, key=lambda entry: _pressure(entry, entry.match.strength))
 
 
@@ -103,11 +103,11 @@ def _pressure(entry: Entry, match_strength: int = 0) -> tuple[int, int, int, int
     )
 
 
-def _keeper(
+def _assigned_drone(
     group: Sequence[Report],
     answering: Mapping[str, Verdict],
     drones: Mapping[str, Drone],
-    keepers: set[str],
+    assigned_drones: set[str],
 ) -> Report | None:
     """Prefer a drone that tracks, then the one that had the job, then the best view.
 
@@ -126,7 +126,7 @@ def _keeper(
         (report for report in group if mode(report) in _HAS_IN_VIEW or about_to_track(report)),
         key=lambda report: (
             mode(report) is Mode.TRACKING,
-            report.id in keepers,
+            report.id in assigned_drones,
             report.alert.score,
         ),
         default=None,

@@ -38,7 +38,7 @@ class Report:
         return given if given in (Verdict.CONFIRM, Verdict.REJECT) else None
 
 
-class Status(str, Enum):
+class ReplyStatus(str, Enum):
     """How far an answer has come."""
 
     HELD = "held"
@@ -65,7 +65,7 @@ class Reply:
     operator: str
     note: str
     given_s: float
-    status: Status = Status.HELD
+    status: ReplyStatus = ReplyStatus.HELD
     message: str = ""
 
     @property

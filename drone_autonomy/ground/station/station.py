@@ -7,17 +7,17 @@ from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.types.decisions import Alert, Receipt, State, Supervision, Verdict
 from drone_autonomy.core.types.description import read_description
 from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.matches import Matches
+from drone_autonomy.ground.station.matches import DescriptionMatches
 from drone_autonomy.ground.station.outbox import Outbox, overtaken
-from drone_autonomy.ground.station.queue import Entry, line_up, over_budget
+from drone_autonomy.ground.station.queue import Entry, build_queue, over_budget
 from drone_autonomy.ground.station.records import (
     Change,
     Conditions,
     Described,
     Orders,
     Reply,
+    ReplyStatus,
     Report,
-    Status,
     report_id,
 )
 from drone_autonomy.io.journal import Journal
@@ -56,7 +56,7 @@ class Station:
         self.conditions = reported[-1] if reported else ()
         described = [d for d in journal.read(Described) if d.given_s > since_s]
         stands = described and described[-1].setting == settings.description
-        self.matches = Matches(
+        self.matches = DescriptionMatches(
             read_description(described[-1].text if stands else settings.description)
         )
         self.drones = {r.drone: Drone(r.drone) for r in self.reports.values() if r.open}
@@ -73,13 +73,13 @@ class Station:
     def drone(self, name: str) -> Drone:
         return self.drones.setdefault(name, Drone(name))
 
-    def hear_state(self, name: str, state: State) -> None:
+    def on_state(self, name: str, state: State) -> None:
         drone = self.drone(name)
         if not drone.linked or _gist(drone.state) != _gist(state):
             self.version += 1
         drone.state, drone.heard_s, drone.linked = state, self.now_s, True
 
-    def hear_alert(self, name: str, alert: Alert) -> None:
+    def on_alert(self, name: str, alert: Alert) -> None:
         """File an alert. A revision that is repeated, or overtaken by a later one, is ignored."""
         id_ = report_id(name, alert.id)
         known = self.reports.get(id_)
@@ -99,11 +99,11 @@ class Station:
         alert = replace(alert, pictures=alert.pictures or known.alert.pictures)
         self._file(replace(known, alert=alert, updated_s=updated_s, news=news, settled=settled))
 
-    def hear_receipt(self, reply_id: str, receipt: Receipt) -> None:
+    def on_receipt(self, reply_id: str, receipt: Receipt) -> None:
         reply = self.outbox.under_way.get(reply_id)
         if reply is None:
             return
-        status = Status.ACCEPTED if receipt.accepted else Status.REFUSED
+        status = ReplyStatus.ACCEPTED if receipt.accepted else ReplyStatus.REFUSED
         self.outbox.put(replace(reply, status=status, message=receipt.message))
         # A drone that has forgotten the alert will never close it, but a person has answered.
         report = self.reports.get(reply.report)
@@ -178,7 +178,7 @@ class Station:
             return Receipt(accepted=False, message=f"{error}.")
         described = Described(self.now_s, description.text, self.settings.description)
         self.log(operator, f"Description: {description.text or 'none'}", described)
-        self.matches = Matches(description)
+        self.matches = DescriptionMatches(description)
         return Receipt(accepted=True, message=description.reading if description.unused else "")
 
     def enable_flight(self, name: str, operator: str, *, enable: bool) -> Receipt:
@@ -203,7 +203,7 @@ class Station:
         if has_news or self.now_s - made_s >= REFRESH_S:
             self._lined_up = (self.version, self.now_s)
             self.matches.catch_up(reversed(self.reports.values()))
-            self._entries = line_up(
+            self._entries = build_queue(
                 self.reports.values(),
                 self.outbox.verdicts(),
                 self.drones,
@@ -231,7 +231,7 @@ class Station:
         yielded: dict[str, list[str]] = {name: [] for name in self.drones}
         for entry in entries:
             for report in entry.reports:
-                if entry.keeper and report is not entry.keeper:
+                if entry.assigned_drone and report is not entry.assigned_drone:
                     yielded[report.drone].append(report.alert.id)
         attended = self.watched_s is not None and self.now_s - self.watched_s < UNATTENDED_AFTER_S
         return {

@@ -17,7 +17,7 @@ from drone_autonomy.io.messages.records import DecisionInput
 from drone_autonomy.io.messages.sensors import SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
-from drone_autonomy.io.stamps import StampMender
+from drone_autonomy.io.stamps import TimestampFixer
 
 _ORDERS = (topics.AUTHORITY, topics.SUPERVISION)
 _INPUTS = {topic.name: topic for topic in (*SENSOR_TOPICS, *_ORDERS)}
@@ -89,7 +89,7 @@ class _Reader:
         self._decoder = ImageDecoder(camera)
         first = self._first_stamp()
         self._unstamped = first is None
-        self._stamps = StampMender(*first or ())
+        self._stamps = TimestampFixer(*first or ())
         self._before_keyframe: deque[float] = deque()
         self._ended_s = 0.0
 

@@ -53,8 +53,8 @@ def _described() -> Iterator[tuple[Topic | str, str]]:
 def _cells(entry: Topic | str) -> tuple[str, str, str]:
     if isinstance(entry, str):
         return f"`{entry}`", _type(f"{PACKAGE}/srv/{entry.title().replace('_', '')}"), "reliable"
-    delivery = "reliable" if entry.delivery.reliable else "best effort"
-    return f"`{entry.name}`", _type(entry.type), delivery + ", latched" * entry.delivery.latched
+    qos = "reliable" if entry.qos.reliable else "best effort"
+    return f"`{entry.name}`", _type(entry.type), qos + ", latched" * entry.qos.latched
 
 
 def _type(full_name: str) -> str:

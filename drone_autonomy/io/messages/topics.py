@@ -23,7 +23,7 @@ from drone_autonomy.io.messages.records import DecisionInput, DecisionStart, Rel
 
 
 @dataclass(frozen=True)
-class Delivery:
+class QoS:
     """A quality of service, in terms that need no ROS."""
 
     depth: int
@@ -31,11 +31,11 @@ class Delivery:
     latched: bool = False
 
 
-NEWEST = Delivery(depth=1, reliable=False)
+NEWEST = QoS(depth=1, reliable=False)
 """A best-effort subscriber hears both kinds of publisher; a reliable one hears only its own."""
-SENSOR = Delivery(depth=10, reliable=False)
-STREAM = Delivery(depth=10)
-LATCHED = Delivery(depth=1, latched=True)
+SENSOR = QoS(depth=10, reliable=False)
+STREAM = QoS(depth=10)
+LATCHED = QoS(depth=1, latched=True)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Topic:
 
     name: str
     type: str
-    delivery: Delivery = STREAM
+    qos: QoS = STREAM
     value: Any = None
 
     def as_messages(self) -> "Topic":
@@ -52,11 +52,11 @@ class Topic:
         return replace(self, value=None)
 
 
-def _carrying(value: type, name: str, delivery: Delivery = STREAM) -> Topic:
-    return Topic(name, type_name(value), delivery, value)
+def _carrying(value: type, name: str, qos: QoS = STREAM) -> Topic:
+    return Topic(name, type_name(value), qos, value)
 
 
-IMAGE = Topic("image", "sensor_msgs/msg/Image", Delivery(depth=3, reliable=False))
+IMAGE = Topic("image", "sensor_msgs/msg/Image", QoS(depth=3, reliable=False))
 """In: The camera. It is preferred to the next while both arrive."""
 IMAGE_COMPRESSED = Topic("image/compressed", "sensor_msgs/msg/CompressedImage", SENSOR)
 """In: The camera as JPEG, PNG, H.264 or H.265."""
@@ -72,7 +72,7 @@ HEIGHT_AGL = Topic("height_agl", "sensor_msgs/msg/Range", SENSOR)
 """In: The height above the ground."""
 CONTEXT = _carrying(Context, "context")
 """In: Reported conditions, such as snow."""
-SUPERVISION = _carrying(Supervision, "supervision", Delivery(depth=1))
+SUPERVISION = _carrying(Supervision, "supervision", QoS(depth=1))
 """In: The ground station's heartbeat and orders."""
 AUTHORITY = _carrying(Authority, "authority", LATCHED)
 """In: Whether the pilot has taken over."""
@@ -83,26 +83,26 @@ DETECTIONS_2D = Topic("detections_2d", "vision_msgs/msg/Detection2DArray")
 """Out: Each frame's detections, where vision_msgs is installed."""
 RELIABILITY = _carrying(ReliabilityStamped, "reliability")
 """Out: Each frame's judgement."""
-CAMERA_FAULT = Topic("camera_fault", "std_msgs/msg/String", Delivery(depth=1))
+CAMERA_FAULT = Topic("camera_fault", "std_msgs/msg/String", QoS(depth=1))
 """Internal: Why perception has no frame."""
 STATE = _carrying(State, "state", LATCHED)
 """Out: On a change, and at least twice a second."""
-DECISIONS = _carrying(Decision, "decisions", Delivery(depth=100))
+DECISIONS = _carrying(Decision, "decisions", QoS(depth=100))
 """Out: When a rule fires."""
-ALERTS = _carrying(Alert, "alerts", Delivery(depth=10, latched=True))
+ALERTS = _carrying(Alert, "alerts", QoS(depth=10, latched=True))
 """Out: When one is raised or revised. Only a few are latched, because on a slow link news waits
 behind them. The rest are resent."""
-LOOKS = _carrying(Look, "looks", Delivery(depth=60, latched=True))
+LOOKS = _carrying(Look, "looks", QoS(depth=60, latched=True))
 """Out: Once a second, for the search map."""
 FLIGHT_COMMAND = _carrying(FlightCommand, "flight_command")
 """Out: With each frame and each `state`. Never while the pilot flies."""
-OVERLAY = Topic("overlay/compressed", "sensor_msgs/msg/CompressedImage", Delivery(depth=1))
+OVERLAY = Topic("overlay/compressed", "sensor_msgs/msg/CompressedImage", QoS(depth=1))
 """Out: The picture with its boxes, at `ros.overlay_rate_hz` while it has a subscriber."""
 THUMBNAIL = Topic("thumbnail/compressed", "sensor_msgs/msg/CompressedImage", NEWEST)
 """Internal: A small overlay, on its way to `downlink/compressed`."""
 DOWNLINK = Topic("downlink/compressed", "sensor_msgs/msg/CompressedImage", NEWEST)
 """Out: A small overlay for a slow radio link, held back while an alert is on its way."""
-KEPT_FRAMES = Topic("recorder/compressed", "sensor_msgs/msg/CompressedImage", Delivery(depth=2))
+KEPT_FRAMES = Topic("recorder/compressed", "sensor_msgs/msg/CompressedImage", QoS(depth=2))
 """Internal: The frames that the flight recorder keeps."""
 DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
 """Out: Once a second: provider, frames received, skipped and unreadable, and recording."""

@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from drone_autonomy.io.messages.convert import Dialect
-from drone_autonomy.io.messages.topics import Delivery
+from drone_autonomy.io.messages.topics import QoS
 
 
 @cache
@@ -18,15 +18,11 @@ def message_class(type_name: str) -> Any:
     return getattr(importlib.import_module(f"{package}.{kind}"), name)
 
 
-def qos(delivery: Delivery) -> QoSProfile:
+def qos_profile(qos: QoS) -> QoSProfile:
     return QoSProfile(
-        depth=delivery.depth,
-        reliability=(
-            ReliabilityPolicy.RELIABLE if delivery.reliable else ReliabilityPolicy.BEST_EFFORT
-        ),
-        durability=(
-            DurabilityPolicy.TRANSIENT_LOCAL if delivery.latched else DurabilityPolicy.VOLATILE
-        ),
+        depth=qos.depth,
+        reliability=(ReliabilityPolicy.RELIABLE if qos.reliable else ReliabilityPolicy.BEST_EFFORT),
+        durability=(DurabilityPolicy.TRANSIENT_LOCAL if qos.latched else DurabilityPolicy.VOLATILE),
     )
 
 

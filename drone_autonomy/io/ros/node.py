@@ -19,7 +19,7 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import NS_PER_S, from_message, to_message
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos
+from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
 from drone_autonomy.io.ros.parameters import declare_settings, is_setting, read_settings
 
 DIAGNOSTICS_PERIOD_S = 1.0
@@ -34,7 +34,7 @@ class Health:
     values: Mapping[str, object] = field(default_factory=dict)
 
 
-class Outlet:
+class Publisher:
     """Publishes a topic's values, or ready-made messages."""
 
     def __init__(self, topic: Topic, publisher: Any) -> None:
@@ -53,7 +53,7 @@ class Outlet:
 class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
     """A lifecycle node whose subclasses write `set_up` and `health`.
 
-    Outlets, and whatever `set_up` adds to `resources`, last from configure to cleanup.
+    Publishers, and whatever `set_up` adds to `resources`, last from configure to cleanup.
     The subscriptions, timers and services that it asks for exist only while the node is active.
     """
 
@@ -75,7 +75,7 @@ class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
         # A stepped or paused clock must not stop a heartbeat.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(
-            DiagnosticArray, topics.DIAGNOSTICS.name, qos(topics.DIAGNOSTICS.delivery)
+            DiagnosticArray, topics.DIAGNOSTICS.name, qos_profile(topics.DIAGNOSTICS.qos)
         )
         self.create_timer(DIAGNOSTICS_PERIOD_S, self._diagnose, clock=self._steady_clock)
         self.add_on_set_parameters_callback(self._check_change)
@@ -94,12 +94,12 @@ class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
     def now_s(self) -> float:
         return int(self.get_clock().now().nanoseconds) / NS_PER_S
 
-    def outlet(self, topic: Topic) -> Outlet:
+    def advertise(self, topic: Topic) -> Publisher:
         publisher = self.create_publisher(
-            message_class(topic.type), topic.name, qos(topic.delivery)
+            message_class(topic.type), topic.name, qos_profile(topic.qos)
         )
         self.resources.callback(self.destroy_publisher, publisher)
-        return Outlet(topic, publisher)
+        return Publisher(topic, publisher)
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], Any], *, raw: bool = False) -> None:
         """Call back with the topic's value, a standard type's message, or (`raw`) the bytes."""
@@ -110,7 +110,7 @@ class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
             message_class(topic.type),
             topic.name,
             callback,
-            qos(topic.delivery),
+            qos_profile(topic.qos),
             raw=raw,
         )
         self._add_input(create, self.destroy_subscription)

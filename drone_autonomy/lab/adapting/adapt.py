@@ -12,7 +12,7 @@ from drone_autonomy.core.detection.bundle import Bundle
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.lab.adapting.checks import Comparison, rendered_checks
 from drone_autonomy.lab.adapting.footage import save_jpeg
-from drone_autonomy.lab.adapting.judge import Judge
+from drone_autonomy.lab.adapting.judge import AdaptationCheck
 from drone_autonomy.lab.adapting.material import Material
 from drone_autonomy.lab.adapting.site import SiteTiles, contact_sheet, mined
 from drone_autonomy.lab.fitting.calibrate import write_bundle
@@ -76,7 +76,9 @@ def adapt(
         save_jpeg(contact_sheet(site), folder / IGNORED)
         empty = [image for image in unseen or site if not image.labelled.people]
         rendered = rendered_checks(effort.scenes, rehearsal.grounds, empty, Path(scratch))
-        judge = Judge(start, [*held_out, *old, *rendered], site, settings.decision.alert_threshold)
+        judge = AdaptationCheck(
+            start, [*held_out, *old, *rendered], site, settings.decision.alert_threshold
+        )
 
         tiles = SiteTiles(site, rehearsal)
         trained, ranges = fine_tuned(weights, tiles, effort), quantiser_images(tiles)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.lab.adapting.footage import save_jpeg
 from drone_autonomy.lab.adapting.site import SiteImage, site_tile
 from drone_autonomy.lab.evaluation.precision import Found, ap50_by_source
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.parallel import in_parallel
 from drone_autonomy.lab.training.trials import FALSE, Trial, grouped
 from drone_autonomy.sim.scenes import Grounds, render_scene
@@ -38,7 +38,7 @@ _SEED = 2**32
 
 def rendered_checks(
     count: int, grounds: Grounds, empty: Sequence[SiteImage], folder: Path
-) -> list[Labelled]:
+) -> list[LabelledImage]:
     """Save `count` pictures of each old scene, and of people drawn onto the site's empty images."""
     sources = [*OLD_SCENES, *([DRAWN] if empty else [])]
     items = [*enumerate(source for source in sources for _ in range(count))]
@@ -47,7 +47,7 @@ def rendered_checks(
 
 def _rendered(
     grounds: Grounds, empty: Sequence[SiteImage], folder: Path, item: tuple[int, str]
-) -> Labelled:
+) -> LabelledImage:
     index, source = item
     rng = np.random.default_rng([_SEED, index])
     if source == DRAWN:
@@ -57,17 +57,19 @@ def _rendered(
     else:
         scene = render_scene(rng, grounds, among=OLD_SCENES[source])
         image, people = scene.image, [Box(*person.box) for person in scene.people]
-    return Labelled(save_jpeg(image, folder / f"{index}.jpg"), tuple(people), source=source)
+    return LabelledImage(save_jpeg(image, folder / f"{index}.jpg"), tuple(people), source=source)
 
 
-class Tally(NamedTuple):
+class DetectionScores(NamedTuple):
     """The score that each person got, and each false alarm."""
 
     people: Floats
     false: Floats
 
     @classmethod
-    def of(cls, trials: Sequence[Trial[Sight]], calibration: Calibration) -> "Tally":
+    def of(
+        cls, trials: Sequence[Trial[NetworkOutput]], calibration: Calibration
+    ) -> "DetectionScores":
         people, false = [], []
         for trial, boxes, scores in (Found.calibrated(trial, calibration) for trial in trials):
             matches = trial.match(boxes, scores)
@@ -76,7 +78,7 @@ class Tally(NamedTuple):
         return cls(np.hstack(people), np.hstack(false))
 
 
-class Figures(NamedTuple):
+class SourceFigures(NamedTuple):
     """How a bundle does on one source. The counts are at the alert threshold."""
 
     ap50: float
@@ -86,14 +88,14 @@ class Figures(NamedTuple):
 
 
 def figures_by_source(
-    trials: Sequence[Trial[Sight]], calibration: Calibration, threshold: float
-) -> dict[str, Figures]:
+    trials: Sequence[Trial[NetworkOutput]], calibration: Calibration, threshold: float
+) -> dict[str, SourceFigures]:
     ap50 = ap50_by_source(Found.calibrated(trial, calibration) for trial in trials)
     figures = {}
     for source, own in grouped(trials, lambda trial: trial.source).items():
-        tally = Tally.of(own, calibration)
+        tally = DetectionScores.of(own, calibration)
         found, false = (int((scores > threshold).sum()) for scores in tally)
-        figures[source] = Figures(ap50.get(source, 0.0), len(tally.people), found, false)
+        figures[source] = SourceFigures(ap50.get(source, 0.0), len(tally.people), found, false)
     return figures
 
 
@@ -101,8 +103,8 @@ def figures_by_source(
 class Comparison:
     """The starting bundle and the adapted one, on the same pictures."""
 
-    before: dict[str, Figures]
-    after: dict[str, Figures]
+    before: dict[str, SourceFigures]
+    after: dict[str, SourceFigures]
 
     @property
     def harms(self) -> list[str]:

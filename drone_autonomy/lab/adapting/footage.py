@@ -12,14 +12,14 @@ from typing import NamedTuple
 import cv2
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.reliability.camera import CameraWatch
+from drone_autonomy.core.reliability.camera import CameraFaultDetector
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Verdict
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.bags.flight_bag import is_flight_bag
-from drone_autonomy.io.opening import Choices, is_bag, open_recording
+from drone_autonomy.io.opening import ReadOptions, is_bag, open_recording
 from drone_autonomy.io.recording import Dropped, Shot
 from drone_autonomy.reports.playback import steps_of
 
@@ -51,7 +51,7 @@ class Footage:
 
     source: Path
     settings: Settings
-    choices: Choices = Choices()
+    choices: ReadOptions = ReadOptions()
     warnings: set[str] = field(default_factory=set)
 
     @cached_property
@@ -91,7 +91,7 @@ class Footage:
         """Return the confirmed and the rejected sightings of each frame, by its `stamp_ms`."""
         if not (answers or self.is_flight):
             return {}
-        choices = Choices() if self.is_flight else self.choices
+        choices = ReadOptions() if self.is_flight else self.choices
         seen, verdicts = defaultdict(list), {}
         for step in steps_of(self.source, self.settings, choices, answers):
             if frame := step.observation:
@@ -110,7 +110,7 @@ class Footage:
 
     def _shots(self) -> Iterator[Shot]:
         choices = replace(self.choices, kept_frames=True)
-        watch = CameraWatch(frozen_after_s=math.inf)
+        watch = CameraFaultDetector(frozen_after_s=math.inf)
         with open_recording(self.source, self.settings.geo, choices) as recording:
             for item in recording.items:
                 if not isinstance(item, Shot | Dropped):

@@ -13,30 +13,30 @@ from drone_autonomy.core.detection.bundle import (
     scene_file,
 )
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.reliability.scene import SceneModel
 from drone_autonomy.lab.adapting.checks import (
     LABELLED,
     SITE,
     Comparison,
-    Tally,
+    DetectionScores,
     figures_by_source,
 )
 from drone_autonomy.lab.adapting.refit import rescored, shifted, widened
 from drone_autonomy.lab.adapting.site import SiteImage
 from drone_autonomy.lab.fitting.calibrate import Fit
 from drone_autonomy.lab.fitting.survey import Networks
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.trials import Trial
 
 
-class Judge:
+class AdaptationCheck:
     """Shows the same pictures to the starting bundle, and then to each candidate."""
 
     def __init__(
         self,
         start: Bundle,
-        pictures: Sequence[Labelled],
+        pictures: Sequence[LabelledImage],
         site: Sequence[SiteImage],
         threshold: float,
     ) -> None:
@@ -53,13 +53,15 @@ class Judge:
         worst = max(comparisons, key=lambda comparison: len(comparison.harms))
         return dict(zip(PRECISIONS, fits, strict=True)), worst
 
-    def _refit(self, precision: Precision, after: list[Trial[Sight]]) -> tuple[Fit, Comparison]:
+    def _refit(
+        self, precision: Precision, after: list[Trial[NetworkOutput]]
+    ) -> tuple[Fit, Comparison]:
         before = self._before[precision]
         old = self._start.read(detection_file(precision), Calibration)
         scene = self._start.read(scene_file(precision), SceneModel)
         was, now = ([t for t in trials if t.source not in SITE] for trials in (before, after))
         new = rescored(old, was, now, [trial for trial in after if trial.source == LABELLED])
-        recall = shifted(scene.recall, Tally.of(was, old), Tally.of(now, new))
+        recall = shifted(scene.recall, DetectionScores.of(was, old), DetectionScores.of(now, new))
         novelty = widened(scene.novelty, self._site_features)
         comparison = Comparison(
             figures_by_source(before, old, self._threshold),

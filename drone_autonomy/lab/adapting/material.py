@@ -8,7 +8,7 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.decisions import Verdict
 from drone_autonomy.lab.adapting.checks import EMPTY, LABELLED, OLD
 from drone_autonomy.lab.adapting.footage import Footage
-from drone_autonomy.lab.training.datasets import Labelled, read_dataset
+from drone_autonomy.lab.training.datasets import LabelledImage, read_dataset
 from drone_autonomy.lab.training.trials import spread_over_sources
 
 MOST_STILLS = 160
@@ -27,7 +27,7 @@ class Material:
     old: Path | None = None
     backgrounds: Path | None = None
 
-    def site(self, scratch: Path) -> tuple[list[Labelled], list[Labelled]]:
+    def site(self, scratch: Path) -> tuple[list[LabelledImage], list[LabelledImage]]:
         """Return the images to learn from, and the held-out ones."""
         images = [
             replace(image, source=LABELLED)
@@ -43,10 +43,10 @@ class Material:
                     "Label it, with `drone-autonomy pick`"
                 )
             stills = footage.sample(MOST_STILLS, scratch / f"empty {number}")
-            images += [Labelled(path, (), source=EMPTY) for path in stills]
+            images += [LabelledImage(path, (), source=EMPTY) for path in stills]
         return _split(images, set(range(HELD_OUT_EVERY - 1, len(images), HELD_OUT_EVERY)))
 
-    def old_scenes(self) -> tuple[list[Labelled], list[Labelled]]:
+    def old_scenes(self) -> tuple[list[LabelledImage], list[LabelledImage]]:
         """Return the team's old images to rehearse, and those to check on."""
         images = read_dataset(self.old, "train") if self.old else []
         checked = {2 * index for index in spread_over_sources(images[::2], MOST_OLD_CHECKS)}
@@ -54,6 +54,8 @@ class Material:
         return rehearsed, [replace(image, source=f"{OLD}{image.source}") for image in checks]
 
 
-def _split(images: list[Labelled], held_out: set[int]) -> tuple[list[Labelled], list[Labelled]]:
+def _split(
+    images: list[LabelledImage], held_out: set[int]
+) -> tuple[list[LabelledImage], list[LabelledImage]]:
     kept = [image for index, image in enumerate(images) if index not in held_out]
     return kept, [images[index] for index in sorted(held_out)]

@@ -12,7 +12,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import MATCH_IOU
 from drone_autonomy.core.detection.network_output import overlaps
 from drone_autonomy.core.reliability.scene import scene_model
@@ -30,7 +30,7 @@ CATEGORIES = {Verdict.CONFIRM: "person", Verdict.REJECT: "rejected", None: UNSUR
 
 
 @dataclass(frozen=True)
-class Prospect:
+class UnlabelledFrame:
     """A frame that could be labelled."""
 
     name: str
@@ -43,10 +43,12 @@ class Prospect:
     """What the labeller starts from, by category."""
 
 
-def pick(footage: Footage, out: Path, count: int, answers: Path | None = None) -> list[Prospect]:
+def pick(
+    footage: Footage, out: Path, count: int, answers: Path | None = None
+) -> list[UnlabelledFrame]:
     """Write up to `count` frames into the new folder `out`. Return them, the worthiest first."""
     with whole_or_nothing(out, apart_from=[footage.source]) as folder:
-        prospects = appraise(footage, answers)
+        prospects = estimate(footage, answers)
         chosen = choose(prospects, count)
         # Reading it all again costs less than holding a long flight's frames.
         for index, still in enumerate(islice(footage.stills(), max(chosen) + 1)):
@@ -58,8 +60,8 @@ def pick(footage: Footage, out: Path, count: int, answers: Path | None = None) -
     return [prospects[index] for index in chosen]
 
 
-def appraise(footage: Footage, answers: Path | None = None) -> list[Prospect]:
-    model, answered = Model(footage.settings.detector), footage.answered(answers)
+def estimate(footage: Footage, answers: Path | None = None) -> list[UnlabelledFrame]:
+    model, answered = PersonDetector(footage.settings.detector), footage.answered(answers)
     least_score = footage.settings.decision.alert_threshold
     return [
         _prospect(still, model, answered.get(still.stamp_ms, []), least_score)
@@ -67,7 +69,7 @@ def appraise(footage: Footage, answers: Path | None = None) -> list[Prospect]:
     ]
 
 
-def choose(prospects: Sequence[Prospect], count: int) -> list[int]:
+def choose(prospects: Sequence[UnlabelledFrame], count: int) -> list[int]:
     """Take the worthiest frame, discount the others by their likeness to it, and repeat."""
     blocks = [np.array([p.scene for p in prospects]), np.array([p.objects for p in prospects])]
     looks = np.hstack([block / (np.linalg.norm(block.std(0)) + 1e-3) for block in blocks])
@@ -78,10 +80,12 @@ def choose(prospects: Sequence[Prospect], count: int) -> list[int]:
     return chosen
 
 
-def _prospect(still: Still, model: Model, answered: Answered, least_score: float) -> Prospect:
-    sight, found = model.detect(still.image)
+def _prospect(
+    still: Still, model: PersonDetector, answered: Answered, least_score: float
+) -> UnlabelledFrame:
+    output, found = model.detect(still.image)
     doubt = sum(each.score * (1 - each.score) ** 0.5 for each in found) + len(answered)
-    strangeness = 1 - scene_model(model).appraise(sight).coverage
+    anomaly_score = 1 - scene_model(model).estimate(output).coverage
     known = np.array([box for box, _ in answered]).reshape(-1, 4)
     proposed = [
         (each.box, None)
@@ -89,18 +93,18 @@ def _prospect(still: Still, model: Model, answered: Answered, least_score: float
         if each.score > least_score
         and not (overlaps(np.array([each.box]), known) > MATCH_IOU).any()
     ]
-    weights = sight.candidates.raw_score**2
-    return Prospect(
+    weights = output.candidates.raw_score**2
+    return UnlabelledFrame(
         still.name,
         still.image.shape[:2],
-        worth=math.sqrt(doubt + 0.1 * strangeness + 0.01),
-        scene=sight.features,
-        objects=weights @ sight.candidates.features / (weights.sum() + 0.1),
+        worth=math.sqrt(doubt + 0.1 * anomaly_score + 0.01),
+        scene=output.features,
+        objects=weights @ output.candidates.features / (weights.sum() + 0.1),
         boxes=[(box, CATEGORIES[verdict]) for box, verdict in (*answered, *proposed)],
     )
 
 
-def _coco(prospects: Iterable[Prospect]) -> dict[str, Any]:
+def _coco(prospects: Iterable[UnlabelledFrame]) -> dict[str, Any]:
     categories = {name: number for number, name in enumerate(CATEGORIES.values(), 1)}
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from drone_autonomy.core.detection.calibration import Calibration, score_clues
+from drone_autonomy.core.detection.calibration import Calibration, score_features
 from drone_autonomy.core.detection.fitted import Affine, logit
 from drone_autonomy.core.detection.layout import MATCH_IOU
-from drone_autonomy.core.detection.network_output import Candidates, Sight, overlaps
+from drone_autonomy.core.detection.network_output import Candidates, NetworkOutput, overlaps
 from drone_autonomy.core.detection.novelty import Member, Novelty
 from drone_autonomy.core.reliability.recall import LADDER, RecallModel
 from drone_autonomy.core.types.arrays import Floats
-from drone_autonomy.lab.adapting.checks import Tally
+from drone_autonomy.lab.adapting.checks import DetectionScores
 from drone_autonomy.lab.fitting.estimators import linear
 from drone_autonomy.lab.training.trials import LEFT_OUT, Trial
 
@@ -27,12 +27,12 @@ SITE_SHARE = 0.1
 
 def rescored(
     calibration: Calibration,
-    before: Sequence[Trial[Sight]],
-    after: Sequence[Trial[Sight]],
-    labelled: Sequence[Trial[Sight]],
+    before: Sequence[Trial[NetworkOutput]],
+    after: Sequence[Trial[NetworkOutput]],
+    labelled: Sequence[Trial[NetworkOutput]],
 ) -> Calibration:
     """Fit scores to what the old bundle said of old scenes, and to the truth of the site."""
-    clues = [score_clues(trial.result.candidates) for trial in after]
+    features = [score_features(trial.result.candidates) for trial in after]
     chances = [
         _old_scores(calibration, was.result.candidates, now.result.candidates)
         for was, now in zip(before, after, strict=True)
@@ -40,9 +40,9 @@ def rescored(
     for trial in labelled:
         found = trial.result.candidates
         person = trial.match(found.boxes, found.raw_score).person
-        clues.append(score_clues(found)[person != LEFT_OUT])
+        features.append(score_features(found)[person != LEFT_OUT])
         chances.append(1.0 * (person[person != LEFT_OUT] >= 0))
-    rows, chance = np.vstack(clues), np.hstack(chances)
+    rows, chance = np.vstack(features), np.hstack(chances)
     # Each row counts as a person by its chance, and as nobody by the rest.
     both_ways = np.repeat([True, False], len(rows))
     weights = np.hstack([chance, 1 - chance])
@@ -56,7 +56,7 @@ def _old_scores(calibration: Calibration, before: Candidates, after: Candidates)
     return np.asarray(np.append(calibration.scores(before), 0)[iou.argmax(1)])
 
 
-def shifted(recall: RecallModel, before: Tally, after: Tally) -> RecallModel:
+def shifted(recall: RecallModel, before: DetectionScores, after: DetectionScores) -> RecallModel:
     """Move each rung by as much as the people and the false alarms that reach it have moved."""
     odds, rates = [], []
     for tally in (before, after):

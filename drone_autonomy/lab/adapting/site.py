@@ -13,7 +13,7 @@ from drone_autonomy.core.reliability.scene import terrain_shares
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.fitting.survey import Networks
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.tiles import SIDE, Taught, Tile, Tiles, cut, tile_of, window
 from drone_autonomy.lab.training.trials import FALSE
 from drone_autonomy.sim.ground.terrain import UNKNOWN, WATER
@@ -29,7 +29,7 @@ _REGIONS_TO_PIXELS = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1 / REGION_PX]])
 class SiteImage:
     """An image of the site, with what the starting network made of it."""
 
-    labelled: Labelled
+    labelled: LabelledImage
     false_boxes: Floats
     false_raw_scores: Floats
     water: Floats
@@ -37,17 +37,17 @@ class SiteImage:
     features: Floats
 
 
-def mined(start: Bundle, images: Sequence[Labelled]) -> list[SiteImage]:
+def mined(start: Bundle, images: Sequence[LabelledImage]) -> list[SiteImage]:
     """Find the false alarms, in one pass of the faster network."""
     trials = Networks(start.folder, ["int8"]).look_at(images, "Finding false alarms")["int8"]
     site = []
     for image, trial in zip(images, trials, strict=True):
-        sight, found = trial.result, trial.result.candidates
+        output, found = trial.result, trial.result.candidates
         false = trial.match(found.boxes, found.raw_score).person == FALSE
         hard = false & (found.raw_score > HARD_RAW_SCORE)
-        water = terrain_shares(sight)[..., WATER]
+        water = terrain_shares(output)[..., WATER]
         site.append(
-            SiteImage(image, found.boxes[hard], found.raw_score[hard], water, sight.features)
+            SiteImage(image, found.boxes[hard], found.raw_score[hard], water, output.features)
         )
     return site
 

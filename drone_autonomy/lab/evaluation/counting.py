@@ -5,21 +5,21 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.lab.evaluation.outcomes import Detections, Frames, Judged, alert_levels
+from drone_autonomy.lab.evaluation.outcomes import Detections, Frames, PictureResult, alert_levels
 from drone_autonomy.lab.evaluation.scoreboard import scores_by_trait
 from drone_autonomy.lab.safety.counts import (
     COARSE,
     NOTHING,
-    Batch,
     Cells,
     Counts,
     Scores,
+    SourceCounts,
     bin_of,
     shaping,
 )
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.trials import CLEAN, Trial, grouped
 from drone_autonomy.sim import weather
 
@@ -28,7 +28,11 @@ MOST_BATCHES = 10
 
 
 def count(
-    labels: str, images: Sequence[Labelled], frames: Frames, model: Model, settings: Settings
+    labels: str,
+    images: Sequence[LabelledImage],
+    frames: Frames,
+    model: PersonDetector,
+    settings: Settings,
 ) -> Counts:
     of_scene = grouped(frames.trials, lambda trial: trial.scene)
     return Counts(
@@ -47,7 +51,7 @@ def count(
     )
 
 
-def batches(images: Sequence[Labelled]) -> list[list[int]]:
+def batches(images: Sequence[LabelledImage]) -> list[list[int]]:
     """Split the images' indexes so that no batch has two sources, and no flight two batches."""
     found = []
     for source in grouped(range(len(images)), lambda index: images[index].source).values():
@@ -57,7 +61,7 @@ def batches(images: Sequence[Labelled]) -> list[list[int]]:
     return found
 
 
-def _batch(trials: Sequence[Trial[Judged]], settings: Settings) -> Batch:
+def _batch(trials: Sequence[Trial[PictureResult]], settings: Settings) -> SourceCounts:
     frames = Frames(trials, settings.decision.alert_threshold)
     clean: list[int] = np.flatnonzero(frames.clean).tolist()
     found = Detections([trials[at] for at in clean], least=0)
@@ -66,7 +70,7 @@ def _batch(trials: Sequence[Trial[Judged]], settings: Settings) -> Batch:
         chosen = (trial for trial, wanted in zip(trials, rows, strict=True) if wanted)
         return sorted(Counter(_cell(trial.result) for trial in chosen).items())
 
-    return Batch(
+    return SourceCounts(
         source=trials[0].source,
         people=_histogram(score for at in clean for score in frames.best_scores[at]),
         false=_histogram(found.score[~found.right]),
@@ -84,7 +88,7 @@ def _histogram(scores: Iterable[float]) -> Scores:
     return dict(sorted(Counter(bin_of(score) if score else NOTHING for score in scores).items()))
 
 
-def _cell(judged: Judged) -> tuple[int, ...]:
+def _cell(judged: PictureResult) -> tuple[int, ...]:
     never_flooded = judged.ungated[-1]
     recalls = (
         NOTHING if each.loss_of_reliability else bin_of(each.expected_recall, COARSE)

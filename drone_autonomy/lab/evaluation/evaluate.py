@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from drone_autonomy.core.reliability.scene import SceneModel
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.lab.evaluation import scoreboard
-from drone_autonomy.lab.evaluation.outcomes import Frames, Judge
+from drone_autonomy.lab.evaluation.outcomes import Frames, PictureEvaluator
 from drone_autonomy.lab.evaluation.scoreboard import Table
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.trials import (
     CLEAN,
     Condition,
-    Examiner,
     Plan,
+    TrialRunner,
     spread_over_sources,
 )
 from drone_autonomy.sim import weather
@@ -27,7 +27,7 @@ SEED = 1
 """Calibration renders and spoils with another."""
 
 
-def plans(images: Sequence[Labelled], spoil: int, renders: int) -> list[Plan]:
+def plans(images: Sequence[LabelledImage], spoil: int, renders: int) -> list[Plan]:
     """Plan every image clean, `spoil` of each source spoiled too, and `renders` clean scenes."""
     peopled = [image for image in images if image.people]
     chosen = {peopled[index] for index in spread_over_sources(peopled, spoil)}
@@ -38,7 +38,7 @@ def plans(images: Sequence[Labelled], spoil: int, renders: int) -> list[Plan]:
 
 
 def judge(planned: Sequence[Plan], settings: Settings) -> Frames:
-    trials = Examiner(Judge(settings), SEED).run(planned, "Evaluating")
+    trials = TrialRunner(PictureEvaluator(settings), SEED).run(planned, "Evaluating")
     return Frames(trials, settings.decision.alert_threshold)
 
 

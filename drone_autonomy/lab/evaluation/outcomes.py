@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drone_autonomy.core.detection.calibration import Z_90
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import BLIND_BELOW
 from drone_autonomy.core.reliability.monitor import Monitor
 from drone_autonomy.core.reliability.scene import scene_model
@@ -28,7 +28,7 @@ LEAST_SCORE = 0.001
 """Average precision counts detections far weaker than those that are reported in flight."""
 
 
-class Judged(NamedTuple):
+class PictureResult(NamedTuple):
     """One picture's detections, a row each, and its reliability."""
 
     boxes: Floats
@@ -54,25 +54,25 @@ def _ungated(settings: Settings, alert_threshold: float) -> Settings:
 
 
 @dataclass
-class Judge:
+class PictureEvaluator:
     """Judges each picture alone, as a photo."""
 
     settings: Settings
 
     @cached_property
-    def _model(self) -> Model:
+    def _detector(self) -> PersonDetector:
         changes = {"min_score": LEAST_SCORE, "threads": 1}
-        return Model(self.settings.detector.model_copy(update=changes))
+        return PersonDetector(self.settings.detector.model_copy(update=changes))
 
-    def __call__(self, image: Image) -> Judged:
-        sight, found = self._model.detect(image)
-        raw, settings = sight.candidates, self.settings
+    def __call__(self, image: Image) -> PictureResult:
+        output, found = self._detector.detect(image)
+        raw, settings = output.candidates, self.settings
         reported = [each for each in found if each.score >= settings.detector.min_score]
         reliability, *ungated = (
-            Monitor(each).judge(Frame(0, image), sight, reported, scene_model(self._model))
+            Monitor(each).judge(Frame(0, image), output, reported, scene_model(self._detector))
             for each in (settings, *(_ungated(settings, at) for at in alert_levels(settings)))
         )
-        return Judged(
+        return PictureResult(
             boxes=np.array([each.box for each in found]).reshape(-1, 4),
             scores=np.array([each.score for each in found]),
             sigmas=np.array([each.box_sigma for each in found]).reshape(-1, 4),
@@ -90,7 +90,9 @@ class Detections:
     `raw` takes as many from each picture, but as the network alone ranks and scores them.
     """
 
-    def __init__(self, trials: Sequence[Trial[Judged]], least: float, *, raw: bool = False) -> None:
+    def __init__(
+        self, trials: Sequence[Trial[PictureResult]], least: float, *, raw: bool = False
+    ) -> None:
         frames, scores, right, held = [], [], [], []
         for index, trial in enumerate(trials):
             result = trial.result
@@ -113,7 +115,7 @@ class Detections:
 class Frames:
     """Some trials, a row each. A spoiled picture's clean one must be among them."""
 
-    def __init__(self, trials: Sequence[Trial[Judged]], found_score: float) -> None:
+    def __init__(self, trials: Sequence[Trial[PictureResult]], found_score: float) -> None:
         self.trials = trials
         self.people = np.array([len(trial.people) for trial in trials])
         self.best_scores = [trial.match(*trial.result[:2]).best_score for trial in trials]

@@ -9,7 +9,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.lab.training.trials import Trial, grouped
 
@@ -22,7 +22,7 @@ class Found(NamedTuple):
     scores: Floats
 
     @classmethod
-    def calibrated(cls, trial: Trial[Sight], calibration: Calibration) -> "Found":
+    def calibrated(cls, trial: Trial[NetworkOutput], calibration: Calibration) -> "Found":
         candidates = trial.result.candidates
         return cls(trial, candidates.boxes, calibration.scores(candidates))
 

@@ -11,18 +11,18 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.lab.evaluation import metrics
 from drone_autonomy.lab.evaluation.metrics import auroc, mean
-from drone_autonomy.lab.evaluation.outcomes import Detections, Frames, Judged
+from drone_autonomy.lab.evaluation.outcomes import Detections, Frames, PictureResult
 from drone_autonomy.lab.evaluation.precision import Found, ap50_by_source
 from drone_autonomy.lab.training.trials import Trial, grouped
 from drone_autonomy.sim import weather
-from drone_autonomy.sim.scenes import Person
+from drone_autonomy.sim.scenes import RenderedPerson
 
 Table = dict[str, dict[str, float]]
 """Figures by row, then by column."""
 KINDS = {"fitted kinds": weather.FITTED, "held-out kinds": weather.HELD_OUT}
 
 
-def accuracy(clean: Sequence[Trial[Judged]], settings: Settings) -> Table:
+def accuracy(clean: Sequence[Trial[PictureResult]], settings: Settings) -> Table:
     """Score the clean pictures, by source."""
     ap50 = ap50_by_source(Found(trial, *trial.result[:2]) for trial in clean)
     ap50["overall"] = mean(np.array(list(ap50.values())))
@@ -44,7 +44,7 @@ def accuracy(clean: Sequence[Trial[Judged]], settings: Settings) -> Table:
     return table
 
 
-def detection_signals(trials: Sequence[Trial[Judged]], settings: Settings) -> Table:
+def detection_signals(trials: Sequence[Trial[PictureResult]], settings: Settings) -> Table:
     """Score the answers to "is this a person?"."""
     table = {}
     for name, raw in (("score", False), ("raw score", True)):
@@ -122,7 +122,7 @@ def _band(value: float, edges: Sequence[float], names: Sequence[str]) -> str:
     return names[int(np.searchsorted(edges, value))]
 
 
-_TRAITS: dict[str, Callable[[Person], str]] = {
+_TRAITS: dict[str, Callable[[RenderedPerson], str]] = {
     "skin": lambda who: _band(who.skin_tone, (1 / 3, 2 / 3), ("dark", "medium", "light")),
     "top": lambda who: _band(max(who.top_rgb), (0.25, 0.6), ("dark", "medium", "bright")),
     "size": lambda who: _band(

@@ -14,7 +14,7 @@ from drone_autonomy.lab.fitting.calibration import fit_calibration
 from drone_autonomy.lab.fitting.credits import CREDITS
 from drone_autonomy.lab.fitting.novelty import METHODS
 from drone_autonomy.lab.fitting.scene import fit_scene
-from drone_autonomy.lab.fitting.survey import Survey, survey
+from drone_autonomy.lab.fitting.survey import CalibrationSet, survey
 from drone_autonomy.lab.training.datasets import read_dataset
 from drone_autonomy.lab.training.trials import CLEAN
 
@@ -52,7 +52,7 @@ def calibrate(
     return write_bundle(folder, fits, [*CREDITS, *credit])
 
 
-def _fit(seen: Survey, novelty: str) -> Fit:
+def _fit(seen: CalibrationSet, novelty: str) -> Fit:
     calibration = fit_calibration(novelty, seen.training, seen.held_out)
     scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
     scores = ap50_by_source(

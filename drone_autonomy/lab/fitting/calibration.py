@@ -5,9 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from drone_autonomy.core.detection.calibration import Z_90, Calibration, raw_sigma_px, score_clues
+from drone_autonomy.core.detection.calibration import (
+    Z_90,
+    Calibration,
+    raw_sigma_px,
+    score_features,
+)
 from drone_autonomy.core.detection.layout import POSTURES
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.lab.fitting.estimators import linear
 from drone_autonomy.lab.fitting.novelty import fit_candidate_novelty
@@ -21,17 +26,17 @@ POSTURE_PRECISION = 0.95
 
 
 def fit_calibration(
-    method: str, training: Sequence[Trial[Sight]], held_out: Sequence[Trial[Sight]]
+    method: str, training: Sequence[Trial[NetworkOutput]], held_out: Sequence[Trial[NetworkOutput]]
 ) -> Calibration:
     known, unseen = _Table(training), _Table(held_out)
     novelty = fit_candidate_novelty(method, known.people(), unseen.people())
-    clues = np.vstack([score_clues(trial.result.candidates) for trial in held_out])
+    features = np.vstack([score_features(trial.result.candidates) for trial in held_out])
     # A flight is mostly clear weather, so the few clean pictures weigh as much as all the rest.
     weights = np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
     weights[unseen.rendered] *= RENDERED_WEIGHT
     counted = unseen.person != LEFT_OUT
     score = linear(
-        LogisticRegression(), clues[counted], unseen.person[counted] >= 0, weights[counted]
+        LogisticRegression(), features[counted], unseen.person[counted] >= 0, weights[counted]
     )
     errors = unseen.error_px[unseen.sure] / unseen.sigma_px[unseen.sure]
     ninetieth = np.quantile(errors, 0.9, 0, method="inverted_cdf", weights=weights[unseen.sure])
@@ -46,7 +51,7 @@ def fit_calibration(
 class _Table:
     """Every candidate of some trials, a row each, beside its truth."""
 
-    def __init__(self, trials: Sequence[Trial[Sight]]) -> None:
+    def __init__(self, trials: Sequence[Trial[NetworkOutput]]) -> None:
         found = [trial.result.candidates for trial in trials]
         people = [
             trial.match(each.boxes, each.raw_score).person

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from drone_autonomy.core.detection.fitted import Affine, Committee
+from drone_autonomy.core.detection.fitted import Affine, MlpEnsemble
 from drone_autonomy.core.types.arrays import Floats
 
 MEMBERS = 8
@@ -35,9 +35,9 @@ def side_by_side(maps: list[Affine]) -> Affine:
     return Affine(weights=np.stack(weights, -1), bias=np.stack(bias))
 
 
-def committee(
+def mlp_ensemble(
     rows: Floats, targets: NDArray[np.bool_], scenes: NDArray[np.intp], weights: Floats
-) -> Committee:
+) -> MlpEnsemble:
     """Fit each member to a Bayesian bootstrap of the scenes, whose rows are not independent."""
     scaler = StandardScaler().fit(rows)
     hidden, members = [], []
@@ -51,7 +51,7 @@ def committee(
             member.fit(scaler.transform(rows), targets, sample_weight=drawn / drawn.mean())
         hidden.append(_unscaled(scaler, member.coefs_[0], member.intercepts_[0]))
         members.append(member)
-    return Committee(
+    return MlpEnsemble(
         hidden=Affine(
             weights=np.stack([layer.weights for layer in hidden]),
             bias=np.stack([layer.bias[None] for layer in hidden]),

@@ -73,7 +73,7 @@ def fit_member(method: str, rows: Floats, held_out: Floats, columns: slice) -> M
     whitening = Affine(weights=weights, bias=-own.mean(0) @ weights)
     points = np.random.default_rng(0).permutation(whitening(own))[:MOST_POINTS]
     classifier = METHODS[method](points)
-    usual, rare = np.percentile(classifier.strangeness(whitening(held_out[:, columns])), (50, 99))
+    usual, rare = np.percentile(classifier.anomaly_score(whitening(held_out[:, columns])), (50, 99))
     return Member(
         columns=(columns.start, columns.stop),
         whitening=whitening,

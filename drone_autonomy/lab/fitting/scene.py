@@ -8,14 +8,19 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.svm import LinearSVC
 
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.detection.fitted import Affine, Committee
+from drone_autonomy.core.detection.fitted import Affine, MlpEnsemble
 from drone_autonomy.core.detection.layout import BLIND_BELOW, TAGS, TERRAINS
-from drone_autonomy.core.detection.network_output import Sight
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.reliability.recall import LADDER, RecallModel, with_size
-from drone_autonomy.core.reliability.scene import SceneModel, TagFacts, scene_clues, terrain_shares
+from drone_autonomy.core.reliability.scene import (
+    SceneModel,
+    TagFacts,
+    scene_features,
+    terrain_shares,
+)
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.types.arrays import Floats
-from drone_autonomy.lab.fitting.estimators import committee, even_sources, linear, side_by_side
+from drone_autonomy.lab.fitting.estimators import even_sources, linear, mlp_ensemble, side_by_side
 from drone_autonomy.lab.fitting.novelty import fit_frame_novelty
 from drone_autonomy.lab.training.trials import (
     CLEAN,
@@ -35,12 +40,12 @@ NOTICEABLE = 0.3
 def fit_scene(
     method: str,
     calibration: Calibration,
-    training: Sequence[Trial[Sight]],
-    held_out: Sequence[Trial[Sight]],
+    training: Sequence[Trial[NetworkOutput]],
+    held_out: Sequence[Trial[NetworkOutput]],
 ) -> SceneModel:
     known, unseen = (np.array([t.result.features for t in each]) for each in (training, held_out))
     clean = np.array([trial.condition == CLEAN for trial in held_out])
-    clues = np.array([scene_clues(trial.result) for trial in held_out])
+    features = np.array([scene_features(trial.result) for trial in held_out])
     scores = [calibration.scores(trial.result.candidates) for trial in held_out]
     matches = [t.match(t.result.candidates.boxes, s) for t, s in zip(held_out, scores, strict=True)]
 
@@ -63,10 +68,10 @@ def fit_scene(
         tag_facts=tag_facts,
         terrain_training_share=dict(zip(TERRAINS, terrain.tolist(), strict=True)),
         novelty=fit_frame_novelty(method, known, unseen[clean]),
-        blindness=_blindness(held_out, clues, kept_share(held_out, found.tolist())),
+        blindness=_blindness(held_out, features, kept_share(held_out, found.tolist())),
         recall=RecallModel(
-            matches=_matches(held_out, clues, matches),
-            non_matches=_non_matches(held_out, clues, scores, matches),
+            matches=_matches(held_out, features, matches),
+            non_matches=_non_matches(held_out, features, scores, matches),
         ),
     )
 
@@ -82,34 +87,43 @@ def _tagger(features: Floats, has_tag: NDArray[np.bool_], counted: NDArray[np.bo
     return Affine(weights=margin.weights * platt.weights, bias=platt(margin.bias[None]))
 
 
-def _blindness(trials: Sequence[Trial[Sight]], clues: Floats, kept: Floats) -> Committee:
+def _blindness(
+    trials: Sequence[Trial[NetworkOutput]], features: Floats, kept: Floats
+) -> MlpEnsemble:
     clean = np.array([trial.condition == CLEAN for trial in trials])
     spoiled = np.array([trial.condition.kind in weather.FITTED for trial in trials])
     blind = spoiled & (kept < BLIND_BELOW)
     counted = clean | blind | (spoiled & (kept >= SIGHTED_FROM))
     scenes = np.array([trial.scene for trial in trials])
     weights = even_sources([trial.source for trial in trials])
-    return committee(clues[counted], blind[counted], scenes[counted], weights[counted])
+    return mlp_ensemble(features[counted], blind[counted], scenes[counted], weights[counted])
 
 
-def _matches(trials: Sequence[Trial[Sight]], clues: Floats, matches: list[Matches]) -> Committee:
+def _matches(
+    trials: Sequence[Trial[NetworkOutput]], features: Floats, matches: list[Matches]
+) -> MlpEnsemble:
     """Regress each person's score on their frame's covariates and its people's mean size."""
     frame = np.repeat(np.arange(len(trials)), [len(trial.people) for trial in trials])
     log_sizes = np.hstack([np.log(trial.people[:, 2:].prod(1)) / 2 for trial in trials])
     sizes = np.exp(np.bincount(frame, log_sizes)[frame] / np.bincount(frame)[frame])
-    rows = np.array([with_size(clues[at], size) for at, size in zip(frame, sizes, strict=True)])
+    rows = np.array([with_size(features[at], size) for at, size in zip(frame, sizes, strict=True)])
     reached = np.hstack([each.best_score for each in matches])[:, None] >= LADDER
     scenes = np.array([trial.scene for trial in trials])[frame]
     sources = np.array([trial.source for trial in trials])[frame]
-    return committee(rows, reached, scenes, even_sources(sources.tolist()))
+    return mlp_ensemble(rows, reached, scenes, even_sources(sources.tolist()))
 
 
 def _non_matches(
-    trials: Sequence[Trial[Sight]], clues: Floats, scores: list[Floats], matches: list[Matches]
+    trials: Sequence[Trial[NetworkOutput]],
+    features: Floats,
+    scores: list[Floats],
+    matches: list[Matches],
 ) -> Affine:
     false = [score[each.person == FALSE] for score, each in zip(scores, matches, strict=True)]
     counts = np.array([(each[:, None] >= LADDER).sum(0) for each in false])
     area = np.array([trial.megapixels for trial in trials])
     # The small rate that is added keeps the fit finite at a rung that nothing false reached.
     rates = counts.T / area + 1e-3
-    return side_by_side([linear(PoissonRegressor(alpha=0.05), clues, rate, area) for rate in rates])
+    return side_by_side(
+        [linear(PoissonRegressor(alpha=0.05), features, rate, area) for rate in rates]
+    )

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from drone_autonomy.core.detection.bundle import PRECISIONS, Precision, network_file
-from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
-from drone_autonomy.core.detection.network_output import Sight, read_sight
+from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
+from drone_autonomy.core.detection.network_output import NetworkOutput, decode_outputs
 from drone_autonomy.core.detection.sessions import CpuSession
 from drone_autonomy.core.detection.strips import in_strips
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.tiles import REAL_SHARE, SPOILED_SHARE, grounds_of
 from drone_autonomy.lab.training.trials import (
     CLEAN,
     Condition,
-    Examiner,
     Plan,
     Trial,
+    TrialRunner,
     spread_over_sources,
 )
 from drone_autonomy.sim import weather
@@ -33,11 +33,11 @@ SPOILED_VIEWS = 6
 
 
 @dataclass(frozen=True)
-class Survey:
+class CalibrationSet:
     """Pictures like those that the network trained on, and pictures that it has not seen."""
 
-    training: list[Trial[Sight]]
-    held_out: list[Trial[Sight]]
+    training: list[Trial[NetworkOutput]]
+    held_out: list[Trial[NetworkOutput]]
 
 
 @dataclass
@@ -51,41 +51,43 @@ class Networks:
     def _sessions(self) -> list[CpuSession]:
         return [CpuSession(self.folder / network_file(each), threads=1) for each in self.precisions]
 
-    def __call__(self, image: Image) -> list[Sight]:
+    def __call__(self, image: Image) -> list[NetworkOutput]:
         return [
-            read_sight(*in_strips(partial(_run, session), image), LEAST_RAW_SCORE, MOST_CANDIDATES)
+            decode_outputs(
+                *in_strips(partial(_run, session), image), LEAST_RAW_SCORE, MOST_CANDIDATES
+            )
             for session in self._sessions
         ]
 
     def examine(
         self, plans: Sequence[Plan], grounds: Grounds, description: str
-    ) -> dict[Precision, list[Trial[Sight]]]:
-        trials: list[Trial[Any]] = Examiner(self, 0, grounds).run(plans, description)
+    ) -> dict[Precision, list[Trial[NetworkOutput]]]:
+        trials: list[Trial[Any]] = TrialRunner(self, 0, grounds).run(plans, description)
         return {
             precision: [replace(trial, result=trial.result[index]) for trial in trials]
             for index, precision in enumerate(self.precisions)
         }
 
     def look_at(
-        self, images: Sequence[Labelled], description: str
-    ) -> dict[Precision, list[Trial[Sight]]]:
+        self, images: Sequence[LabelledImage], description: str
+    ) -> dict[Precision, list[Trial[NetworkOutput]]]:
         """Examine images as they are."""
         plans = [Plan(scene, image, [CLEAN]) for scene, image in enumerate(images)]
         return self.examine(plans, Grounds(()), description)
 
 
-def _run(session: CpuSession, image: Image) -> tuple[Canvas, Outputs]:
-    canvas = Canvas(*image.shape[:2])
-    return canvas, session.run(canvas, image)
+def _run(session: CpuSession, image: Image) -> tuple[InputBuffer, OutputTensors]:
+    buffer = InputBuffer(*image.shape[:2])
+    return buffer, session.run(buffer, image)
 
 
 def survey(
     folder: Path,
-    train: Sequence[Labelled],
-    val: Sequence[Labelled],
+    train: Sequence[LabelledImage],
+    val: Sequence[LabelledImage],
     backgrounds: Path | None,
     scenes: int,
-) -> dict[Precision, Survey]:
+) -> dict[Precision, CalibrationSet]:
     """Look at `scenes` rendered scenes on each side, and at real images in proportion."""
     rng = np.random.default_rng(0)
 
@@ -114,6 +116,6 @@ def survey(
     grounds = grounds_of(train, backgrounds)
     seen = Networks(folder).examine(training + held_out, grounds, "Surveying")
     return {
-        precision: Survey(trials[: len(training)], trials[len(training) :])
+        precision: CalibrationSet(trials[: len(training)], trials[len(training) :])
         for precision, trials in seen.items()
     }

@@ -46,7 +46,7 @@ def shaping(settings: Settings) -> Mapping[str, Any]:
     }
 
 
-class Batch(BaseModel):
+class SourceCounts(BaseModel):
     """Pictures of one source that share no flight with another batch."""
 
     source: str
@@ -77,7 +77,7 @@ class Counts(BaseModel):
     alert_threshold: float
     """The threshold for `expected_found`, and for telling blind from sighted."""
     alert_levels: list[float]
-    batches: list[Batch] = Field(min_length=1)
+    batches: list[SourceCounts] = Field(min_length=1)
     rendered: dict[str, Scores]
     """The scores of rendered people, by what they look like."""
 
@@ -86,7 +86,7 @@ class Counts(BaseModel):
         return sum(frames for batch in self.batches for _, frames in batch.clean)
 
     @property
-    def sources(self) -> dict[str, list[Batch]]:
+    def sources(self) -> dict[str, list[SourceCounts]]:
         names = sorted({batch.source for batch in self.batches})
         return {name: [batch for batch in self.batches if batch.source == name] for name in names}
 

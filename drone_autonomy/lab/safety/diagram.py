@@ -17,7 +17,7 @@ _TEXT_SHARE = {"strategy": 0.84, "assumption": 0.74, "justification": 0.74, "sol
 """How much of its width a slanted or round shape leaves for text."""
 
 
-class Box(NamedTuple):
+class GsnNode(NamedTuple):
     """A GSN element. `x` is its centre and `top` its upper edge."""
 
     kind: str
@@ -42,32 +42,32 @@ class Box(NamedTuple):
 
 
 @dataclass
-class Figure:
+class GsnFigure:
     """Elements, and the SVG paths that relate them: `supports`, `context` or `challenges`."""
 
-    boxes: list[Box] = field(default_factory=list)
+    boxes: list[GsnNode] = field(default_factory=list)
     links: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def height(self) -> float:
         return max(box.bottom for box in self.boxes) + 24
 
-    def add(self, box: Box) -> Box:
+    def add(self, box: GsnNode) -> GsnNode:
         self.boxes.append(box)
         return box
 
-    def support(self, above: Box, below: Box, turn_y: float | None = None) -> None:
+    def support(self, above: GsnNode, below: GsnNode, turn_y: float | None = None) -> None:
         across = f"V{turn_y}H{below.x}" if turn_y else ""
         self.links.append(("supports", f"M{above.x} {above.bottom}{across}V{below.top}"))
 
-    def beside(self, owner: Box, note: Box) -> None:
+    def beside(self, owner: GsnNode, note: GsnNode) -> None:
         side = 1 if note.x > owner.x else -1
         start, end = owner.x + side * (owner.width / 2 - 8), note.x - side * note.width / 2
         self.links.append(("context", f"M{start} {owner.y}L{end} {self.add(note).y}"))
 
 
-def overview(argument: Argument, subject: Subject) -> Figure:
-    figure, middle = Figure(), WIDTH / 2
+def overview(argument: Argument, subject: Subject) -> GsnFigure:
+    figure, middle = GsnFigure(), WIDTH / 2
     named = (
         f"The set-up is bundle {subject.bundle.digest[:12]} in {subject.precision}, settings "
         f"{subject.settings_sha256[:12]} and rules {subject.rules_sha256[:12]}"
@@ -91,8 +91,8 @@ def overview(argument: Argument, subject: Subject) -> Figure:
     return figure
 
 
-def module(branch: Branch) -> Figure:
-    figure, middle, hazard = Figure(), WIDTH / 2, branch.hazard
+def module(branch: Branch) -> GsnFigure:
+    figure, middle, hazard = GsnFigure(), WIDTH / 2, branch.hazard
     goal = figure.add(_hazard_goal(branch, middle, 16, 340))
     harm = _box("context", f"C{branch.number}", f"Hazard: {hazard.harm}", 950, 0, 320)
     figure.beside(goal, harm._replace(top=goal.y - harm.height / 2))
@@ -113,7 +113,7 @@ def module(branch: Branch) -> Figure:
     return figure
 
 
-def _add_with_evidence(figure: Figure, goal: Box, leaf: Leaf) -> None:
+def _add_with_evidence(figure: GsnFigure, goal: GsnNode, leaf: Leaf) -> None:
     """Draw the worst finding. The table below the figure has them all."""
     finding = leaf.findings[0]
     figure.add(goal._replace(undeveloped=leaf.is_open or not finding.basis))
@@ -132,15 +132,15 @@ def _add_with_evidence(figure: Figure, goal: Box, leaf: Leaf) -> None:
         figure.support(goal, circle)
 
 
-def _hazard_goal(branch: Branch, x: float, top: float, width: float) -> Box:
+def _hazard_goal(branch: Branch, x: float, top: float, width: float) -> GsnNode:
     name, word = f"G{branch.number}", branch.status.word
     return _box("goal", name, branch.hazard.goal, x, top, width, word)
 
 
 def _box(
     kind: str, name: str, text: str, x: float, top: float, width: float, word: str = ""
-) -> Box:
+) -> GsnNode:
     letters = int((width * _TEXT_SHARE.get(kind, 1) - 14) / LETTER)
     lines = [line for part in text.splitlines() for line in textwrap.wrap(part, letters)]
     padding = 30 if kind in ("assumption", "justification") else 16
-    return Box(kind, name, lines, x, top, width, LINE * (len(lines) + 1) + padding, word)
+    return GsnNode(kind, name, lines, x, top, width, LINE * (len(lines) + 1) + padding, word)

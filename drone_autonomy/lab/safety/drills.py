@@ -14,7 +14,7 @@ import numpy as np
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.geo import rotation
 from drone_autonomy.core.geo.camera import camera_from_fov
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.sightings import Sightings
 from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, Supervision, Tick
@@ -51,7 +51,7 @@ def crowd_alerted_s(settings: Settings) -> float:
     return math.inf
 
 
-def glimpse_tracked_s(settings: Settings) -> float:
+def single_frame_tracked_s(settings: Settings) -> float:
     """Show a strong candidate in one frame only. Time any track that it starts."""
     steps = _fly(settings, _tracked(settings, lambda time_s: _BOXES[: time_s == 1]), 5)
     return sum(_tracks(outcome) for _, outcome in steps) / FRAMES_PER_S
@@ -149,10 +149,12 @@ def _warns(outcome: Outcome) -> bool:
 
 
 def _trusted_until_s(settings: Settings, picture: Callable[[int], Image]) -> float:
-    observer, last = Observer(settings), 5 * FRAMES_PER_S // 2
+    perception, last = Perception(settings), 5 * FRAMES_PER_S // 2
 
     def is_trusted(at: int, image: Image) -> bool:
-        return not observer.observe(Frame(at / FRAMES_PER_S, image)).reliability.loss_of_reliability
+        return not perception.observe(
+            Frame(at / FRAMES_PER_S, image)
+        ).reliability.loss_of_reliability
 
     if not is_trusted(-1, _exposed(_scene(), last + 1)):
         raise NoEvidenceError("The clear scene was not trusted, so there was no trust to lose.")

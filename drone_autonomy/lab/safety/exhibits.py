@@ -20,7 +20,7 @@ _Content = TypeVar("_Content", Counts, Result)
 
 
 @dataclass(frozen=True)
-class Exhibit(Generic[_Content]):
+class EvidenceFile(Generic[_Content]):
     """One file, with the short name that findings cite it by."""
 
     label: str
@@ -35,7 +35,9 @@ class _Header(BaseModel):
     budget: object = None
 
 
-def read_exhibits(given: Iterable[Path]) -> tuple[list[Exhibit[Counts]], list[Exhibit[Result]]]:
+def read_evidence(
+    given: Iterable[Path],
+) -> tuple[list[EvidenceFile[Counts]], list[EvidenceFile[Result]]]:
     shipped = [*sorted(SHIPPED.glob("*.json")), results.SHIPPED]
     paths = dict.fromkeys([*shipped, *(file for path in given for file in _files_in(path))])
     pictures, flights = [], []
@@ -44,9 +46,9 @@ def read_exhibits(given: Iterable[Path]) -> tuple[list[Exhibit[Counts]], list[Ex
         about = f"E{number}", path, sha256(text), path in shipped
         content = _parsed(path, text)
         if isinstance(content, Counts):
-            pictures.append(Exhibit(*about, content))
+            pictures.append(EvidenceFile(*about, content))
         else:
-            flights.append(Exhibit(*about, content))
+            flights.append(EvidenceFile(*about, content))
     return pictures, flights
 
 

@@ -25,7 +25,7 @@ class NoEvidenceError(Exception):
     """A requirement cannot be examined. The message says why."""
 
 
-class Level(NamedTuple):
+class AcceptanceLevel(NamedTuple):
     """What a figure must reach, or stay within, to be accepted."""
 
     limit: float
@@ -56,7 +56,7 @@ class Finding:
     """What kind of evidence this is, in a few words. Empty where there is none."""
     result: str = ""
     """Short enough for a circle."""
-    gauge: tuple[Estimate, Level] | None = None
+    gauge: tuple[Estimate, AcceptanceLevel] | None = None
     warning: str = ""
     """What a reader must know even if the requirement is supported."""
     exhibit: str = ""

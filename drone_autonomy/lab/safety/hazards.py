@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from drone_autonomy.core.rules import checker, invariants
 from drone_autonomy.lab.safety import drills, measures
-from drone_autonomy.lab.safety.findings import Level
+from drone_autonomy.lab.safety.findings import AcceptanceLevel
 from drone_autonomy.lab.safety.requirements import (
     Requirement,
     challenged,
@@ -29,12 +29,12 @@ _SECONDS, _HOURLY = "{:g} s", "{:.0f} an hour"
 _NO_SEARCH = "The project has measured no real search, and has no rate for one."
 
 
-def _at_least(limit: float, form: str = "{:.0%}") -> Level:
-    return Level(limit, is_floor=True, form=form)
+def _at_least(limit: float, form: str = "{:.0%}") -> AcceptanceLevel:
+    return AcceptanceLevel(limit, is_floor=True, form=form)
 
 
-def _at_most(limit: float, form: str = "{:.0%}") -> Level:
-    return Level(limit, is_floor=False, form=form)
+def _at_most(limit: float, form: str = "{:.0%}") -> AcceptanceLevel:
+    return AcceptanceLevel(limit, is_floor=False, form=form)
 
 
 class Hazard(NamedTuple):
@@ -150,7 +150,9 @@ HAZARDS = (
                 measures.weakest_tracks_right,
             ),
             drilled(
-                "One strong frame starts no track", _at_most(0, _SECONDS), drills.glimpse_tracked_s
+                "One strong frame starts no track",
+                _at_most(0, _SECONDS),
+                drills.single_frame_tracked_s,
             ),
             flown("Wrong tracks keep to the budget", "wrong_tracks", _HOURLY),
             proved(invariants.NOTHING_FOR_EVER),

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from drone_autonomy.core.rules.machine import Act
-from drone_autonomy.lab.safety.counts import Batch, Cells, Counts, bin_of, total
+from drone_autonomy.lab.safety.counts import Cells, Counts, SourceCounts, bin_of, total
 from drone_autonomy.lab.safety.findings import Finding, NoEvidenceError, Status
-from drone_autonomy.lab.safety.reach import Band
+from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.safety.readings import Reading, distrusted, estimate, right, scoring
 from drone_autonomy.lab.safety.subject import Subject
 from drone_autonomy.lab.tuning.results import Estimate
@@ -67,7 +67,7 @@ def clean_flagged(subject: Subject, counts: Counts) -> Measured | None:
 
 def unseen_faults_missed(subject: Subject, counts: Counts) -> Finding | None:
     def flagged(*kinds: str) -> Measured | None:
-        def cells(batch: Batch) -> Cells:
+        def cells(batch: SourceCounts) -> Cells:
             return [cell for kind in kinds for cell in batch.blind_unseen.get(kind, [])]
 
         return _flagged(subject, counts, cells, SPOILED)
@@ -148,12 +148,16 @@ def _against(basis: str, result: str, *details: str) -> Finding:
     return Finding(Status.UNSUPPORTED, details, basis, result)
 
 
-def _right(counts: Counts, band: Band, note: str) -> Measured | None:
+def _right(counts: Counts, band: ScoreRange, note: str) -> Measured | None:
     return _measured(counts, lambda batch: right(batch, band), CLEAN, note)
 
 
 def _flagged(
-    subject: Subject, counts: Counts, cells: Callable[[Batch], Cells], basis: str, note: str = ""
+    subject: Subject,
+    counts: Counts,
+    cells: Callable[[SourceCounts], Cells],
+    basis: str,
+    note: str = "",
 ) -> Measured | None:
     limits = subject.settings.decision
     return _measured(counts, lambda batch: distrusted(cells(batch), counts, limits), basis, note)

@@ -13,16 +13,16 @@ from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.lab.safety.drills import DISTRUSTED, TRUSTED, in_view
 
 
-class Band(NamedTuple):
+class ScoreRange(NamedTuple):
     """Bins of score: those where a plain candidate gets a response, and where any might."""
 
     surely: frozenset[int]
     possibly: frozenset[int]
 
     @property
-    def weakest(self) -> "Band":
+    def weakest(self) -> "ScoreRange":
         """Its lowest tenth of the scale."""
-        return Band(*(frozenset(sorted(bins)[:10]) for bins in self))
+        return ScoreRange(*(frozenset(sorted(bins)[:10]) for bins in self))
 
     def __str__(self) -> str:
         plain = f"scores from {min(self.surely) / 100:g}" if self.surely else "no score"
@@ -34,10 +34,10 @@ class Band(NamedTuple):
 class Reach(NamedTuple):
     """What the drone does, unbidden, about a new candidate."""
 
-    alerts: Band
-    stops: Band
+    alerts: ScoreRange
+    stops: ScoreRange
     """It leaves the search, to track or to ask."""
-    tracks: Band
+    tracks: ScoreRange
     """Provisional tracks are among these."""
 
 
@@ -49,7 +49,7 @@ def reach_of(book: RuleBook, settings: Settings) -> Reach:
     blind = {at: _response(settings, score, DISTRUSTED) for at, score in scores.items()}
     known = {**thresholds_of(settings.decision), "confirmed": False}
 
-    def band(surely: set[int], acts: Collection[Act], events: Collection[Event]) -> Band:
+    def band(surely: set[int], acts: Collection[Act], events: Collection[Event]) -> ScoreRange:
         possibly = {
             at
             for event in events
@@ -58,7 +58,7 @@ def reach_of(book: RuleBook, settings: Settings) -> Reach:
             for at, score in scores.items()
             if _may_be(rule.condition, {**known, "event": event, "score": score}, truth=True)
         }
-        return Band(frozenset(surely), frozenset(surely | possibly))
+        return ScoreRange(frozenset(surely), frozenset(surely | possibly))
 
     return Reach(
         alerts=band({at for at in scores if clear[at].alerts}, PRIORITIES, [Event.SEEN]),

@@ -8,34 +8,34 @@ from statistics import harmonic_mean
 from typing import NamedTuple
 
 from drone_autonomy.core.settings.decision import DecisionSettings
-from drone_autonomy.lab.safety.counts import COARSE, Batch, Cells, Counts, Scores, total
-from drone_autonomy.lab.safety.reach import Band
+from drone_autonomy.lab.safety.counts import COARSE, Cells, Counts, Scores, SourceCounts, total
+from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.tuning.bounds import Sample
 from drone_autonomy.lab.tuning.results import Estimate
 
 
-class Tally(NamedTuple):
+class HitCounts(NamedTuple):
     """Hits and tries, at each end of what a straddled bin or a rule's special case allows."""
 
     surely: tuple[int, int]
     possibly: tuple[int, int]
 
 
-Reading = Callable[[Batch], Tally]
+Reading = Callable[[SourceCounts], HitCounts]
 
 
-def scoring(scores: Scores, band: Band) -> Tally:
+def scoring(scores: Scores, band: ScoreRange) -> HitCounts:
     """Count the scores that are in a band, among all."""
-    return Tally(*((total(scores, bins), sum(scores.values())) for bins in band))
+    return HitCounts(*((total(scores, bins), sum(scores.values())) for bins in band))
 
 
-def right(batch: Batch, band: Band) -> Tally:
+def right(batch: SourceCounts, band: ScoreRange) -> HitCounts:
     """Count the people, among the detections in a band."""
     people_and_false = ((total(batch.people, bins), total(batch.false, bins)) for bins in band)
-    return Tally(*((people, people + false) for people, false in people_and_false))
+    return HitCounts(*((people, people + false) for people, false in people_and_false))
 
 
-def distrusted(cells: Cells, counts: Counts, limits: DecisionSettings) -> Tally:
+def distrusted(cells: Cells, counts: Counts, limits: DecisionSettings) -> HitCounts:
     """Count the frames that `Monitor` would call a loss of reliability, each judged alone."""
     most_doubt = round(100 * limits.uncertainty_threshold, 6)
     least_coverage = round(100 * limits.covariate_coverage, 6)
@@ -54,10 +54,10 @@ def distrusted(cells: Cells, counts: Counts, limits: DecisionSettings) -> Tally:
         possibly += frames * (
             doubt + 1 > most_doubt or coverage < least_coverage or worst_recall < least_recall
         )
-    return Tally((surely, size), (possibly, size))
+    return HitCounts((surely, size), (possibly, size))
 
 
-def estimate(batches: Sequence[Batch], reading: Reading) -> Estimate | None:
+def estimate(batches: Sequence[SourceCounts], reading: Reading) -> Estimate | None:
     """Bound a share, with the worse end of the tallies on each side. None if nothing counts."""
     sources = [batch.source for batch in batches]
     surely, possibly = (_share(sources, end) for end in zip(*map(reading, batches), strict=True))

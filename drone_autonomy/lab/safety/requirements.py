@@ -9,8 +9,14 @@ from drone_autonomy.core.rules.checker import ALL_CAN_FIRE
 from drone_autonomy.core.rules.views import MAX_EXAMPLES
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.lab.safety.counts import Counts
-from drone_autonomy.lab.safety.exhibits import Exhibit
-from drone_autonomy.lab.safety.findings import STALE, Finding, Level, NoEvidenceError, Status
+from drone_autonomy.lab.safety.exhibits import EvidenceFile
+from drone_autonomy.lab.safety.findings import (
+    STALE,
+    AcceptanceLevel,
+    Finding,
+    NoEvidenceError,
+    Status,
+)
 from drone_autonomy.lab.safety.measures import Measure, listed
 from drone_autonomy.lab.safety.subject import Subject
 from drone_autonomy.lab.tuning.results import Estimate, Result
@@ -50,7 +56,11 @@ def proved(claim: str) -> Requirement:
 
 
 def drilled(
-    claim: str, level: Level, drill: Callable[[Settings], float], *, rendered: bool = False
+    claim: str,
+    level: AcceptanceLevel,
+    drill: Callable[[Settings], float],
+    *,
+    rendered: bool = False,
 ) -> Requirement:
     """Examine by a drill, which runs the network on a `rendered` scene or the rules on a script."""
 
@@ -66,7 +76,7 @@ def drilled(
     return Requirement(claim.format(level), examine)
 
 
-def counted(claim: str, level: Level, measure: Measure) -> Requirement:
+def counted(claim: str, level: AcceptanceLevel, measure: Measure) -> Requirement:
     def find(subject: Subject, counts: Counts) -> Finding | None:
         if not (found := measure(subject, counts)):
             return None
@@ -88,7 +98,7 @@ def flown(claim: str, figure: str, form: str) -> Requirement:
         basis = "Held-out flights" if result.recordings else "Rendered flights"
         if result.recordings and result.rendered_flights:
             basis = "Flights, some rendered"
-        level = Level(getattr(result.budget, figure), is_floor=False, form=form)
+        level = AcceptanceLevel(getattr(result.budget, figure), is_floor=False, form=form)
         extent = f"{held_out.flights} held-out flights, {held_out.hours * 60:.0f} min in all"
         finding = _judged(found, level, basis, f"{extent}, with a simulated operator.")
         if result.rendered_flights:
@@ -106,7 +116,7 @@ def challenged(claim: str, counter: Callable[[Subject, Counts], Finding | None])
     return Requirement(claim, lambda each: _from(each.pictures, each, counter), is_open=True)
 
 
-def _judged(found: Estimate, level: Level, basis: str, *notes: str) -> Finding:
+def _judged(found: Estimate, level: AcceptanceLevel, basis: str, *notes: str) -> Finding:
     status = level.judge(found)
     if status is Status.UNSUPPORTED:
         notes = ("The bounds lie on both sides of the level.", *notes)
@@ -114,7 +124,7 @@ def _judged(found: Estimate, level: Level, basis: str, *notes: str) -> Finding:
 
 
 def _from(
-    exhibits: Sequence[Exhibit[_Content]],
+    exhibits: Sequence[EvidenceFile[_Content]],
     subject: Subject,
     find: Callable[[Subject, _Content], Finding | None],
 ) -> list[Finding]:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from drone_autonomy.core.detection.bundle import sha256
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.rules.loading import check_rules, read_rules, rules_path
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.settings.loading import flatten
 from drone_autonomy.lab.safety.counts import Counts, shaping
-from drone_autonomy.lab.safety.exhibits import read_exhibits
+from drone_autonomy.lab.safety.exhibits import read_evidence
 from drone_autonomy.lab.safety.findings import NoEvidenceError
 from drone_autonomy.lab.safety.reach import Reach, reach_of
 from drone_autonomy.lab.tuning.results import Result
@@ -30,7 +30,7 @@ class Subject:
     """A bundle, settings and a rule file, with the files of evidence at hand."""
 
     def __init__(self, settings: Settings, evidence: Iterable[Path] = ()) -> None:
-        self.pictures, self.flights = read_exhibits(evidence)
+        self.pictures, self.flights = read_evidence(evidence)
         self.rules_path = rules_path(settings.decision).expanduser()
         self.rules = read_rules(self.rules_path)
         self.rules_sha256 = sha256(self.rules_path.read_bytes())
@@ -38,7 +38,7 @@ class Subject:
         self.values = {name: v for name, v in flatten(settings).items() if name not in _PATHS}
         self.settings_sha256 = sha256(json.dumps(self.values, sort_keys=True).encode())
         self.settings = settings.model_copy(update={"detector": _on_any_machine(settings.detector)})
-        model = Model(self.settings.detector)
+        model = PersonDetector(self.settings.detector)
         self.bundle, self.precision = model.bundle, model.runtime.precision
 
     def require_sound_rules(self) -> None:

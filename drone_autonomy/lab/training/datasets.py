@@ -27,7 +27,7 @@ _Fraction = Annotated[float, Field(ge=0, le=1.001)]
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledImage:
     """An image and the people in it. Each `source` weighs the same in a mean score."""
 
     path: Path
@@ -42,7 +42,7 @@ class Labelled:
         return read_image(self.path)
 
 
-def read_dataset(path: Path, split: str, *, peopled: bool = True) -> list[Labelled]:
+def read_dataset(path: Path, split: str, *, peopled: bool = True) -> list[LabelledImage]:
     """Read a COCO `.json`, a YOLO `.yaml` (its entry for `split`) or a YOLO folder of images."""
     if path.is_dir():
         images = _yolo_images(path, _person_classes({0: "person"}, path))
@@ -107,7 +107,7 @@ def _person_classes(names: dict[int, str], path: Path) -> set[int]:
     return people
 
 
-def _read_coco(path: Path) -> list[Labelled]:
+def _read_coco(path: Path) -> list[LabelledImage]:
     coco = _checked(_Coco, _text(path), path)
     classes = _person_classes({kind.id: kind.name for kind in coco.categories}, path)
     unsure = {kind.id for kind in coco.categories if kind.name.strip().lower() == UNSURE}
@@ -116,7 +116,7 @@ def _read_coco(path: Path) -> list[Labelled]:
         if box.category_id in classes | unsure and min(box.bbox[2:]) > 0:
             boxes[box.image_id, box.iscrowd or box.category_id in unsure].append(Box(*box.bbox))
     return [
-        Labelled(
+        LabelledImage(
             _coco_image(path, image.file_name.replace("\\", "/")),
             people=tuple(boxes[image.id, False]),
             ignored=tuple(boxes[image.id, True]),
@@ -142,7 +142,7 @@ def _coco_image(labels: Path, name: str) -> Path:
     return next((place for place in places if place.is_file()), stated)
 
 
-def _read_yolo(path: Path, split: str) -> list[Labelled]:
+def _read_yolo(path: Path, split: str) -> list[LabelledImage]:
     try:
         dataset = _checked(_Yolo, yaml.safe_load(_text(path)) or {}, path)
     except yaml.YAMLError as error:
@@ -154,9 +154,9 @@ def _read_yolo(path: Path, split: str) -> list[Labelled]:
     return _yolo_images(folder, _person_classes(names, path))
 
 
-def _yolo_images(folder: Path, classes: set[int]) -> list[Labelled]:
+def _yolo_images(folder: Path, classes: set[int]) -> list[LabelledImage]:
     paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
-    return [Labelled(path, tuple(_yolo_boxes(path, classes))) for path in paths]
+    return [LabelledImage(path, tuple(_yolo_boxes(path, classes))) for path in paths]
 
 
 def _yolo_boxes(image: Path, classes: set[int]) -> Iterable[Box]:

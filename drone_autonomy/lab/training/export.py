@@ -12,7 +12,7 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 from torch.nn import functional
 
-from drone_autonomy.core.detection.input_buffer import Canvas, Outputs
+from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.detection.layout import SMALLEST_SIDE_PX
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.training.evidence import LEVELS, OUTPUTS, Evidence
@@ -28,7 +28,7 @@ def _rows(features: Tensor) -> Tensor:
     return features.permute(0, 2, 3, 1).flatten(0, 2)
 
 
-class Level(nn.Module):
+class BoxHead(nn.Module):
     """One box head, run only on the cells where a person is likeliest."""
 
     def __init__(self, head: nn.Conv2d, level: int) -> None:
@@ -66,7 +66,7 @@ class Level(nn.Module):
 
 
 class Onboard(nn.Module):
-    """The network as the aircraft runs it. `Outputs` says what it returns."""
+    """The network as the aircraft runs it. `OutputTensors` says what it returns."""
 
     def __init__(self, network: Network, dtype: torch.dtype) -> None:
         super().__init__()
@@ -74,8 +74,8 @@ class Onboard(nn.Module):
         self.network = copy.deepcopy(network)
         from_bgra = functional.pad(network.conv_stem.weight.data.flip(1), (0, 0, 0, 0, 0, 1))
         self.network.conv_stem.weight.data = from_bgra
-        self.fine = Level(network.h8, 0)
-        self.coarse = Level(network.h16, 1)
+        self.fine = BoxHead(network.h8, 0)
+        self.coarse = BoxHead(network.h16, 1)
         for dense in (self.network, self.fine.odds, self.coarse.odds):
             dense.to(dtype)
 
@@ -93,7 +93,7 @@ class Onboard(nn.Module):
 
 def export_float(network: Network, path: Path, dtype: torch.dtype = torch.float16) -> None:
     """Write the network for frames of any size."""
-    example = Canvas(SMALLEST_SIDE_PX, SMALLEST_SIDE_PX).inputs
+    example = InputBuffer(SMALLEST_SIDE_PX, SMALLEST_SIDE_PX).inputs
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer's notes on the constants above
         torch.onnx.export(
@@ -101,7 +101,7 @@ def export_float(network: Network, path: Path, dtype: torch.dtype = torch.float1
             tuple(torch.from_numpy(array) for array in example.values()),
             path,
             input_names=list(example),
-            output_names=list(Outputs._fields),
+            output_names=list(OutputTensors._fields),
             dynamic_axes={
                 "image": {1: "height", 2: "width"},
                 "region_weights": {1: "regions"},
@@ -114,7 +114,7 @@ def export_float(network: Network, path: Path, dtype: torch.dtype = torch.float1
 
 class _Frames(quantization.CalibrationDataReader):  # type: ignore[misc]
     def __init__(self, images: Iterable[Image]) -> None:
-        self._inputs = (Canvas(*image.shape[:2]).holding(image) for image in images)
+        self._inputs = (InputBuffer(*image.shape[:2]).holding(image) for image in images)
 
     def get_next(self) -> object:
         return next(self._inputs, None)

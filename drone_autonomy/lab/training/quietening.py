@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.tiles import SIDE, Taught, Tile, Tiles, tile_of
 from drone_autonomy.sim.scenes import BACKDROPS, render_scene
 
@@ -15,7 +15,7 @@ class QuieteningTiles:
     """Every other tile is of the backdrop. The rest rehearse the images and the other backdrops."""
 
     def __init__(
-        self, images: Sequence[Labelled], backgrounds: Path | None, seed: int, backdrop: str
+        self, images: Sequence[LabelledImage], backgrounds: Path | None, seed: int, backdrop: str
     ) -> None:
         if backdrop not in BACKDROPS:
             raise InputError(f"there is no backdrop '{backdrop}': give {', '.join(BACKDROPS)}")

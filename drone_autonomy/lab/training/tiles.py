@@ -14,7 +14,7 @@ from drone_autonomy.core.detection.layout import MID_GREY, POSTURES, TAGS, TERRA
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.sim import weather
 from drone_autonomy.sim.ground.terrain import UNKNOWN
 from drone_autonomy.sim.scenes import GroundPhoto, Grounds, Scene, background_photos, render_scene
@@ -57,7 +57,7 @@ class TileSource(Protocol):
     def __getitem__(self, index: int) -> Tile: ...
 
 
-def grounds_of(images: Sequence[Labelled], backgrounds: Path | None) -> Grounds:
+def grounds_of(images: Sequence[LabelledImage], backgrounds: Path | None) -> Grounds:
     """Gather ground to draw on: the backgrounds, and the sources named `water` and `thermal`."""
     photos = background_photos(backgrounds) if backgrounds else []
     for kind in ("water", "thermal"):
@@ -74,7 +74,7 @@ class Tiles:
 
     def __init__(
         self,
-        images: Sequence[Labelled],
+        images: Sequence[LabelledImage],
         backgrounds: Path | None,
         seed: int,
         among: Sequence[str] = (),
@@ -142,7 +142,7 @@ def window(rng: np.random.Generator, image: Image, marks: Floats) -> Floats:
     return np.column_stack([np.eye(2) * zoom, (zoom - 1) / 2 - corner])
 
 
-def cut(labelled: Labelled, source: Image, warp: Floats) -> Tile:
+def cut(labelled: LabelledImage, source: Image, warp: Floats) -> Tile:
     """Cut a tile from a real image, whose ignored regions are painted out."""
     for left, top, width, height in np.array(labelled.ignored).clip(0).astype(int):
         source[top : top + height, left : left + width] = MID_GREY

@@ -13,9 +13,9 @@ from drone_autonomy.core.detection.layout import MATCH_IOU
 from drone_autonomy.core.detection.network_output import overlaps
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.parallel import in_parallel
-from drone_autonomy.sim.scenes import Grounds, Person, render_scene
+from drone_autonomy.sim.scenes import Grounds, RenderedPerson, render_scene
 from drone_autonomy.sim.weather import spoil
 
 RENDERED = "rendered"
@@ -44,7 +44,7 @@ class Plan(NamedTuple):
     """One picture, and the conditions to show it under. With no `labelled` it is rendered."""
 
     scene: int
-    labelled: Labelled | None
+    labelled: LabelledImage | None
     conditions: Sequence[Condition]
 
 
@@ -67,7 +67,7 @@ class Trial(Generic[_Result]):
     megapixels: float
     people: Floats
     ignored: Floats
-    rendered_people: tuple[Person, ...]
+    rendered_people: tuple[RenderedPerson, ...]
     result: _Result
 
     def match(self, boxes: Floats, scores: Floats) -> Matches:
@@ -87,7 +87,7 @@ class Trial(Generic[_Result]):
 
 
 @dataclass(frozen=True)
-class Examiner(Generic[_Result]):
+class TrialRunner(Generic[_Result]):
     """Carries plans out. `examine` is what is done with each picture."""
 
     examine: Callable[[Image], _Result]
@@ -99,7 +99,7 @@ class Examiner(Generic[_Result]):
 
     def __call__(self, plan: Plan) -> list[Trial[_Result]]:
         rng = np.random.default_rng([self.seed, plan.scene, 1])  # no training tile has this seed
-        cast: tuple[Person, ...] = ()
+        cast: tuple[RenderedPerson, ...] = ()
         if plan.labelled:
             source, clean = plan.labelled.source, plan.labelled.read()
             people, ignored = np.array(plan.labelled.people), np.array(plan.labelled.ignored)
@@ -142,7 +142,7 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
     return dict(groups)
 
 
-def spread_over_sources(images: Sequence[Labelled], most: int) -> set[int]:
+def spread_over_sources(images: Sequence[LabelledImage], most: int) -> set[int]:
     """Return the indexes of up to `most` images of each source, evenly spaced."""
     sources = grouped(range(len(images)), lambda index: images[index].source).values()
     return {each[step * len(each) // most] for each in sources for step in range(most)}

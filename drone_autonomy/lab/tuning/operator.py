@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from drone_autonomy.core.types.decisions import Alert, Answer, Verdict
-from drone_autonomy.lab.tuning.perception_log import Tape
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 
 MEDIAN_S, SPREAD = 8.0, 0.8
 """Answers take a log-normal time: one in twenty takes over 30 s."""
@@ -20,20 +20,20 @@ class Operator:
     Luck is drawn from the flight and the subject, so it is the same under any settings.
     """
 
-    def __init__(self, tape: Tape) -> None:
-        self._tape = tape
+    def __init__(self, log: PerceptionLog) -> None:
+        self._log = log
         self._due: dict[str, tuple[float, Verdict]] = {}
 
     @property
     def busy(self) -> bool:
         return bool(self._due)
 
-    def hear(self, now_s: float, alerts: Iterable[Alert]) -> None:
+    def on_alerts(self, now_s: float, alerts: Iterable[Alert]) -> None:
         for alert in alerts:
             if alert.open and alert.sighting is not None and alert.id not in self._due:
-                person = self._tape.people[alert.run, alert.sighting]
+                person = self._log.people[alert.run, alert.sighting]
                 subject = f"sighting {alert.sighting}" if person is None else f"person {person}"
-                luck = random.Random(f"{PurePath(self._tape.name).name}, {subject}")
+                luck = random.Random(f"{PurePath(self._log.name).name}, {subject}")
                 confirms = (person is not None) != (luck.random() < WRONG_SHARE)
                 due_s = now_s + luck.lognormvariate(math.log(MEDIAN_S), SPREAD)
                 self._due[alert.id] = due_s, Verdict.CONFIRM if confirms else Verdict.REJECT

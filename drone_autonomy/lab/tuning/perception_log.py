@@ -18,7 +18,7 @@ Name = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Tape:
+class PerceptionLog:
     """All that a sweep needs of one flight."""
 
     name: str

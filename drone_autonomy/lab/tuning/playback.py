@@ -1,6 +1,6 @@
-"""Flies a tape under the real rules, with a simulated operator, and counts what happens.
+"""Flies a log under the real rules, with a simulated operator, and counts what happens.
 
-A recording cannot turn back. So when the drone stops for a candidate, the tape runs on while that
+A recording cannot turn back. So when the drone stops for a candidate, the log runs on while that
 brings the candidate nearer the middle of the picture, and then waits until the search resumes.
 """
 
@@ -14,18 +14,18 @@ from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, 
 from drone_autonomy.core.types.observations import Look, Observation
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.lab.tuning.operator import Operator
-from drone_autonomy.lab.tuning.perception_log import Tape
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from drone_autonomy.lab.tuning.rejudging import rejudged
 
 WAIT_S = 1.0
-"""The time between repeats of a frame while the tape waits."""
+"""The time between repeats of a frame while the log waits."""
 
 
 @dataclass
-class Tally:
+class FlightCounts:
     """What came of one flight. The sets hold alerts' ids."""
 
-    tape: Tape
+    log: PerceptionLog
     found: set[int] = field(default_factory=set)
     """The people whom the operator confirmed."""
     tracked_after_s: dict[int, float] = field(default_factory=dict)
@@ -34,40 +34,40 @@ class Tally:
     false_alerts: set[str] = field(default_factory=set)
 
 
-def fly(tape: Tape, settings: Settings, *, always_ask: bool = False) -> Tally:
-    frames = list(rejudged(tape.observations.values(), settings))
-    return _Playback(tape, settings, Supervision(always_ask=always_ask)).run(frames)
+def fly(log: PerceptionLog, settings: Settings, *, always_ask: bool = False) -> FlightCounts:
+    frames = list(rejudged(log.observations.values(), settings))
+    return _Playback(log, settings, Supervision(always_ask=always_ask)).run(frames)
 
 
-def searched_share(tape: Tape, settings: Settings) -> float:
+def searched_share(log: PerceptionLog, settings: Settings) -> float:
     """Return the share of its ground that the map calls searched or, with none, of its frames."""
-    looks = [Look.of(seen) for seen in rejudged(tape.observations.values(), settings)]
-    if not tape.ground:
+    looks = [Look.of(seen) for seen in rejudged(log.observations.values(), settings)]
+    if not log.ground:
         return sum(look.expected_recall > 0 for look in looks) / len(looks)
     search_map = SearchMap(settings.geo)
     for look in looks:
         search_map.add(look)
     least = settings.geo.searched_probability
-    return sum(search_map.probability_at(spot) >= least for spot in tape.ground) / len(tape.ground)
+    return sum(search_map.probability_at(spot) >= least for spot in log.ground) / len(log.ground)
 
 
 class _Playback:
-    def __init__(self, tape: Tape, settings: Settings, orders: Supervision) -> None:
-        self._tape, self._orders = tape, orders
+    def __init__(self, log: PerceptionLog, settings: Settings, orders: Supervision) -> None:
+        self._log, self._orders = log, orders
         self._heartbeat_s = settings.decision.operator_timeout_s / 2
-        self._decider, self._operator = Decider(settings.decision), Operator(tape)
-        self._tally = Tally(tape)
-        self._now_s = self._tape_s = self._ordered_s = 0.0
+        self._decider, self._operator = Decider(settings.decision), Operator(log)
+        self._tally = FlightCounts(log)
+        self._now_s = self._log_s = self._ordered_s = 0.0
         self._target: int | None = None
         self._appeared_s: dict[int, float] = {}
 
-    def run(self, frames: Sequence[Observation]) -> Tally:
+    def run(self, frames: Sequence[Observation]) -> FlightCounts:
         self._give(self._orders, frames[0].run)
-        coming = sorted(self._tape.in_view_s.items(), key=lambda entry: -entry[1][0])
-        for index, (seen, tape_s) in enumerate(zip(frames, self._tape.times_s, strict=True)):
-            self._now_s += tape_s - self._tape_s
-            self._tape_s = tape_s
-            while coming and coming[-1][1][0] <= tape_s:
+        coming = sorted(self._log.in_view_s.items(), key=lambda entry: -entry[1][0])
+        for index, (seen, log_s) in enumerate(zip(frames, self._log.times_s, strict=True)):
+            self._now_s += log_s - self._log_s
+            self._log_s = log_s
+            while coming and coming[-1][1][0] <= log_s:
                 self._appeared_s[coming.pop()[0]] = self._now_s
             self._show(seen)
             while self._stays(seen, frames[min(index + 1, len(frames) - 1)]):
@@ -76,7 +76,7 @@ class _Playback:
         empty = replace(frames[-1], sightings=())
         while self._operator.busy:
             self._now_s += WAIT_S
-            self._tape_s += WAIT_S
+            self._log_s += WAIT_S
             self._show(empty)
         return self._tally
 
@@ -96,11 +96,11 @@ class _Playback:
     def _give(self, given: Input, run: int) -> None:
         outcome = self._decider.step(self._now_s, given)
         self._target = outcome.state.target
-        self._operator.hear(self._now_s, outcome.alerts)
+        self._operator.on_alerts(self._now_s, outcome.alerts)
         self._count_alerts(outcome)
         state = outcome.state
         if state.mode is Mode.TRACKING and state.target is not None:
-            person = self._tape.people.get((run, state.target))
+            person = self._log.people.get((run, state.target))
             if person is not None:
                 self._reach(person)
             elif not any(alert.verdict is Verdict.CONFIRM for alert in outcome.alerts):
@@ -112,16 +112,16 @@ class _Playback:
                 self._tally.interruptions.add(alert.id)
             if alert.sighting is None:
                 continue
-            person = self._tape.people[alert.run, alert.sighting]
+            person = self._log.people[alert.run, alert.sighting]
             if person is None:
                 self._tally.false_alerts.add(alert.id)
-            elif alert.verdict is Verdict.CONFIRM and person in self._tape.sought:
+            elif alert.verdict is Verdict.CONFIRM and person in self._log.sought:
                 self._tally.found.add(person)
                 self._reach(person)
 
     def _reach(self, person: int) -> None:
         """Note when the drone is with a person, after flying back if it has passed them."""
-        back_s = max(self._tape_s - self._tape.in_view_s[person][1], 0.0)
+        back_s = max(self._log_s - self._log.in_view_s[person][1], 0.0)
         taken_s = self._now_s + back_s - self._appeared_s.get(person, self._now_s)
         self._tally.tracked_after_s.setdefault(person, taken_s)
 

@@ -1,6 +1,6 @@
 """Stored results as they would have been under other thresholds.
 
-Scores go through the real `Evidence` again, and reliability through the real `Gate`. Identities
+Scores go through the real `ScoreFilter` again, and reliability through the real `Gate`. Identities
 and expected recall stay as they were stored.
 """
 
@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from drone_autonomy.core.reliability.gate import Gate
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.tracking.score_filter import Evidence, Weighing
+from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
@@ -22,10 +22,10 @@ def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Obse
     for seen in stored:
         if last is None or seen.run != last.run:
             last, gate = seen, Gate(settings)
-            evidence: dict[int, Evidence] = {}
+            evidence: dict[int, ScoreFilter] = {}
             noted: set[int] = set()
-        weighing = Weighing.of(max(seen.stamp_s - last.stamp_s, 0.0), settings)
-        last, evidence = seen, _weighed(evidence, seen, weighing)
+        params = FilterParams.of(max(seen.stamp_s - last.stamp_s, 0.0), settings)
+        last, evidence = seen, _weighed(evidence, seen, params)
         noted.update(key for key, each in evidence.items() if each.score > least)
         sightings = (
             replace(each, score=evidence[each.id].score if each.id in evidence else 0.0)
@@ -36,15 +36,15 @@ def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Obse
 
 
 def _weighed(
-    evidence: dict[int, Evidence], seen: Observation, weighing: Weighing
-) -> dict[int, Evidence]:
+    evidence: dict[int, ScoreFilter], seen: Observation, params: FilterParams
+) -> dict[int, ScoreFilter]:
     strongest: dict[int, Detection] = {
         each.track or 0: each for each in sorted(seen.detections, key=lambda each: each.score)
     }
     for key in evidence.keys() - strongest.keys():
-        evidence[key].miss(weighing)
+        evidence[key].miss(params)
     for key, found in strongest.items():
-        evidence.setdefault(key, Evidence()).see(found, weighing, guessed=False)
+        evidence.setdefault(key, ScoreFilter()).see(found, params, guessed=False)
     return {key: each for key, each in evidence.items() if not each.is_spent}
 
 

@@ -61,7 +61,7 @@ class Point(_Stored):
     held_out: Figures
 
 
-class Finding(_Stored):
+class BudgetCheck(_Stored):
     """What the held-out flights say of one line of the budget."""
 
     status: Literal["met", "unproved", "missed"]
@@ -84,7 +84,7 @@ class Result(_Stored):
     recordings: list[str]
     held_out: list[str]
     chosen: Point
-    findings: dict[str, Finding]
+    findings: dict[str, BudgetCheck]
     """By the budget's field."""
     sweeps: dict[str, list[Point]]
     """Each threshold varied alone, with the others as they were chosen."""

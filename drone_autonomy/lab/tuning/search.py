@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from drone_autonomy.core.rules.loading import check_rules, load_rules
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.lab.tuning.perception_log import Tape
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from drone_autonomy.lab.tuning.results import Budget, Estimate
-from drone_autonomy.lab.tuning.trial import Trial
+from drone_autonomy.lab.tuning.trial import PooledFlights
 
 STEPS = {
     "detect_threshold": (0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95),
@@ -39,20 +39,22 @@ class Thresholds(NamedTuple):
 
 
 class Sweep:
-    """Flies some tapes under any thresholds, once each."""
+    """Flies some logs under any thresholds, once each."""
 
     def __init__(
-        self, tapes: Sequence[Tape], settings: Settings, progress: Callable[[], None]
+        self, logs: Sequence[PerceptionLog], settings: Settings, progress: Callable[[], None]
     ) -> None:
-        self._tapes, self._settings, self._progress = tapes, settings, progress
+        self._logs, self._settings, self._progress = logs, settings, progress
         self._rules = load_rules(settings.decision)
-        self._trials: dict[Thresholds, Trial] = {}
-        self._searched: dict[float, dict[Tape, float]] = {}
+        self._trials: dict[Thresholds, PooledFlights] = {}
+        self._searched: dict[float, dict[PerceptionLog, float]] = {}
 
-    def at(self, thresholds: Thresholds) -> Trial:
+    def at(self, thresholds: Thresholds) -> PooledFlights:
         if thresholds not in self._trials:
             gate = thresholds.uncertainty_threshold
-            trial = Trial(self._tapes, thresholds.laid_on(self._settings), self._searched.get(gate))
+            trial = PooledFlights(
+                self._logs, thresholds.laid_on(self._settings), self._searched.get(gate)
+            )
             self._trials[thresholds], self._searched[gate] = trial, trial.searched
             self._progress()
         return self._trials[thresholds]

@@ -3,25 +3,25 @@
 from collections.abc import Callable, Sequence
 
 from drone_autonomy.core.detection.bundle import sha256
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.rules.loading import load_rules
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten
 from drone_autonomy.lab.tuning.bounds import Sample
-from drone_autonomy.lab.tuning.perception_log import Tape
-from drone_autonomy.lab.tuning.results import Budget, Finding, Point, Result
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
+from drone_autonomy.lab.tuning.results import Budget, BudgetCheck, Point, Result
 from drone_autonomy.lab.tuning.search import STEPS, Sweep, Thresholds
 
 
 def tune(
-    tapes: Sequence[Tape],
+    logs: Sequence[PerceptionLog],
     budget: Budget,
     settings: Settings,
-    observer: Observer,
+    perception: Perception,
     progress: Callable[[], None] = lambda: None,
 ) -> Result:
-    """`observer` made the tapes, and `progress` is told of each setting that has been flown."""
-    first, second = halves(tapes)
+    """`perception` made the logs, and `progress` is told of each setting that has been flown."""
+    first, second = halves(logs)
     tuning, held_out = Sweep(first, settings, progress), Sweep(second, settings, progress)
 
     def point(thresholds: Thresholds) -> Point:
@@ -33,17 +33,17 @@ def tune(
 
     best = tuning.best(budget)
     samples = held_out.at(best).samples
-    hours = sum(tape.times_s[-1] for tape in tapes) / 3600
-    recordings = [tape.name for tape in tapes if not tape.ground]
+    hours = sum(log.times_s[-1] for log in logs) / 3600
+    recordings = [log.name for log in logs if not log.ground]
     return Result(
-        bundle=observer.bundle.digest,
-        precision=observer.precision,
+        bundle=perception.bundle.digest,
+        precision=perception.precision,
         rules_sha256=sha256(load_rules(settings.decision).text.encode()),
         settings=flatten(best.laid_on(settings)),
         budget=budget,
-        rendered_flights=len(tapes) - len(recordings),
+        rendered_flights=len(logs) - len(recordings),
         recordings=recordings,
-        held_out=[tape.name for tape in second],
+        held_out=[log.name for log in second],
         chosen=point(best),
         findings={
             name: _finding(samples[name], most, hours)
@@ -54,15 +54,15 @@ def tune(
     )
 
 
-def halves(tapes: Sequence[Tape]) -> tuple[list[Tape], list[Tape]]:
+def halves(logs: Sequence[PerceptionLog]) -> tuple[list[PerceptionLog], list[PerceptionLog]]:
     """Deal whole flights out in turn, so that each half gets its share of every sort."""
-    dealt = sorted(tapes, key=lambda tape: (bool(tape.ground), tape.clear, tape.blind))
+    dealt = sorted(logs, key=lambda log: (bool(log.ground), log.clear, log.blind))
     return dealt[::2], dealt[1::2]
 
 
-def _finding(sample: Sample, most: float, hours: float) -> Finding:
+def _finding(sample: Sample, most: float, hours: float) -> BudgetCheck:
     if sample.estimate.high <= most:
-        return Finding(status="met")
+        return BudgetCheck(status="met")
     if sample.estimate.value >= most:
-        return Finding(status="missed")
-    return Finding(status="unproved", more_hours=hours * (sample.growth_to_prove(most) - 1))
+        return BudgetCheck(status="missed")
+    return BudgetCheck(status="unproved", more_hours=hours * (sample.growth_to_prove(most) - 1))

@@ -11,9 +11,9 @@ from drone_autonomy.core.types.decisions import Authority, FlightCommand, Receip
 from drone_autonomy.onboard.flight.autopilots import ArduCopter, Autopilot, Px4
 from drone_autonomy.onboard.flight.commands import Command, Commands
 from drone_autonomy.onboard.flight.guidance import Guidance
-from drone_autonomy.onboard.flight.guided_session import Helm
+from drone_autonomy.onboard.flight.guided_session import GuidedSession
 from drone_autonomy.onboard.flight.link import Message
-from drone_autonomy.onboard.flight.vehicle_state import Instruments, Sample
+from drone_autonomy.onboard.flight.vehicle_state import Sample, VehicleStateReader
 
 HEARTBEAT_PERIOD_S = 1.0
 STREAMS_HZ = {
@@ -43,12 +43,12 @@ _OUR_HEARTBEAT = mavlink.MAVLink_heartbeat_message(
 )
 
 
-class Copilot:
-    """Takes the helm when an operator allows it, and lets go for good at the first doubt."""
+class AuthorityManager:
+    """Takes control when an operator allows it, and lets go for good at the first doubt."""
 
     def __init__(self, settings: Settings, send: Callable[[Message], None]) -> None:
-        self.instruments = Instruments(settings)
-        self.helm: Helm | None = None
+        self.vehicle = VehicleStateReader(settings)
+        self.session: GuidedSession | None = None
         self._settings = settings
         self._send = send
         self._heartbeat: Message = None
@@ -58,30 +58,34 @@ class Copilot:
 
     @property
     def authority(self) -> Authority:
-        return Authority(manual=False) if self.helm else Authority(manual=True, reason=self._reason)
+        return (
+            Authority(manual=False) if self.session else Authority(manual=True, reason=self._reason)
+        )
 
     @property
     def mode(self) -> str:
         return str(mavutil.mode_string_v10(self._heartbeat)) if self._heartbeat else ""
 
     def enable(self, now_s: float) -> Receipt:
-        if self.helm is None:
+        if self.session is None:
             if obstacle := self._obstacle(now_s):
                 return Receipt(accepted=False, message=obstacle)
             autopilot = self._autopilot()
             if self._heartbeat.custom_mode != autopilot.mission_mode:
                 message = f"the aircraft is in {self.mode}: start or resume its mission first"
                 return Receipt(accepted=False, message=message)
-            self.helm = Helm(autopilot, Guidance(self._settings.flight), self._new_commands())
+            self.session = GuidedSession(
+                autopilot, Guidance(self._settings.flight), self._new_commands()
+            )
         return Receipt(accepted=True, message="flight is enabled")
 
     def disable(self) -> Receipt:
         self._let_go("the operator disabled flight")
         return Receipt(accepted=True, message="flight is disabled")
 
-    def hear(self, now_s: float, command: FlightCommand) -> None:
-        if self.helm:
-            self.helm.guidance.hear(now_s, command)
+    def on_command(self, now_s: float, command: FlightCommand) -> None:
+        if self.session:
+            self.session.guidance.on_command(now_s, command)
 
     def step(self, now_s: float, messages: Iterable[Message]) -> list[Sample]:
         """Take all that has arrived, send what is due, and return the new telemetry."""
@@ -89,12 +93,12 @@ class Copilot:
         if now_s - self._beat_s >= HEARTBEAT_PERIOD_S:
             self._beat_s = now_s
             self._send(_OUR_HEARTBEAT)
-            if self._connected(now_s) and not self.instruments.streaming(now_s):
+            if self._connected(now_s) and not self.vehicle.streaming(now_s):
                 self._ask_for_streams(now_s)
-        if self.helm and (obstacle := self._obstacle(now_s)):
+        if self.session and (obstacle := self._obstacle(now_s)):
             self._let_go(obstacle)
-        if self.helm and (aircraft := self.instruments.aircraft(now_s)):
-            self.helm.steer(now_s, aircraft, mode_is_fresh=self._heard_s == now_s)
+        if self.session and (aircraft := self.vehicle.aircraft(now_s)):
+            self.session.steer(now_s, aircraft, mode_is_fresh=self._heard_s == now_s)
         return samples
 
     def link_fault(self, now_s: float) -> str:
@@ -103,9 +107,9 @@ class Copilot:
             if self._stranger is not None and self._heartbeat is None:
                 return f"the autopilot is system {self._stranger}: set mavlink.system_id to that"
             return "no heartbeat from the autopilot"
-        if not self.instruments.streaming(now_s):
+        if not self.vehicle.streaming(now_s):
             return "the autopilot sends no position or attitude"
-        return "" if self.instruments.aircraft(now_s) else "no GPS fix"
+        return "" if self.vehicle.aircraft(now_s) else "no GPS fix"
 
     def _receive(self, now_s: float, message: Message) -> Sample | None:
         kind = message.get_type()
@@ -115,23 +119,23 @@ class Copilot:
                 self._stranger = message.get_srcSystem()
         elif kind == "HEARTBEAT" and from_autopilot:
             self._receive_heartbeat(now_s, message)
-        elif kind == "COMMAND_ACK" and from_autopilot and self.helm:
-            self.helm.commands.acknowledge(message)
+        elif kind == "COMMAND_ACK" and from_autopilot and self.session:
+            self.session.commands.acknowledge(message)
         elif from_autopilot or kind == "GIMBAL_DEVICE_ATTITUDE_STATUS":
-            return self.instruments.read(now_s, message)
+            return self.vehicle.read(now_s, message)
         return None
 
     def _receive_heartbeat(self, now_s: float, heartbeat: Message) -> None:
         """Judge each one: a takeover counts even if a later heartbeat in the batch undoes it."""
         self._heartbeat, self._heard_s = heartbeat, now_s
-        if self.helm and (unfit := self._unfit()):
+        if self.session and (unfit := self._unfit()):
             self._let_go(unfit)
-        if self.helm and not self.helm.expects(now_s, heartbeat.custom_mode):
+        if self.session and not self.session.expects(now_s, heartbeat.custom_mode):
             self._let_go(f"the pilot or a failsafe set the mode to {self.mode}")
 
     def _obstacle(self, now_s: float) -> str:
-        if self.helm and self.helm.failure:
-            return f"the autopilot {self.helm.failure}"
+        if self.session and self.session.failure:
+            return f"the autopilot {self.session.failure}"
         return self.link_fault(now_s) or self._unfit()
 
     def _unfit(self) -> str:
@@ -148,7 +152,7 @@ class Copilot:
         return ""
 
     def _let_go(self, reason: str) -> None:
-        self.helm, self._reason = None, reason
+        self.session, self._reason = None, reason
 
     def _connected(self, now_s: float) -> bool:
         return now_s - self._heard_s <= self._settings.mavlink.link_timeout_s

@@ -35,7 +35,7 @@ class Guidance:
         self._heard_s = 0.0
         self._excursion: _Excursion | None = None
 
-    def hear(self, now_s: float, command: FlightCommand) -> None:
+    def on_command(self, now_s: float, command: FlightCommand) -> None:
         self._command, self._heard_s = command, now_s
 
     def steer(self, now_s: float, aircraft: Aircraft) -> Setpoint | None:

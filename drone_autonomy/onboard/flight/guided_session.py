@@ -20,7 +20,7 @@ MODE_SETTLES_S = 0.7
 """A heartbeat this soon after a change of mode was asked for may still show the old one."""
 
 
-class Helm:
+class GuidedSession:
     """Moves the autopilot between its mission and its guided mode, as guidance asks.
 
     A command that sets the mode goes only straight after a heartbeat. Sent at any other time, it
@@ -45,7 +45,7 @@ class Helm:
         return next(filter(None, map(self.commands.failure, GIMBAL)), "")
 
     def expects(self, now_s: float, mode: int) -> bool:
-        """Take a heartbeat's mode, and say whether it is of the helm's own making."""
+        """Take a heartbeat's mode, and say whether it is of this session's own making."""
         if mode == self._asked_mode:
             self._mode, self._asked_mode = mode, None
             self.commands.clear()

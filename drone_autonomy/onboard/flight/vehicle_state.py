@@ -45,7 +45,7 @@ class Attitude:
 Sample = Fix | Attitude
 
 
-class Instruments:
+class VehicleStateReader:
     """The latest of each reading from one aircraft."""
 
     def __init__(self, settings: Settings) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from drone_autonomy.sim.fields import Array
-from drone_autonomy.sim.figures.poses import Limb, Pose
+from drone_autonomy.sim.figures.poses import BodyPose, Limb
 from drone_autonomy.sim.figures.solids import (
     Paint,
     Solid,
@@ -20,7 +20,7 @@ from drone_autonomy.sim.figures.wardrobe import Outfit
 _UPPER_ARM_M, _FOREARM_M, _THIGH_M, _SHIN_M = 0.29, 0.26, 0.43, 0.42
 
 
-def body(outfit: Outfit, pose: Pose) -> list[Solid]:
+def body(outfit: Outfit, pose: BodyPose) -> list[Solid]:
     """Return a person 1.72 m tall who faces +y, with the pelvis at the origin, the head first."""
     spine = turn_x(-pose.stoop)
     solids = _head(outfit, spine, pose.nod) + _trunk(outfit, spine)

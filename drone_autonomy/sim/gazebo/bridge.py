@@ -23,7 +23,7 @@ PATIENCE_S = 300.0
 FIRST_FRAME_S = 10.0
 
 
-class Simulator:
+class GazeboClient:
     """The client side of a paused server."""
 
     def __init__(self, server: "subprocess.Popen[bytes]", step_s: float) -> None:
@@ -103,7 +103,7 @@ def main(gz: str, world: str, step_s: str) -> None:
     command = [gz, "sim", "-s", "--headless-rendering", world]
     server = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
     try:
-        simulator = Simulator(server, float(step_s))
+        simulator = GazeboClient(server, float(step_s))
         simulator.connect()
         for line in sys.stdin:
             time_s, velocity_mps, yaw_rate_radps = json.loads(line)

@@ -10,9 +10,9 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.reports.destination import check_destination
 from drone_autonomy.reports.replay import pass_on_interruption, replay
 from drone_autonomy.sim.flight import Flight, Listener, fly
+from drone_autonomy.sim.flight_log import FlightLog
 from drone_autonomy.sim.gazebo.world import GazeboWorld, Installation
-from drone_autonomy.sim.launcher import hangar
-from drone_autonomy.sim.logbook import Logbook
+from drone_autonomy.sim.launcher import launch_nodes
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.sim_node import simulator
 
@@ -36,7 +36,7 @@ def check_folders(folders: Sequence[Path], *, overwrite: bool) -> None:
         check_destination(folder / WORLD, folder / REPORT, overwrite=overwrite)
 
 
-class Trial:
+class ScenarioRun:
     """It leaves the world, the logs and the flight's report in `out`."""
 
     def __init__(
@@ -45,21 +45,21 @@ class Trial:
         self._scenario, self._installation = scenario, installation
         self._out, self._listener = out, listener
 
-    def fly(self, settings: Settings) -> Logbook:
+    def fly(self, settings: Settings) -> FlightLog:
         """Start nodes for the flight, apart from all others."""
         with tempfile.TemporaryDirectory(prefix="drone_autonomy_sim_") as folder:
-            with hangar(settings, [DRONE], Path(folder)) as nodes:
-                logbook = self._fly(nodes.settings, DRONE, nodes.domain, nodes.check)
+            with launch_nodes(settings, [DRONE], Path(folder)) as nodes:
+                flight_log = self._fly(nodes.settings, DRONE, nodes.domain, nodes.check)
             pass_on_interruption(replay(nodes.recording(DRONE), self._out / REPORT, overwrite=True))
-        return logbook
+        return flight_log
 
-    def fly_attached(self, settings: Settings, namespace: str) -> Logbook:
+    def fly_attached(self, settings: Settings, namespace: str) -> FlightLog:
         """Fly under nodes that are already running on simulated time."""
         return self._fly(settings, namespace, None, lambda: None)
 
     def _fly(
         self, settings: Settings, drone: str, domain: int | None, check_nodes: Callable[[], None]
-    ) -> Logbook:
+    ) -> FlightLog:
         folder = self._out / WORLD
         folder.mkdir(parents=True, exist_ok=True)
         with (
@@ -68,4 +68,4 @@ class Trial:
         ):
             flight = Flight(node, drone, self._scenario, world, settings, self._listener)
             fly(node, [flight], self._scenario.duration_s, check_nodes)
-        return flight.logbook
+        return flight.flight_log

@@ -26,7 +26,7 @@ from drone_autonomy.sim.ground.water import glints, water, water_colour
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """A square picture, taken `pitch_rad` below the horizon."""
 
     side: int
@@ -43,7 +43,7 @@ class View:
         return max(math.sin(self.pitch_rad), 0.3)
 
 
-def country(rng: Rng, grounds: Grounds, view: View, prefer: str | None = None) -> Backdrop:
+def country(rng: Rng, grounds: Grounds, view: Viewport, prefer: str | None = None) -> Backdrop:
     squash = max(view.squash, 0.55) if rng.random() < 0.5 else 1
     photo = grounds.cut(rng, "land", view.side, squash=squash, prefer=prefer)
     if photo is not None and rng.random() < 0.97:
@@ -54,7 +54,7 @@ def country(rng: Rng, grounds: Grounds, view: View, prefer: str | None = None) -
     return grass.covered(woods, step(edge, rng.uniform(0.3, 2), 0.1))
 
 
-def rocky(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def rocky(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     """Break the country up with scree and scrub."""
     ground = country(rng, grounds, view)
     edge = clouds(rng, view.shape, view.px_per_m * log_uniform(rng, 1, 8), 5)
@@ -62,7 +62,7 @@ def rocky(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     return ground.covered(other, step(edge, rng.uniform(-0.3, 0.8), 0.3))
 
 
-def town(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def town(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     ground = country(rng, grounds, view, "built")
     if rng.random() < 0.2:
         ground = _repainted(rng, ground)
@@ -70,7 +70,7 @@ def town(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     return _littered(rng, grounds, view, ground) if rng.random() < 0.4 else ground
 
 
-def _town_over(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Backdrop:
+def _town_over(rng: Rng, grounds: Grounds, view: Viewport, ground: Backdrop) -> Backdrop:
     if rng.random() < 0.3 and (street := grounds.cut(rng, "thermal", view.side)) is not None:
         # Thermal frames are the only real streets at hand; a photo lends them colour.
         tint = blur(ground.picture, 6) * rng.uniform(0.4, 1) + rng.uniform(0.55, 0.8)
@@ -88,7 +88,7 @@ def _town_over(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Back
     return shaded.covered(country(rng, grounds, view, "forest"), trees)
 
 
-def sea(rng: Rng, grounds: Grounds, view: View, *, inland: bool = False) -> Backdrop:
+def sea(rng: Rng, grounds: Grounds, view: Viewport, *, inland: bool = False) -> Backdrop:
     surface = _open_water(rng, grounds, view, inland=inland)
     if rng.random() < 0.5:  # calm, and exposed for the sun's reflections
         mean = flat(view.shape, np.array(cv2.mean(surface)[:3]))
@@ -97,7 +97,7 @@ def sea(rng: Rng, grounds: Grounds, view: View, *, inland: bool = False) -> Back
     return Backdrop.all_of(surface, WATER)
 
 
-def _open_water(rng: Rng, grounds: Grounds, view: View, *, inland: bool) -> Array:
+def _open_water(rng: Rng, grounds: Grounds, view: Viewport, *, inland: bool) -> Array:
     colour = water_colour(rng, inland=inland)
     photo = (
         grounds.cut(rng, "water", view.side, squash=max(view.squash, 0.6))
@@ -119,7 +119,7 @@ def _open_water(rng: Rng, grounds: Grounds, view: View, *, inland: bool) -> Arra
     return water(rng, base, view.px_per_m, view.squash, inland=inland)
 
 
-def shore(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def shore(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     """Return a river, a shoreline or a flood."""
     ground = (town if rng.random() < 0.12 else country)(rng, grounds, view)
     slope, meander = ramp(rng, view.shape), clouds(rng, view.shape, view.side / 2, 6)
@@ -143,11 +143,11 @@ def shore(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     return ground.covered(river, step(depth, 0, log_uniform(rng, 0.01, 0.12)))
 
 
-def winter(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def winter(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     return _snowed_on(rng, country(rng, grounds, view), view)
 
 
-def thermal(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def thermal(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     """Return white-hot ground: a real frame, or the grey of a colour scene."""
     photo = grounds.cut(rng, "thermal", view.side) if rng.random() < 0.8 else None
     if photo is not None:
@@ -175,7 +175,7 @@ def _repainted(rng: Rng, ground: Backdrop) -> Backdrop:
     return Backdrop.all_of(cv2.transform(ground.picture, mix), UNKNOWN)
 
 
-def _littered(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Backdrop:
+def _littered(rng: Rng, grounds: Grounds, view: Viewport, ground: Backdrop) -> Backdrop:
     """Strew person-sized scraps of another photo about: real texture that is still nobody."""
     source = grounds.cut(rng, "land", view.side, prefer="built")
     if source is None:
@@ -190,7 +190,7 @@ def _littered(rng: Rng, grounds: Grounds, view: View, ground: Backdrop) -> Backd
     return Backdrop(blend(ground.picture * shadow, scraps, opacity), ground.terrain)
 
 
-def _bank(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
+def _bank(rng: Rng, grounds: Grounds, view: Viewport) -> Backdrop:
     if rng.random() < 0.3:
         photo = grounds.cut(rng, "land", view.side, prefer="shore")
         if photo is not None and (photo.terrain == BANK).all():
@@ -198,7 +198,7 @@ def _bank(rng: Rng, grounds: Grounds, view: View) -> Backdrop:
     return Backdrop.all_of(land.shingle(rng, view.shape, view.px_per_m), BANK)
 
 
-def _snowed_on(rng: Rng, ground: Backdrop, view: View) -> Backdrop:
+def _snowed_on(rng: Rng, ground: Backdrop, view: Viewport) -> Backdrop:
     """Cover the ground but for its darkest parts, which stand for trees and rocks."""
     grey = cv2.cvtColor(ground.picture, cv2.COLOR_BGR2GRAY)
     lie: Array = (grey - grey.mean()) / (grey.std() + 0.02) + 0.7 * clouds(rng, view.shape, 120, 4)

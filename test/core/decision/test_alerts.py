@@ -1,6 +1,6 @@
 import gc
 
-from drone_autonomy.core.decision.target import Case
+from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.types.decisions import Supervision, Tick
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.geometry import Box
@@ -42,7 +42,7 @@ def test_a_long_flood_fills_neither_the_radio_nor_the_memory():
     assert len(flight.revisions) <= 30 + 2 + 1
     assert len(flight.decider.alerts) == 20
     gc.collect()
-    assert sum(type(thing) is Case and thing.box is not None for thing in gc.get_objects()) < 400
+    assert sum(type(thing) is Target and thing.box is not None for thing in gc.get_objects()) < 400
 
 
 def test_a_drone_that_stops_for_every_false_candidate_still_keeps_to_its_rate():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, Bundle
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.detector import DetectorSettings
 from test import river
@@ -26,7 +26,7 @@ def test_the_shipped_bundle_is_whole_credited_and_under_ten_megabytes():
 
 def test_a_bundle_of_format_1_still_finds_the_swimmer():
     folder = Path(__file__).parent / "data" / "bundle-format-1"
-    model = Model(DetectorSettings(bundle=str(folder), provider="cpu"))
+    model = PersonDetector(DetectorSettings(bundle=str(folder), provider="cpu"))
     assert model.detect(river.clip()[0])[1][0].score > 0.7
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.detection import strips
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.network_output import overlaps
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -12,7 +12,7 @@ from test import river
 
 
 def model_with(**settings):
-    return Model(DetectorSettings(provider="cpu", threads=1, **settings))
+    return PersonDetector(DetectorSettings(provider="cpu", threads=1, **settings))
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +69,13 @@ def test_a_picture_is_searched_the_same_after_another_of_its_size(model):
 @pytest.mark.parametrize("height", [1280, 1281, 1100])
 def test_strips_find_what_one_pass_finds(model, monkeypatch, height):
     picture = np.vstack([river.scene(seed).image for seed in range(5)])[:height]
-    whole_sight, whole = model.detect(picture)
+    whole_output, whole = model.detect(picture)
     monkeypatch.setattr(strips, "STRIP_PIXELS", 320 * 640)
-    sight, found = model.detect(picture)
+    output, found = model.detect(picture)
     sure = [each for each in whole if each.score > 0.6]
     assert len(sure) > 2
     assert overlaps(boxes(sure), boxes(found)).max(1).min() > 0.7
-    assert np.abs(sight.visibility - whole_sight.visibility).mean() < 0.1
+    assert np.abs(output.visibility - whole_output.visibility).mean() < 0.1
 
 
 def test_settings_bound_what_is_reported():
@@ -87,7 +87,10 @@ def test_settings_bound_what_is_reported():
 def test_int8_agrees_with_the_float_network(model):
     exact, score_gaps, uncertainty_gaps = model_with(precision="float16"), [], []
     for scene in map(river.scene, range(12)):
-        (sight, found), (exact_sight, wanted) = model.detect(scene.image), exact.detect(scene.image)
+        (output, found), (exact_output, wanted) = (
+            model.detect(scene.image),
+            exact.detect(scene.image),
+        )
         iou = overlaps(boxes(wanted), boxes(found))
         score_gaps += [
             abs(each.score - found[row.argmax()].score * (row.max() > 0.5))
@@ -95,8 +98,8 @@ def test_int8_agrees_with_the_float_network(model):
             if each.score > 0.5
         ]
         uncertainty_gaps.append(
-            scene_model(model).appraise(sight).uncertainty
-            - scene_model(exact).appraise(exact_sight).uncertainty
+            scene_model(model).estimate(output).uncertainty
+            - scene_model(exact).estimate(exact_output).uncertainty
         )
     assert len(score_gaps) > 20
     assert np.mean(score_gaps) < 0.03

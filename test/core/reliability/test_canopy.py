@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.reliability.canopy import canopy
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.types.observations import CANOPY_GRID
@@ -17,7 +17,7 @@ def test_woods_are_canopy_even_in_haze_and_the_shore_and_the_river_are_not(fog):
     image = RenderedWorld(over_the_bank).step(Demand()).image
     if fog:
         image = spoil(image, "fog", fog, np.random.default_rng(0))
-    sight, _ = Model(DetectorSettings(threads=1)).detect(image)
-    grid = np.frombuffer(canopy(image, sight), np.uint8).reshape(CANOPY_GRID) / 255
+    output, _ = PersonDetector(DetectorSettings(threads=1)).detect(image)
+    grid = np.frombuffer(canopy(image, output), np.uint8).reshape(CANOPY_GRID) / 255
     assert grid[:, :3].mean() > 0.5  # from here the map gives no credit
     assert grid[:, 9:].mean() < 0.15

@@ -2,28 +2,28 @@ from contextlib import ExitStack, closing
 
 import httpx
 import pytest
+from drone_autonomy.ground.station.shared import SharedStation
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.server import serving
-from drone_autonomy.ground.station.desk import Desk
 
 
 @pytest.fixture
-def desk(tmp_path):
+def shared(tmp_path):
     settings = FleetSettings(journal=str(tmp_path / "station.sqlite"), link_lost_after_s=60)
-    with closing(Desk(Settings(fleet=settings))) as desk:
-        yield desk
+    with closing(SharedStation(Settings(fleet=settings))) as shared:
+        yield shared
 
 
 @pytest.fixture
-def serve(desk):
+def serve(shared):
     """Start the real server on loopback, and give a client for it."""
     with ExitStack() as stack:
 
         def start(token=""):
-            link = stack.enter_context(serving(desk, Access.to("127.0.0.1", token), 0))
+            link = stack.enter_context(serving(shared, Access.to("127.0.0.1", token), 0))
             client = httpx.Client(base_url=link.partition("?")[0], trust_env=False, timeout=60)
             client.link = link
             return stack.enter_context(client)

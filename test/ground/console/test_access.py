@@ -43,13 +43,13 @@ def test_the_printed_link_or_a_bearer_header_lets_one_in(serve):
     assert client.post("/api/conditions", json=SNOW).json()["accepted"]
 
 
-def test_requests_from_another_origin_change_nothing(serve, desk):
+def test_requests_from_another_origin_change_nothing(serve, shared):
     client = serve()
     for origin in ("http://elsewhere.example", "http://127.0.0.1:1", "null"):
         refusal = client.post("/api/conditions", json=SNOW, headers={"Origin": origin})
         assert refusal.status_code == 403
     assert client.get("/api/view", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
-    with desk.station() as station:
+    with shared.station() as station:
         assert (station.conditions, station.watched_s) == ((), None)
 
 
@@ -60,8 +60,8 @@ def test_a_foreign_host_name_is_refused(serve):
     assert client.get("/", headers={"Host": "localhost:8080"}).is_success
 
 
-def test_on_a_network_it_answers_to_its_addresses_and_its_own_name_only(desk):
-    in_process = httpx.ASGITransport(create_app(desk, Access.to("0.0.0.0", TOKEN)))
+def test_on_a_network_it_answers_to_its_addresses_and_its_own_name_only(shared):
+    in_process = httpx.ASGITransport(create_app(shared, Access.to("0.0.0.0", TOKEN)))
 
     def status(host):
         headers = {"Host": host, "Authorization": f"Bearer {TOKEN}"}
@@ -76,10 +76,10 @@ def test_an_outsized_request_is_refused(serve):
     assert serve().post("/api/conditions", content=b" " * 65_000).status_code == 413
 
 
-def test_a_port_in_use_is_named(serve, desk):
+def test_a_port_in_use_is_named(serve, shared):
     port = serve().base_url.port
     with (
         pytest.raises(InputError, match=f"cannot listen on 127.0.0.1:{port}"),
-        serving(desk, Access.to("127.0.0.1"), port),
+        serving(shared, Access.to("127.0.0.1"), port),
     ):
         pass

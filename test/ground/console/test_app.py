@@ -8,13 +8,13 @@ from test.ground.station.helpers import DRONE_CLOCK_S, alert, full_disk, place
 
 
 @pytest.fixture
-def client(serve, desk):
-    with desk.station() as station:
+def client(serve, shared):
+    with shared.station() as station:
         for name in ("a", "team/b"):
             picture = Picture(1_800_000_000.123, f"crop {name}".encode(), b"context")
             raised = alert(place=place(), pictures=(picture,), deadline_s=DRONE_CLOCK_S + 1000)
-            station.hear_state(name, State(DRONE_CLOCK_S, Mode.AWAITING_OPERATOR))
-            station.hear_alert(name, raised)
+            station.on_state(name, State(DRONE_CLOCK_S, Mode.AWAITING_OPERATOR))
+            station.on_alert(name, raised)
     return serve()
 
 
@@ -59,18 +59,18 @@ def test_a_bad_request_changes_nothing(client, path, body, status):
     assert client.get("/api/view").json()["version"] == before
 
 
-def test_a_drone_that_sends_nan_does_not_blank_the_page(client, desk):
-    with desk.station() as station:
-        station.hear_alert("a", alert("2", score=math.nan, place=place(math.nan)))
-        station.hear_alert("a", alert("3", place=place(5, error_m=math.nan)))
+def test_a_drone_that_sends_nan_does_not_blank_the_page(client, shared):
+    with shared.station() as station:
+        station.on_alert("a", alert("2", score=math.nan, place=place(math.nan)))
+        station.on_alert("a", alert("3", place=place(5, error_m=math.nan)))
     assert client.get("/api/view").json()["waiting"] == 3
 
 
-def test_on_a_full_disk_answers_still_go_out_and_the_page_is_told(client, desk):
+def test_on_a_full_disk_answers_still_go_out_and_the_page_is_told(client, shared):
     with full_disk():
         asked = {"action": "x", "verdict": "more_imagery", "seen": {"a#1": 1}}
         receipt = client.post("/api/answer", json=asked).json()
-        with desk.station() as station:
+        with shared.station() as station:
             due = station.due_replies()
         view = client.get("/api/view").json()
     assert (receipt["accepted"], [reply.drone for reply in due]) == (True, ["a"])

@@ -47,7 +47,7 @@ class Search:
         self.station.advance(self.station.now_s + seconds)
         stamp_s = DRONE_CLOCK_S + self.station.now_s - START_S
         for name in self.states.keys() - self.cut:
-            self.station.hear_state(name, replace(self.states[name], stamp_s=stamp_s))
+            self.station.on_state(name, replace(self.states[name], stamp_s=stamp_s))
 
     def state(self, drone, mode=Mode.SEARCHING, target=None, **fields):
         self.states[drone] = State(0.0, mode, target_alert=target, **fields)
@@ -58,7 +58,7 @@ class Search:
             self.state(drone, mode, id_)
         elif drone not in self.states:
             self.state(drone)
-        self.station.hear_alert(drone, alert(id_, **fields))
+        self.station.on_alert(drone, alert(id_, **fields))
 
     def answer(self, verdict, seen=None):
         """Answer the first in the queue, as press 1, 2 and so on."""

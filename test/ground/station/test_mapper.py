@@ -18,11 +18,11 @@ LOOK = Look(7.0, 1280, 720, camera_from_fov(1280, 720, 70), POSE, expected_recal
 def test_the_map_outlives_a_restart_and_a_repeated_look_counts_once(tmp_path):
     settings = Settings(fleet=FleetSettings(journal=str(tmp_path / "station.sqlite")))
     with closing(Mapper(settings)) as mapper:
-        mapper.hear("a", LOOK)
+        mapper.on_look("a", LOOK)
         searched_m2 = wait_for(lambda: mapper.survey.searched_m2)
     with closing(Mapper(settings)) as mapper:
         assert wait_for(lambda: mapper.survey.searched_m2) == searched_m2
-        mapper.hear("a", LOOK)
-        mapper.hear("b", LOOK)
+        mapper.on_look("a", LOOK)
+        mapper.on_look("b", LOOK)
     with closing(Journal(tmp_path / "station_map.sqlite")) as journal:
         assert [heard.drone for heard in journal.read(HeardLook)] == ["a", "b"]

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drone_autonomy.ground.station.merging import Fix, same_people
+from drone_autonomy.ground.station.merging import TimedPlace, same_people
 from test.ground.station.helpers import place
 
 
@@ -10,7 +10,7 @@ def groups(*fixes):
 
 
 def fix(drone, east_m, seen_s=0.0, former_group=None, **fields):
-    return Fix(drone, place(east_m, **fields), seen_s, former_group)
+    return TimedPlace(drone, place(east_m, **fields), seen_s, former_group)
 
 
 def test_two_drones_that_see_one_person_make_one_group():

@@ -23,7 +23,7 @@ def test_age_is_true_whatever_each_drones_clock_reads(search):
     search.raises("a", raised_s=DRONE_CLOCK_S - 5)
     search.state("b")
     state = search.station.drones["b"].state
-    search.station.hear_state("b", type(state)(9000.0, state.mode))
+    search.station.on_state("b", type(state)(9000.0, state.mode))
     search.raises("b", raised_s=8990.0, updated_s=8992.0)
     ages = [search.station.now_s - entry.lead.raised_s for entry in search.station.queue()]
     assert (search.queue(), ages) == ([["b#1"], ["a#1"]], [10, 5])

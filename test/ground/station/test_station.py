@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from drone_autonomy.core.types.decisions import Mode, Priority, Receipt, Verdict
-from drone_autonomy.ground.station.records import Orders, Reply, Status
+from drone_autonomy.ground.station.records import Orders, Reply, ReplyStatus
 from test.ground.station.helpers import Search
 
 ACCEPTED = Receipt(accepted=True, message="tracking")
@@ -45,15 +45,15 @@ def test_an_answer_is_held_then_resent_until_it_is_acknowledged(rejected):
         rejected.wait(wait_s)
         assert sent(rejected) == [("1/0", Verdict.REJECT)]
         assert sent(rejected) == []
-    rejected.station.hear_receipt("1/0", ACCEPTED)
+    rejected.station.on_receipt("1/0", ACCEPTED)
     rejected.wait(RESEND_S)
-    assert (rejected.queue(), sent(rejected), status(rejected)) == ([], [], Status.ACCEPTED)
+    assert (rejected.queue(), sent(rejected), status(rejected)) == ([], [], ReplyStatus.ACCEPTED)
 
 
 def test_an_answer_is_in_the_journal_before_it_is_sent(rejected):
     rejected.wait(UNDO_S)
     assert sent(rejected)
-    assert [reply.status for reply in rejected.station.journal.read(Reply)] == [Status.SENDING]
+    assert [reply.status for reply in rejected.station.journal.read(Reply)] == [ReplyStatus.SENDING]
 
 
 def test_undo_brings_the_alert_back_and_the_drone_never_hears(rejected):
@@ -84,7 +84,11 @@ def test_a_rejection_of_what_has_since_become_urgent_is_refused(search):
 def test_a_held_rejection_is_dropped_if_the_alert_becomes_urgent(rejected):
     rejected.raises("a", revision=2, priority=Priority.HIGH)
     rejected.wait(UNDO_S)
-    assert (sent(rejected), status(rejected), rejected.queue()) == ([], Status.DROPPED, [["a#1"]])
+    assert (sent(rejected), status(rejected), rejected.queue()) == (
+        [],
+        ReplyStatus.DROPPED,
+        [["a#1"]],
+    )
 
 
 def test_a_mere_update_does_not_make_an_answer_stale(rejected):
@@ -110,22 +114,22 @@ def test_an_order_to_move_is_not_delivered_long_after_it_was_given(search, verdi
     search.raises("a", mode=Mode.TRACKING)
     search.answer(verdict)
     search.wait(60)
-    assert (sent(search), status(search), search.queue()) == ([], Status.DROPPED, [["a#1"]])
+    assert (sent(search), status(search), search.queue()) == ([], ReplyStatus.DROPPED, [["a#1"]])
 
 
 def test_an_alert_that_the_drone_has_forgotten_can_still_be_answered(rejected):
-    rejected.station.hear_receipt("1/0", Receipt(accepted=False, message="no such alert"))
-    assert (rejected.queue(), status(rejected)) == ([], Status.REFUSED)
+    rejected.station.on_receipt("1/0", Receipt(accepted=False, message="no such alert"))
+    assert (rejected.queue(), status(rejected)) == ([], ReplyStatus.REFUSED)
 
 
 def test_an_answered_alert_returns_when_the_drone_reopens_it(rejected):
-    rejected.station.hear_receipt("1/0", ACCEPTED)
+    rejected.station.on_receipt("1/0", ACCEPTED)
     rejected.raises("a", revision=3, priority=Priority.LOW, verdict=Verdict.REJECT)
     assert rejected.queue() == [["a#1"]]
 
 
 def test_a_revision_that_crossed_with_the_answer_asks_again_only_if_it_is_news(rejected):
-    rejected.station.hear_receipt("1/0", ACCEPTED)
+    rejected.station.on_receipt("1/0", ACCEPTED)
     rejected.raises("a", revision=2, priority=Priority.LOW, score=0.6)
     assert rejected.queue() == []
     rejected.raises("a", revision=3, priority=Priority.HIGH)

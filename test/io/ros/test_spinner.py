@@ -5,7 +5,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import String
 
 from drone_autonomy.io.messages.topics import LATCHED
-from drone_autonomy.io.ros.dialect import qos
+from drone_autonomy.io.ros.dialect import qos_profile
 from drone_autonomy.io.ros.spinner import Spinner
 from test.waiting import wait_for
 
@@ -51,7 +51,7 @@ def test_what_an_earlier_callback_destroyed_or_cancelled_is_not_called(node):
         cancelled.cancel()
         called.append("first")
 
-    called, latched = [], qos(LATCHED)
+    called, latched = [], qos_profile(LATCHED)
     publisher = node.create_publisher(String, "word", latched)
     node.create_subscription(String, "word", end_the_rest, latched)
     second = node.create_subscription(String, "word", called.append, latched)

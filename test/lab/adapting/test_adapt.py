@@ -6,7 +6,7 @@ import pytest
 
 from drone_autonomy.cli.adapt import command
 from drone_autonomy.core.detection.bundle import Bundle
-from drone_autonomy.core.detection.detector import Model
+from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -59,7 +59,10 @@ def test_empty_footage_quietens_a_site(site, tmp_path, monkeypatch, capsys):
     assert "site, drawn people" in capsys.readouterr().out
     assert Bundle.open(out).card.credits == [*Bundle.open().card.credits, "Us"]
     before, after = (
-        sum(each.score for each in Model(DetectorSettings(bundle=bundle)).detect(floats(9))[1])
+        sum(
+            each.score
+            for each in PersonDetector(DetectorSettings(bundle=bundle)).detect(floats(9))[1]
+        )
         for bundle in ("", str(out))
     )
     assert after < 0.9 * before

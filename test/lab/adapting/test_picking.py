@@ -16,10 +16,10 @@ from drone_autonomy.io.bags.writer import BagWriter
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.bags import ROSBAGS
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
-from drone_autonomy.io.opening import Choices
+from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.lab.adapting.footage import Footage
 from drone_autonomy.lab.adapting.material import Material
-from drone_autonomy.lab.adapting.picking import IMAGES, LABELS, Prospect, choose, pick
+from drone_autonomy.lab.adapting.picking import IMAGES, LABELS, UnlabelledFrame, choose, pick
 from drone_autonomy.lab.training.datasets import read_dataset
 from test import river
 from test.reports import flown
@@ -60,7 +60,7 @@ def boxes(out, category):
 
 
 def test_a_twin_of_the_worthiest_frame_loses_to_a_duller_one_that_is_new():
-    first = Prospect("", (1, 1), 3.0, np.zeros(2), np.zeros(2), [])
+    first = UnlabelledFrame("", (1, 1), 3.0, np.zeros(2), np.zeros(2), [])
     twin = replace(first, worth=2.9, scene=np.full(2, 0.05))
     other = replace(first, worth=1.0, scene=np.ones(2))
     assert choose([other, twin, first], 2) == [2, 0]
@@ -92,7 +92,7 @@ def test_an_answer_labels_the_frames_from_before_it_was_given(tmp_path, verdict,
 
 
 def test_answers_from_a_file_label_a_sequence_of_photos(tmp_path):
-    footage = replace(photos(tmp_path / "in", river.clip()), choices=Choices(fps=5))
+    footage = replace(photos(tmp_path / "in", river.clip()), choices=ReadOptions(fps=5))
     (tmp_path / "answers.yaml").write_text("- answer: confirm")
     pick(footage, tmp_path / "out", 3, tmp_path / "answers.yaml")
     assert len(boxes(tmp_path / "out", "person")) >= 2
@@ -100,7 +100,7 @@ def test_answers_from_a_file_label_a_sequence_of_photos(tmp_path):
 
 def test_a_flight_with_a_confirmed_person_is_not_taken_as_empty(tmp_path):
     found = flight(tmp_path / "flight", Verdict.CONFIRM)
-    for footage in (found, replace(found, choices=Choices(topic="image/compressed"))):
+    for footage in (found, replace(found, choices=ReadOptions(topic="image/compressed"))):
         with pytest.raises(InputError, match="confirmed a person"):
             Material(empty=[footage]).site(tmp_path)
     taught, held_out = Material(empty=[flight(tmp_path / "b", Verdict.REJECT)]).site(tmp_path)

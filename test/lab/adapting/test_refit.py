@@ -5,11 +5,17 @@ import pytest
 
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, Bundle, detection_file, scene_file
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.reliability.scene import SceneModel, scene_clues
-from drone_autonomy.lab.adapting.checks import DRAWN, LABELLED, Comparison, Figures, Tally
+from drone_autonomy.core.reliability.scene import SceneModel, scene_features
+from drone_autonomy.lab.adapting.checks import (
+    DRAWN,
+    LABELLED,
+    Comparison,
+    DetectionScores,
+    SourceFigures,
+)
 from drone_autonomy.lab.adapting.refit import rescored, shifted, widened
 from drone_autonomy.lab.fitting.survey import Networks
-from drone_autonomy.lab.training.trials import CLEAN, Examiner, Plan
+from drone_autonomy.lab.training.trials import CLEAN, Plan, TrialRunner
 from drone_autonomy.sim.weather import spoil
 from test import river
 
@@ -21,7 +27,7 @@ NETWORK = Networks(DEFAULT_BUNDLE, ["int8"])
 
 @pytest.fixture(scope="module")
 def trials():
-    examiner = Examiner(lambda image: NETWORK(image)[0], seed=0)
+    examiner = TrialRunner(lambda image: NETWORK(image)[0], seed=0)
     return [examiner(Plan(scene, None, [CLEAN]))[0] for scene in range(8)]
 
 
@@ -48,11 +54,11 @@ def test_a_site_of_false_alarms_lowers_the_scores(trials):
 
 
 def test_expected_recall_falls_with_the_recall_that_was_measured(trials):
-    before = Tally(np.linspace(0, 1, 200), np.empty(0))
+    before = DetectionScores(np.linspace(0, 1, 200), np.empty(0))
     after = before._replace(people=before.people / 2)
-    clues = scene_clues(trials[0].result)
+    features = scene_features(trials[0].result)
     same, lower = (shifted(SCENE.recall, before, tally) for tally in (before, after))
-    old, new, worse = (r.expected(clues, 12, 0.35, 1e3) for r in (SCENE.recall, same, lower))
+    old, new, worse = (r.expected(features, 12, 0.35, 1e3) for r in (SCENE.recall, same, lower))
     assert new == pytest.approx(old, abs=1e-6)
     assert worse < old - 0.05
 
@@ -71,13 +77,13 @@ def test_the_site_becomes_covered_and_other_strange_scenes_do_not():
 @pytest.mark.parametrize(
     ("source", "after", "harm"),
     [
-        ("rendered water", Figures(0.79, 100, 76, 9), None),
-        ("rendered water", Figures(0.789, 100, 80, 0), "AP50 fell"),
-        ("old, thermal", Figures(0.9, 100, 74, 0), "found 74"),
-        (DRAWN, Figures(0.9, 100, 74, 0), "found 74"),
-        (LABELLED, Figures(0.1, 100, 10, 0), None),
+        ("rendered water", SourceFigures(0.79, 100, 76, 9), None),
+        ("rendered water", SourceFigures(0.789, 100, 80, 0), "AP50 fell"),
+        ("old, thermal", SourceFigures(0.9, 100, 74, 0), "found 74"),
+        (DRAWN, SourceFigures(0.9, 100, 74, 0), "found 74"),
+        (LABELLED, SourceFigures(0.1, 100, 10, 0), None),
     ],
 )
 def test_what_counts_as_harm(source, after, harm):
-    harms = Comparison({source: Figures(0.8, 100, 80, 5)}, {source: after}).harms
+    harms = Comparison({source: SourceFigures(0.8, 100, 80, 5)}, {source: after}).harms
     assert [harm in each for each in harms] == [True] if harm else not harms

@@ -13,7 +13,7 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.lab.evaluation.counting import MOST_BATCHES, batches
 from drone_autonomy.lab.safety import measures
 from drone_autonomy.lab.safety.subject import Subject
-from drone_autonomy.lab.training.datasets import Labelled
+from drone_autonomy.lab.training.datasets import LabelledImage
 from test.lab.test_commands import mean_ap50, run
 from test.waiting import wait_for
 
@@ -61,8 +61,8 @@ def test_the_shipped_network_finds_real_people_as_its_evidence_says(shared_data,
 
 
 def test_a_flight_stays_in_one_batch_and_unnamed_neighbours_share_one():
-    named = [Labelled(Path(), (), source="a", group="xy"[at % 2]) for at in range(4)]
-    found = batches([*named, *[Labelled(Path(), (), source="b")] * 2 * MOST_BATCHES])
+    named = [LabelledImage(Path(), (), source="a", group="xy"[at % 2]) for at in range(4)]
+    found = batches([*named, *[LabelledImage(Path(), (), source="b")] * 2 * MOST_BATCHES])
     assert found[:3] == [[0, 2], [1, 3], [4, 5]]
     assert len(found) == 2 + MOST_BATCHES
 

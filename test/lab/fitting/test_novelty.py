@@ -27,7 +27,7 @@ def normal(seed, rows, columns):
 )
 def test_the_onboard_classifier_ranks_as_scikit_learn_does(method, reference):
     known, asked = normal(0, 300, 6), 1.5 * normal(1, 100, 6)
-    ours = METHODS[method](known).strangeness(asked)
+    ours = METHODS[method](known).anomaly_score(asked)
     assert spearmanr(ours, -reference.fit(known).score_samples(asked)).statistic > 0.9999
 
 

@@ -11,11 +11,11 @@ from drone_autonomy.core.detection.bundle import CARD, DEFAULT_BUNDLE, PRECISION
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.rules.loading import SHIPPED_RULES
 from drone_autonomy.core.settings.loading import flatten, load_settings
-from drone_autonomy.lab.safety.counts import Batch
-from drone_autonomy.lab.safety.exhibits import SHIPPED, read_exhibits
+from drone_autonomy.lab.safety.counts import SourceCounts
+from drone_autonomy.lab.safety.exhibits import SHIPPED, read_evidence
 from drone_autonomy.lab.safety.findings import STALE, Status
 from drone_autonomy.lab.safety.hazards import HAZARDS
-from drone_autonomy.lab.safety.reach import Band
+from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.safety.readings import estimate, scoring
 from drone_autonomy.lab.safety.subject import Subject
 from drone_autonomy.lab.tuning.results import Budget, Result
@@ -96,18 +96,18 @@ def test_a_site_where_nobody_is_found_outweighs_the_shipped_evidence(tmp_path):
 )
 def test_a_file_that_is_not_evidence_is_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
-        read_exhibits(written(tmp_path, content))
+        read_evidence(written(tmp_path, content))
 
 
 def test_a_folder_with_no_evidence_is_refused(tmp_path):
     with pytest.raises(InputError, match="holds no evidence"):
-        read_exhibits([tmp_path])
+        read_evidence([tmp_path])
 
 
 def found_share(*batches):
-    band = Band(frozenset({90}), frozenset({90}))
+    band = ScoreRange(frozenset({90}), frozenset({90}))
     built = [
-        Batch.model_construct(source=source, people={90: found, 0: missed})
+        SourceCounts.model_construct(source=source, people={90: found, 0: missed})
         for source, found, missed in batches
     ]
     return estimate(built, lambda batch: scoring(batch.people, band))
@@ -128,7 +128,7 @@ def test_a_crowded_source_weighs_no_more_than_a_sparse_one():
 
 
 def test_evidence_of_format_1_opens():
-    pictures, _ = read_exhibits([Path(__file__).parent / "data" / "evidence-1.json"])
+    pictures, _ = read_evidence([Path(__file__).parent / "data" / "evidence-1.json"])
     assert pictures[-1].content.pictures == 6
 
 

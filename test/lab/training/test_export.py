@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS
-from drone_autonomy.core.detection.input_buffer import Canvas
+from drone_autonomy.core.detection.input_buffer import InputBuffer
 from drone_autonomy.core.detection.sessions import CpuSession
 from drone_autonomy.sim.scenes import Grounds, render_scene
 
@@ -23,7 +23,7 @@ def test_streamlining_changes_no_output(tmp_path, monkeypatch):
 
     image = images[1][:300, :420]
     fast, plain = (
-        CpuSession(tmp_path / name, threads=1).run(Canvas(300, 420), image)
+        CpuSession(tmp_path / name, threads=1).run(InputBuffer(300, 420), image)
         for name in ("fast.onnx", "plain.onnx")
     )
     for ours, theirs in zip(fast, plain, strict=True):

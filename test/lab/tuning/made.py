@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Covariate, Reliability
-from drone_autonomy.lab.tuning.perception_log import Tape
+from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from test.core.tracking.flights import HEIGHT, WIDTH, Flight, person
 
 FPS = 5
 CLEAR = Reliability(0.01, coverage=0.9, expected_recall=0.9, covariates=(Covariate("fog", 0),))
 
 
-def tape(name="made", people=(), things=(), uncertainty=0.01, seconds=4, **facts):
+def log(name="made", people=(), things=(), uncertainty=0.01, seconds=4, **facts):
     """Each person and thing is a score. They hover, apart, for the first half of the flight."""
     flight, observations, labels = Flight(FPS), {}, {}
     for number in range(1, seconds * FPS + 2):
@@ -24,4 +24,4 @@ def tape(name="made", people=(), things=(), uncertainty=0.01, seconds=4, **facts
         observations[number] = Observation(
             stamp_s, WIDTH, HEIGHT, flight.detections, flight.sightings, reliability
         )
-    return Tape(name, observations, labels, **facts)
+    return PerceptionLog(name, observations, labels, **facts)

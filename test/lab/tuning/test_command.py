@@ -4,12 +4,12 @@ from itertools import islice
 
 import pytest
 
-from drone_autonomy.core.pipeline import Observer
+from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten, load_settings
-from drone_autonomy.io.opening import Choices
+from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.lab.tuning.labels import labels_of
-from drone_autonomy.lab.tuning.library import Library
+from drone_autonomy.lab.tuning.library import PerceptionCache
 from drone_autonomy.lab.tuning.rejudging import rejudged
 from drone_autonomy.lab.tuning.results import Result
 from drone_autonomy.sim import sorties
@@ -74,9 +74,12 @@ def test_a_mistake_gives_one_line(folder, arguments, cause):
 
 def test_perception_runs_once_for_any_thresholds_and_again_for_other_settings(folder, tmp_path):
     def stored(*overrides):
-        library, path = Library(load_settings(None, overrides), tmp_path), folder / "one.mp4"
-        tape = library.recorded(path, labels_of(path), Choices())
-        return tape.observations, {file: file.stat().st_mtime_ns for file in tmp_path.iterdir()}
+        library, path = (
+            PerceptionCache(load_settings(None, overrides), tmp_path),
+            folder / "one.mp4",
+        )
+        log = library.recorded(path, labels_of(path), ReadOptions())
+        return log.observations, {file: file.stat().st_mtime_ns for file in tmp_path.iterdir()}
 
     first = stored()
     assert stored("decision.detect_threshold=0.6") == first
@@ -87,7 +90,7 @@ def test_a_rendered_flight_has_its_people_its_ground_and_its_blindness(tmp_path,
     monkeypatch.setattr(sorties, "DURATION_S", 0.4)
     monkeypatch.setattr(sorties, "SEVERITIES", (1, 1))
     monkeypatch.setattr(sorties, "CLUTTER", 0)
-    library = Library(Settings(), tmp_path)
+    library = PerceptionCache(Settings(), tmp_path)
     clear, foggy = (library.rendered(sorties.Sortie(seed, ["fog"])) for seed in (0, 1))
     assert (clear.clear, clear.blind, foggy.clear, foggy.blind) == (True, False, False, True)
     assert set(clear.people.values()) & clear.in_view_s.keys()
@@ -96,9 +99,9 @@ def test_a_rendered_flight_has_its_people_its_ground_and_its_blindness(tmp_path,
 def test_stored_results_are_judged_again_as_perception_would_judge_them(flown, tmp_path):
     thresholds = {"alert": 0.2, "detect": 0.6, "uncertainty": 0.0001}
     other = load_settings(None, [f"decision.{k}_threshold={v}" for k, v in thresholds.items()])
-    stored = Library(Settings(), tmp_path).observe(enumerate(each.frame for each in flown))
-    observer = Observer(other)
+    stored = PerceptionCache(Settings(), tmp_path).observe(enumerate(each.frame for each in flown))
+    perception = Perception(other)
     for each, again in zip(flown, rejudged(stored.values(), other), strict=True):
-        fresh = observer.observe(each.frame)
+        fresh = perception.observe(each.frame)
         assert again.reliability.level is fresh.reliability.level
         assert max(s.score for s in again.sightings) == pytest.approx(fresh.sightings[0].score)

@@ -14,7 +14,7 @@ from drone_autonomy.core.geo.rotation import from_compass, matrix
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Action, FlightCommand
 from drone_autonomy.core.types.geometry import Place
-from drone_autonomy.onboard.flight.authority import Copilot
+from drone_autonomy.onboard.flight.authority import AuthorityManager
 from drone_autonomy.onboard.flight.vectors import moved
 from test.onboard.flight.autopilot import GROUND_M, HOME, Autopilot
 
@@ -30,7 +30,9 @@ class Flight:
         self.lost_up = self.lost_down = lambda: False
         self.worst_off_centre = 0.0
         self._codec = mav.MAVLink(self, 1, mav.MAV_COMP_ID_ONBOARD_COMPUTER)
-        self.copilot = Copilot(Settings.model_validate(settings), self._codec.send)
+        self.authority_manager = AuthorityManager(
+            Settings.model_validate(settings), self._codec.send
+        )
         self.fly(None, 2)
 
     def write(self, packet):
@@ -38,7 +40,7 @@ class Flight:
             self.autopilot.receive(packet)
 
     def enable(self):
-        return self.copilot.enable(self.now_s)
+        return self.authority_manager.enable(self.now_s)
 
     def fly(self, action, seconds, viewpoint=0):
         self.worst_off_centre = 0.0
@@ -48,9 +50,11 @@ class Flight:
             if action:
                 place = Place(moved(HOME, self.person), 2.0, self.drift.imag, self.drift.real)
                 command = FlightCommand(0.0, action, sighting=1, place=place, viewpoint=viewpoint)
-                self.copilot.hear(self.now_s, command)
+                self.authority_manager.on_command(self.now_s, command)
             packets = [each for each in self.autopilot.advance(STEP_S) if not self.lost_down()]
-            self.copilot.step(self.now_s, self._codec.parse_buffer(b"".join(packets)) or ())
+            self.authority_manager.step(
+                self.now_s, self._codec.parse_buffer(b"".join(packets)) or ()
+            )
             self.worst_off_centre = max(self.worst_off_centre, self.off_centre())
 
     def off_centre(self):
@@ -86,12 +90,12 @@ def test_nothing_is_commanded_until_an_operator_enables_it(stack):
     flight = Flight(Autopilot(stack, gimbal=True))
     flight.fly(Action.TRACK, 10)
     assert flight.autopilot.commands == []
-    assert flight.copilot.authority.manual
+    assert flight.authority_manager.authority.manual
     assert flight.enable().accepted
     flight.fly(None, 1)
     flight.fly(Action.SEARCH, 5)
     assert flight.autopilot.commands == []
-    assert not flight.copilot.authority.manual
+    assert not flight.authority_manager.authority.manual
 
 
 @pytest.mark.parametrize(
@@ -194,7 +198,7 @@ def test_when_decisions_stop_the_aircraft_holds(stack):
     start = flight.autopilot.at
     flight.fly(None, 30)
     assert abs(flight.autopilot.at - start) < 10
-    assert not flight.copilot.authority.manual
+    assert not flight.authority_manager.authority.manual
 
 
 def test_when_this_node_stops_the_aircraft_is_not_left_on_a_far_target(stack):
@@ -202,7 +206,7 @@ def test_when_this_node_stops_the_aircraft_is_not_left_on_a_far_target(stack):
     flight.person += 200
     flight.fly(Action.TRACK, 3)
     start, sent = flight.autopilot.at, len(flight.autopilot.commands)
-    flight.copilot.disable()
+    flight.authority_manager.disable()
     flight.fly(Action.TRACK, 30)
     assert abs(flight.autopilot.at - start) < 15.5
     assert len(flight.autopilot.commands) == sent
@@ -216,7 +220,7 @@ def test_a_change_of_mode_is_never_undone(stack, mode, phase_s):
     flight.autopilot.mode = mode
     flight.fly(Action.TRACK, 1.1)
     assert flight.autopilot.mode == mode
-    assert flight.copilot.authority.manual
+    assert flight.authority_manager.authority.manual
     sent = len(flight.autopilot.commands)
     flight.autopilot.mode = "mission"
     flight.fly(Action.TRACK, 5)
@@ -232,7 +236,7 @@ def test_a_pilot_who_at_once_goes_back_to_the_mission_is_obeyed(stack):
     flight.autopilot.mode = "mission"
     flight.fly(Action.TRACK, 3)
     assert flight.autopilot.mode == "mission"
-    assert flight.copilot.authority.manual
+    assert flight.authority_manager.authority.manual
 
 
 @pytest.mark.parametrize(
@@ -243,7 +247,7 @@ def test_trouble_that_keeps_the_mode_also_ends_control(stack, name, value, cause
     flight = tracking(stack)
     setattr(flight.autopilot, name, value)
     flight.fly(Action.TRACK, 1.1)
-    assert cause in flight.copilot.authority.reason
+    assert cause in flight.authority_manager.authority.reason
 
 
 def test_a_dead_link_ends_control_for_good(stack):
@@ -252,7 +256,7 @@ def test_a_dead_link_ends_control_for_good(stack):
     flight.fly(Action.TRACK, 3.2)
     flight.lost_down = lambda: False
     flight.fly(Action.TRACK, 3)
-    assert flight.copilot.authority.manual
+    assert flight.authority_manager.authority.manual
 
 
 def test_lost_commands_and_acknowledgements_are_retried(stack):
@@ -264,7 +268,7 @@ def test_lost_commands_and_acknowledgements_are_retried(stack):
     assert flight.off_centre() < 0.2
     flight.fly(Action.SEARCH, 15)
     assert flight.autopilot.mode == "mission"
-    assert not flight.copilot.authority.manual
+    assert not flight.authority_manager.authority.manual
 
 
 @pytest.mark.parametrize(
@@ -280,7 +284,7 @@ def test_a_refused_command_is_given_up_and_reported(stack, result, sent, cause):
     flight.autopilot.results[mav.MAV_CMD_DO_REPOSITION] = result
     flight.fly(Action.TRACK, 10)
     assert len(flight.autopilot.commands) == sent
-    assert cause in flight.copilot.authority.reason
+    assert cause in flight.authority_manager.authority.reason
 
 
 def test_a_gimbal_that_refuses_is_flown_as_a_fixed_camera(stack):
@@ -290,7 +294,7 @@ def test_a_gimbal_that_refuses_is_flown_as_a_fixed_camera(stack):
     flight.enable()
     flight.fly(Action.TRACK, 15)
     assert flight.off_centre() < 0.7
-    assert "FAILED" in flight.copilot.helm.gimbal_failure
+    assert "FAILED" in flight.authority_manager.session.gimbal_failure
 
 
 def test_a_lost_request_for_guided_mode_does_not_claim_the_pilots_later_one(stack):
@@ -304,7 +308,7 @@ def test_a_lost_request_for_guided_mode_does_not_claim_the_pilots_later_one(stac
     flight.autopilot.mode = "guided"
     flight.fly(Action.SEARCH, 3)
     assert flight.autopilot.mode == "guided"
-    assert flight.copilot.authority.manual
+    assert flight.authority_manager.authority.manual
 
 
 def test_a_gimbal_that_sticks_does_not_keep_the_aircraft_from_its_search(stack):

@@ -30,7 +30,7 @@ def fly(guidance, command, aircraft=CRUISING, steps=40):
     """Jump to each setpoint in turn, and return them."""
     setpoints = []
     for now_s in range(steps):
-        guidance.hear(now_s, command)
+        guidance.on_command(now_s, command)
         setpoints.append(to := guidance.steer(now_s, aircraft))
         height_m = aircraft.height_agl_m + to.altitude_m - aircraft.altitude_m
         aircraft = replace(
@@ -49,13 +49,13 @@ def test_a_command_with_no_usable_place_holds(action, place):
 
 def test_a_mission_that_is_taking_off_or_landing_is_left_alone():
     guidance = Guidance(FlightSettings())
-    guidance.hear(0.0, track(5))
+    guidance.on_command(0.0, track(5))
     assert guidance.steer(0.0, replace(CRUISING, height_agl_m=8.0)) is None
 
 
 def test_a_stale_command_does_not_start_an_excursion():
     guidance = Guidance(FlightSettings())
-    guidance.hear(0.0, track(5))
+    guidance.on_command(0.0, track(5))
     assert guidance.steer(2.0, CRUISING) is None
 
 

@@ -10,8 +10,8 @@ from drone_autonomy.core.geo.rotation import matrix, to_compass
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Action, FlightCommand
 from drone_autonomy.core.types.geometry import LatLon
-from drone_autonomy.onboard.flight.authority import Copilot
-from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix, Instruments
+from drone_autonomy.onboard.flight.authority import AuthorityManager
+from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix, VehicleStateReader
 
 LAT, LON = 416_700_000, -862_500_000
 
@@ -26,10 +26,10 @@ def rangefinder(centimetres, orientation=mav.MAV_SENSOR_ROTATION_PITCH_270):
 
 @pytest.fixture
 def heading_east():
-    instruments = Instruments(Settings())
-    instruments.read(0.0, position())
-    instruments.read(0.0, mav.MAVLink_attitude_message(0, 0, 0, math.pi / 2, 0, 0, 0))
-    return instruments
+    vehicle = VehicleStateReader(Settings())
+    vehicle.read(0.0, position())
+    vehicle.read(0.0, mav.MAVLink_attitude_message(0, 0, 0, math.pi / 2, 0, 0, 0))
+    return vehicle
 
 
 @pytest.mark.parametrize(
@@ -76,9 +76,9 @@ def test_height_comes_from_the_best_source_that_is_valid(heading_east, report, h
 
 
 def test_stamps_ignore_delay_on_the_link_and_survive_a_reboot():
-    instruments = Instruments(Settings())
+    vehicle = VehicleStateReader(Settings())
     arrivals = [(50.0, 7000), (50.4, 7100), (50.41, 7200), (60.0, 500)]
-    stamps = [instruments.read(now_s, position(boot_ms)).stamp_s for now_s, boot_ms in arrivals]
+    stamps = [vehicle.read(now_s, position(boot_ms)).stamp_s for now_s, boot_ms in arrivals]
     assert stamps == pytest.approx([50.0, 50.1, 50.2, 60.0], abs=1e-3)
 
 
@@ -92,13 +92,13 @@ def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_d
     log = mavutil.mavlink_connection(str(shared_data / "telemetry/tlog/flight.tlog"))
     codec, sent, refusals = mav.MAVLink(None), [], set()
     codec.robust_parsing = True
-    copilot = Copilot(Settings(), sent.append)
+    authority_manager = AuthorityManager(Settings(), sent.append)
     fixes, heading_errors, heading_rad = [], [], 0.0
     while logged := log.recv_msg():
         now_s = logged._timestamp
         if logged.get_type() == "BAD_DATA":
             continue
-        for sample in copilot.step(now_s, codec.parse_buffer(logged.get_msgbuf()) or ()):
+        for sample in authority_manager.step(now_s, codec.parse_buffer(logged.get_msgbuf()) or ()):
             assert now_s - 1 <= sample.stamp_s <= now_s + 1e-6
             if isinstance(sample, Attitude):
                 heading_rad = to_compass(sample.body_enu)[0]
@@ -107,10 +107,10 @@ def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_d
                 error_rad = math.remainder(math.radians(logged.hdg / 100) - heading_rad, math.tau)
                 heading_errors.append(abs(error_rad))
         if logged.get_type() == "HEARTBEAT":
-            receipt = copilot.enable(now_s)
+            receipt = authority_manager.enable(now_s)
             assert not receipt.accepted
             refusals.add(receipt.message)
-            copilot.hear(now_s, FlightCommand(now_s, Action.HOLD))
+            authority_manager.on_command(now_s, FlightCommand(now_s, Action.HOLD))
     log.close()
 
     placed = [fix for fix in fixes if fix.position]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from drone_autonomy.core.types.decisions import Alert, Answer, Decision, FlightCommand, State
 from drone_autonomy.core.types.observations import Observation
-from drone_autonomy.sim.scenario import Reply
+from drone_autonomy.sim.scenario import ScenarioAnswer
 
 
 @dataclass
-class Logbook:
+class FlightLog:
     """Each topic's values, the oldest first."""
 
     observations: list[Observation] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Logbook:
 class ScriptedOperator:
     """Gives each reply in turn, once a rule that it waits for has fired."""
 
-    def __init__(self, replies: Sequence[Reply]) -> None:
+    def __init__(self, replies: Sequence[ScenarioAnswer]) -> None:
         self._replies = deque(replies)
         self._read = 0
 

@@ -12,7 +12,7 @@ from drone_autonomy.ground.station.station import Station
 from drone_autonomy.io.journal import Journal
 
 
-class Desk:
+class SharedStation:
     """Lends the station to one thread at a time, with its clock brought up to date."""
 
     def __init__(self, settings: Settings) -> None:
