@@ -10,12 +10,10 @@ from drone_autonomy.core.reliability.monitor import Monitor, discounted
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.sightings import Sightings
+from drone_autonomy.core.types.clock import jumped_back
 from drone_autonomy.core.types.decisions import Outcome
 from drone_autonomy.core.types.frames import Frame
 from drone_autonomy.core.types.observations import Observation
-
-JUMP_BACK_S = 0.5
-"""A stamp this much earlier than the last is a new run, as when a bag loops."""
 
 
 class Perception:
@@ -43,7 +41,7 @@ class Perception:
 
     def observe(self, frame: Frame) -> Observation:
         """Take the next frame of a video."""
-        if frame.stamp_s < self._stamp_s - JUMP_BACK_S:
+        if jumped_back(frame.stamp_s, self._stamp_s):
             self.restart()
         self._stamp_s = frame.stamp_s
         return self._observe(frame, steady=False)

@@ -1,7 +1,7 @@
 """A clock from stamps that may be zero, repeated or out of order."""
 
-LATE_S = 1.0
-"""A stamp further back than this is a clock that started again, not a late frame."""
+from drone_autonomy.core.types.clock import jumped_back
+
 DATE_S = 1e6
 """A clock past this tells the date, so a zero is a stamp left out. A simulator's starts at zero."""
 
@@ -20,9 +20,10 @@ class TimestampFixer:
 
     def mend(self, stamp_s: float, arrived_s: float) -> float:
         now_s = stamp_s
+        is_late = stamp_s <= self._now_s and not jumped_back(stamp_s, self._now_s)
         if stamp_s == self._last_stamp_s or (not stamp_s and self._now_s > DATE_S):
             now_s = self.clock_at(arrived_s)
-        elif self._last_stamp_s is not None and self._now_s - LATE_S < stamp_s <= self._now_s:
+        elif self._last_stamp_s is not None and is_late:
             # Half a step, so that the next stamp can be kept.
             now_s = (self._now_s + self.clock_at(arrived_s)) / 2
         self.mended += now_s != stamp_s

@@ -1,7 +1,6 @@
 import math
 
 import pytest
-from drone_autonomy.sim.flight_log import FlightLog
 
 from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.rotation import from_compass
@@ -19,6 +18,7 @@ from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.core.types.observations import Observation, Picture
 from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.sim.expectations import failures
+from drone_autonomy.sim.flight_log import FlightLog
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.world import CAMERA, ORIGIN
 

@@ -3,7 +3,6 @@ import math
 import cv2
 import numpy as np
 import pytest
-from drone_autonomy.sim.flight_log import ScriptedOperator
 
 from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.projection import view_of
@@ -12,6 +11,7 @@ from drone_autonomy.core.types.decisions import Action, Decision, FlightCommand,
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.sim.autopilot import RouteFollower
+from drone_autonomy.sim.flight_log import ScriptedOperator
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Scenario, ScenarioAnswer, Weather
 from drone_autonomy.sim.sky import through_weather

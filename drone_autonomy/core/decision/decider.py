@@ -27,6 +27,7 @@ from drone_autonomy.core.rules.machine import (
 from drone_autonomy.core.rules.rule_book import Rule
 from drone_autonomy.core.rules.vocabulary import OCCURS
 from drone_autonomy.core.settings.decision import DecisionSettings
+from drone_autonomy.core.types.clock import jumped_back
 from drone_autonomy.core.types.decisions import (
     Alert,
     Answer,
@@ -36,8 +37,6 @@ from drone_autonomy.core.types.decisions import (
     Supervision,
 )
 from drone_autonomy.core.types.observations import Observation
-
-CLOCK_JUMP_S = 1.0
 
 
 class Decider:
@@ -108,7 +107,7 @@ class Decider:
     def _read(self, now_s: float, given: Input) -> dict[Target, None]:
         """Turn an input into facts, and give the candidates in the newest frame."""
         inputs, modes = self._inputs, self._modes
-        if modes.waiting_for and now_s < inputs.now_s - CLOCK_JUMP_S:
+        if modes.waiting_for and jumped_back(now_s, inputs.now_s):
             self._alerts.note(modes.waiting_for)  # its deadline is on the clock that has jumped
         elapsed_s = inputs.advance_to(now_s)
         self._alerts.elapse(elapsed_s)

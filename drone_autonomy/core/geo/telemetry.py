@@ -8,14 +8,13 @@ from typing import Generic, NamedTuple, TypeVar
 from drone_autonomy.core.geo.earth import moved, offset_m
 from drone_autonomy.core.geo.rotation import blend, compose, turn
 from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.clock import jumped_back
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.geometry import LatLon, Quaternion
 
 Sample = TypeVar("Sample")
 
 KEPT_SAMPLES = 4096  # ten seconds of the fastest IMU
-CLOCK_JUMP_S = 2.0
-"""A sample that is this much older than the newest is a clock that jumped back, not a late one."""
 
 
 class _Fix(NamedTuple):
@@ -105,7 +104,7 @@ class _Stream(Generic[Sample]):
     def add(self, stamp_s: float, sample: Sample | None) -> None:
         if not math.isfinite(stamp_s):
             return
-        if self._stamps and stamp_s < self._stamps[-1] - CLOCK_JUMP_S:
+        if self._stamps and jumped_back(stamp_s, self._stamps[-1]):
             self._stamps, self._samples = [], []
         index = bisect_right(self._stamps, stamp_s)
         self._stamps.insert(index, stamp_s)

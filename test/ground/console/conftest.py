@@ -2,12 +2,12 @@ from contextlib import ExitStack, closing
 
 import httpx
 import pytest
-from drone_autonomy.ground.station.shared import SharedStation
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.server import serving
+from drone_autonomy.ground.station.shared import SharedStation
 
 
 @pytest.fixture
