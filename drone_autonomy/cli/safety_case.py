@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import Config, Overrides
-from drone_autonomy.core.errors import InputError
 
 PAGE = "safety-case.html"
 
@@ -25,13 +24,13 @@ def command(
 ) -> None:
     """Argue that a bundle, settings and rules are safe. Exit 1 where evidence contradicts that."""
     from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.destination import check_out
     from drone_autonomy.lab.safety.argument import argue
     from drone_autonomy.lab.safety.findings import Status
     from drone_autonomy.lab.safety.page import render_page
     from drone_autonomy.lab.safety.subject import Subject
 
-    if (out / PAGE).exists() and not overwrite:
-        raise InputError(f"{out / PAGE} exists; name another folder, or add --overwrite")
+    check_out(out, [PAGE], overwrite=overwrite)
     subject = Subject(load_settings(config, overrides), evidence or ())
     argument = argue(subject)
     page = render_page(argument, subject)

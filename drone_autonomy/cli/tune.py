@@ -46,6 +46,7 @@ def command(
         from drone_autonomy.lab.tuning import outputs
     from drone_autonomy.core.rules.loading import load_rules
     from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.io.destination import check_out
     from drone_autonomy.io.opening import ReadOptions
     from drone_autonomy.lab.tuning.labels import labels_of
     from drone_autonomy.lab.tuning.library import PerceptionCache
@@ -62,8 +63,7 @@ def command(
         raise InputError("name at least two flights, as half are held out; or add --rendered N")
     if blind_ground > 1:
         raise InputError(f"--blind-ground is a share, such as 0.1, not {blind_ground:g}")
-    if not overwrite and any((out / name).exists() for name in outputs.FILES):
-        raise InputError(f"{out} holds earlier results; name another folder, or add --overwrite")
+    check_out(out, outputs.FILES, overwrite=overwrite, sources=flights)
     labels = {path: labels_of(path) for path in flights}
     out.mkdir(parents=True, exist_ok=True)
     budget = Budget(

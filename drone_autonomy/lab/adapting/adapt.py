@@ -10,13 +10,13 @@ from pathlib import Path
 from drone_autonomy.core.detection import bundle
 from drone_autonomy.core.detection.bundle import Bundle
 from drone_autonomy.core.settings import Settings
+from drone_autonomy.io.destination import whole_or_nothing
 from drone_autonomy.lab.adapting.checks import Comparison, rendered_checks
 from drone_autonomy.lab.adapting.footage import save_jpeg
 from drone_autonomy.lab.adapting.judge import AdaptationCheck
 from drone_autonomy.lab.adapting.material import Material
 from drone_autonomy.lab.adapting.site import SiteTiles, contact_sheet, mined
 from drone_autonomy.lab.fitting.calibrate import write_bundle
-from drone_autonomy.lab.training.destination import whole_or_nothing
 from drone_autonomy.lab.training.loop import Recipe, Trainer
 from drone_autonomy.lab.training.network import Network
 from drone_autonomy.lab.training.tiles import Tiles

@@ -19,9 +19,9 @@ from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.decisions import Verdict
 from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.io.destination import whole_or_nothing
 from drone_autonomy.lab.adapting.footage import Answered, Footage, Still, save_jpeg
 from drone_autonomy.lab.training.datasets import UNSURE
-from drone_autonomy.lab.training.destination import whole_or_nothing
 
 LABELS = Path("annotations/instances_default.json")
 IMAGES = Path("images/default")
