@@ -5,6 +5,7 @@ scores 0.4 in a thousand frames is still 0.4.
 """
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from drone_autonomy.core.settings import Settings
@@ -87,3 +88,21 @@ class ScoreFilter:
         self._frames = self._frames * params.fade + 1
         self._level = min(self._level, self._total / self._frames)
         self.score = min(self.score, self._level)
+
+
+def filter_scores(
+    before: Mapping[int, ScoreFilter],
+    tracks: Iterable[int],
+    people: Mapping[int, Detection],
+    params: FilterParams,
+    *,
+    guessed: bool = False,
+) -> dict[int, ScoreFilter]:
+    """Give each track's filter one frame: its detection among `people`, or a miss."""
+    filters = {key: before.get(key) or ScoreFilter() for key in tracks}
+    for key, each in filters.items():
+        if key in people:
+            each.see(people[key], params, guessed=guessed)
+        else:
+            each.miss(params)
+    return filters

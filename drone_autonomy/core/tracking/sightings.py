@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from drone_autonomy.core.geo.drift import Drift
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.geo.projection import NEAR_HORIZON, View, locate, view_of
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.pictures import mean_colour, take_picture
-from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter
+from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter, filter_scores
 from drone_autonomy.core.tracking.tracker import Tracker
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame
@@ -23,7 +23,6 @@ LEAST_PICTURE_S = 0.3
 class _Record:
     """What is known of a track besides where it is."""
 
-    evidence: ScoreFilter = field(default_factory=ScoreFilter)
     drift: Drift | None = None
     no_place_reason: str = ""
     pictured_s: float = -math.inf
@@ -37,6 +36,7 @@ class Sightings:
         self._settings = settings
         self._tracker = Tracker(settings.tracking)
         self._records: dict[int, _Record] = {}
+        self._scores: dict[int, ScoreFilter] = {}
 
     def update(
         self, frame: Frame, detections: Sequence[Detection], *, steady: bool = False
@@ -50,14 +50,13 @@ class Sightings:
         tracks, people = self._tracker.tracks, linked.people
         self._records = {key: self._records.get(key) or _Record() for key in tracks}
         params = FilterParams.of(linked.step_s, self._settings)
-        for key, record in self._records.items():
-            if key not in people:
-                record.evidence.miss(params)
-                continue
-            record.evidence.see(people[key], params, guessed=linked.guessed)
+        self._scores = filter_scores(self._scores, tracks, people, params, guessed=linked.guessed)
+        for key, person in people.items():
             if steady:
-                record.evidence.score = people[key].score
-            tracks[key].confirmed |= record.evidence.score > self._settings.decision.alert_threshold
+                self._scores[key].score = person.score
+            tracks[key].confirmed |= (
+                self._scores[key].score > self._settings.decision.alert_threshold
+            )
         self._locate(frame.stamp_s, view, people)
         pictures = self._photograph(frame, people, steady=steady)
         sightings = [
@@ -114,11 +113,11 @@ class Sightings:
         return Sighting(
             id=key,
             box=person.box if person else track.box,
-            score=record.evidence.score,
-            uncertainty=record.evidence.uncertainty,
+            score=self._scores[key].score,
+            uncertainty=self._scores[key].uncertainty,
             first_seen_s=track.first_seen_s,
             last_seen_s=track.last_seen_s,
-            posture=record.evidence.posture,
+            posture=self._scores[key].posture,
             place=track.place,
             no_place_reason=record.no_place_reason,
             picture=picture,

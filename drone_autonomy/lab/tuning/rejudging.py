@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from drone_autonomy.core.reliability.gate import Gate
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter
+from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter, filter_scores
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
@@ -41,10 +41,7 @@ def _weighed(
     strongest: dict[int, Detection] = {
         each.track or 0: each for each in sorted(seen.detections, key=lambda each: each.score)
     }
-    for key in evidence.keys() - strongest.keys():
-        evidence[key].miss(params)
-    for key, found in strongest.items():
-        evidence.setdefault(key, ScoreFilter()).see(found, params, guessed=False)
+    evidence = filter_scores(evidence, evidence.keys() | strongest.keys(), strongest, params)
     return {key: each for key, each in evidence.items() if not each.is_spent}
 
 
