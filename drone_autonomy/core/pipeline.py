@@ -7,6 +7,7 @@ from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.runtime import NetworkError
 from drone_autonomy.core.reliability.canopy import canopy
 from drone_autonomy.core.reliability.monitor import Monitor, discounted
+from drone_autonomy.core.reliability.reasons import Reason
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.sightings import Sightings
@@ -61,7 +62,7 @@ class Perception:
             output, found = self._detector.detect(frame.image)
         except NetworkError as error:
             found, trees = (), b""
-            reliability = self._monitor.fail(frame.stamp_s, str(error))
+            reliability = self._monitor.fail(frame.stamp_s, Reason(*error.args))
         else:
             reliability = self._monitor.judge(frame, output, found, scene_model(self._detector))
             found = discounted(found, reliability.uncertainty)

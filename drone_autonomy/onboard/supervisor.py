@@ -17,7 +17,12 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten
 from drone_autonomy.io.messages.topics import check_name
-from drone_autonomy.io.ros.environment import PROFILE_VARIABLE, REFUSED, SHARED_MEMORY_PROFILE
+from drone_autonomy.io.ros.environment import (
+    FAULT_VARIABLE,
+    PROFILE_VARIABLE,
+    REFUSED,
+    SHARED_MEMORY_PROFILE,
+)
 
 RESTART_PERIOD_S = 0.25
 STOP_WITHIN_S = 1.5
@@ -76,6 +81,8 @@ class NodeSupervisor:
         self._config = os.fdopen(os.memfd_create("settings.yaml"), "w", encoding="utf-8")
         yaml.safe_dump(flatten(self.settings), self._config)
         self._config.flush()
+        self._fault = os.fdopen(os.memfd_create("fault"), "r", encoding="utf-8")
+        self._environment[FAULT_VARIABLE] = f"/proc/self/fd/{self._fault.fileno()}"
         self._watcher.start()
         try:
             for name in self._names:
@@ -87,6 +94,11 @@ class NodeSupervisor:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+    def fault(self) -> str:
+        """Give the words of the last node that refused to start or crashed, if one has."""
+        self._fault.seek(0)
+        return self._fault.read()
 
     def check(self) -> None:
         if self._refused:
@@ -109,6 +121,7 @@ class NodeSupervisor:
             process.kill()
             process.wait()
         self._config.close()
+        self._fault.close()
 
     def _start(self, name: str) -> None:
         module = f"drone_autonomy.{'ground' if name == 'ground_station' else 'onboard'}.{name}_node"
@@ -117,7 +130,7 @@ class NodeSupervisor:
         self.processes[name] = subprocess.Popen(
             [sys.executable, "-m", module, *arguments],
             env=self._environment,
-            pass_fds=[config],
+            pass_fds=[config, self._fault.fileno()],
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=self._output,

@@ -1,7 +1,6 @@
 """Starts the onboard nodes for simulated drones, apart from every real one."""
 
 import os
-import re
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -33,12 +32,9 @@ class SimLauncher:
 
     def check(self) -> None:
         """Raise InputError, in the node's own words, if one has refused to start or has crashed."""
-        said = (self.folder / "nodes.log").read_text(errors="replace")
-        if refusal := re.search(r"^error: (.*)", said, re.MULTILINE):
-            raise InputError(refusal[1])
-        if crash := re.search(r"^Traceback .*\n(?: .*\n)+(.+)", said, re.MULTILINE):
-            raise InputError(f"a node crashed: {crash[1]}")
         for nodes in self._nodes:
+            if fault := nodes.fault():
+                raise InputError(fault)
             nodes.check()
 
     def recording(self, drone: str) -> Path:

@@ -6,5 +6,5 @@ uint32 height
 Camera[<=1] camera
 CameraPose pose
 float64 expected_recall  # Zero during a loss of reliability.
-string reason            # The weightiest reason why trust is lost or lowered.
+string reason            # The weightiest cause of lost or lowered trust.
 uint8[] canopy           # See Observation.

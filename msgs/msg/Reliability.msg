@@ -12,3 +12,4 @@ float64 expected_recall          # The chance that a person in view would be det
 bool loss_of_reliability true
 string[] reasons                 # Why trust is lost or lowered, the weightiest first.
 Covariate[] covariates
+string[] causes                  # What each reason is about, without its figures.

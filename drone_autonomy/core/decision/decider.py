@@ -64,6 +64,7 @@ class Decider:
         # Of the step in hand.
         self._facts: dict[str, Any] = {}
         self._doubts: tuple[str, ...] = ()
+        self._causes: tuple[str, ...] = ()
         self._fired: list[wording.Firing] = []
 
     @property
@@ -122,6 +123,7 @@ class Decider:
                 inputs.detect_override = asked
         seen = self._candidates.seen if inputs.fresh else {}
         self._facts, self._doubts, self._fired = inputs.facts(), inputs.reliability.reasons, []
+        self._causes = inputs.reliability.causes or self._doubts
         self._facts["candidates"] = sum(c.score > self._settings.alert_threshold for c in seen)
         return seen
 
@@ -147,6 +149,7 @@ class Decider:
                 self._facts.update((CAUTIONS[act], True) for act in rule.acts if act in CAUTIONS)
                 if Act.DISTRUST in rule.acts:
                     self._doubts += (wording.doubt(rule, facts),)
+                    self._causes += (rule.name,)
             facts = {**facts, **self._facts}
             rules = [rule for rule in self.rules.fired(facts) if not CAUTIONS.keys() & rule.acts]
         for rule in rules:
@@ -155,7 +158,8 @@ class Decider:
 
     def _tell(self, rule: Rule, facts: Facts, detail: str = "") -> None:
         reason = wording.reason_about_drone(rule, facts, self._doubts, detail)
-        if notice := self._notices.hold(rule, reason, self._inputs.clock_s):
+        causes = wording.causes_about_drone(rule, facts, self._causes, detail)
+        if notice := self._notices.hold(rule, reason, causes, self._inputs.clock_s):
             self._fired.append(wording.Firing(rule, notice, facts, self._modes.mode, reason))
 
     def _obey(self, answer: Answer, candidate: Target) -> str:

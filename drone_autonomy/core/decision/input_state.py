@@ -67,7 +67,8 @@ class InputState:
     def reliability(self) -> Reliability:
         if fresh := self.fresh:
             return fresh.reliability
-        return Reliability(reasons=(self._camera_fault or "perception is silent",))
+        silence = self._camera_fault or "perception is silent"
+        return Reliability(reasons=(silence,), causes=(silence,))
 
     def facts(self) -> dict[str, Any]:
         fresh, reliability, supervision = self.fresh, self.reliability, self.supervision

@@ -1,7 +1,5 @@
 """Alerts about the drone itself. Each is told once, and stays one alert until it is answered."""
 
-import re
-
 from drone_autonomy.core.decision.alerts import Alerts
 from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.rules.machine import Asked
@@ -23,9 +21,15 @@ class Notices:
             if candidate.sighting is None
         }
         self._last_held_s: dict[str, float] = {}
+        self._told: dict[str, frozenset[str]] = {}
 
-    def hold(self, rule: Rule, reason: str, clock_s: float) -> Target | None:
-        """Note that a rule holds. Give its target if that opens a spell."""
+    def hold(
+        self, rule: Rule, reason: str, causes: frozenset[str], clock_s: float
+    ) -> Target | None:
+        """Note that a rule holds. Give its target if that opens a spell.
+
+        The alert is revised when its `causes` change, and not for new figures.
+        """
         is_news = rule.name not in self._last_held_s
         self._last_held_s[rule.name] = clock_s
         candidate = self._targets.get(rule.name)
@@ -38,12 +42,14 @@ class Notices:
                     rule.priority,
                     Asked.OPEN,
                 )
+            self._told[rule.name] = causes
             self._tell(candidate, reason, clock_s)
             return candidate
         is_due = (
             candidate and candidate.asked is Asked.OPEN and clock_s - candidate.asked_s >= QUIET_S
         )
-        if candidate and is_due and _without_figures(reason) != _without_figures(candidate.reason):
+        if candidate and is_due and causes != self._told[rule.name]:
+            self._told[rule.name] = causes
             self._tell(candidate, reason, clock_s)
         return None
 
@@ -68,7 +74,3 @@ class Notices:
     def _tell(self, candidate: Target, reason: str, clock_s: float) -> None:
         candidate.reason, candidate.asked_s = reason, clock_s
         self._alerts.note(candidate)
-
-
-def _without_figures(reason: str) -> list[str]:
-    return sorted(re.findall(r"[^\W\d]+", reason))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from drone_autonomy.core.decision.target import Target
-from drone_autonomy.core.rules.conditions import Facts, as_text, holds, tests_in
+from drone_autonomy.core.rules.conditions import Facts, Test, as_text, holds, tests_in
 from drone_autonomy.core.rules.machine import ANSWERS, Act, Event
 from drone_autonomy.core.rules.rule_book import Rule
 from drone_autonomy.core.rules.vocabulary import QUANTITIES, RELATIONS, STATES, Recency
@@ -81,7 +81,8 @@ def reason_about_candidate(
     rule: Rule, facts: Facts, candidate: Target, doubts: Sequence[str], clock_s: float
 ) -> str:
     event = facts["event"]
-    who = f"{'confirmed' if candidate.confirmed else 'possible'} person{_POSTURES.get(candidate.posture, '')}"
+    standing = "confirmed" if candidate.confirmed else "possible"
+    who = f"{standing} person{_POSTURES.get(candidate.posture, '')}"
     parts = [rule.message, _HEADLINES.get(event, who), *_comparisons(rule, facts)]
     if event is Event.SEEN or Act.CARRY_ON in rule.acts:
         parts += [phrase for phrase in _ASIDES if holds(STATES[phrase], facts)]
@@ -96,11 +97,23 @@ def reason_about_candidate(
 
 def reason_about_drone(rule: Rule, facts: Facts, doubts: Sequence[str], detail: str = "") -> str:
     parts = [rule.message, _HEADLINES.get(facts["event"], ""), detail, *_comparisons(rule, facts)]
-    if facts["loss_of_reliability"] and {"loss_of_reliability", "stale"} & set(rule.reads):
+    if _tells_doubts(rule, facts):
         parts.append("; ".join(doubts))
     if not any(parts):
         parts.append(rule.sentence)
     return _sentences([*parts, *(_DOINGS.get(act, "") for act in rule.acts)])
+
+
+def causes_about_drone(
+    rule: Rule, facts: Facts, causes: Sequence[str], detail: str
+) -> frozenset[str]:
+    """Give what `reason_about_drone` speaks of, without its figures."""
+    passed = (test.fact for test in _passed(rule, facts))
+    return frozenset((detail, *passed, *(causes if _tells_doubts(rule, facts) else ())))
+
+
+def _tells_doubts(rule: Rule, facts: Facts) -> bool:
+    return bool(facts["loss_of_reliability"] and {"loss_of_reliability", "stale"} & set(rule.reads))
 
 
 def postscript(candidate: Target, answer: Answer | None) -> str:
@@ -116,12 +129,17 @@ def doubt(rule: Rule, facts: Facts) -> str:
     return ", and ".join(_comparisons(rule, facts)) or f"rule {rule.name}"
 
 
-def _comparisons(rule: Rule, facts: Facts) -> Iterator[str]:
-    """Say which of a rule's figures passed, but for the score, which the alert itself shows."""
+def _passed(rule: Rule, facts: Facts) -> Iterator[Test]:
+    """Give a rule's figures that passed, but for the score, which the alert itself shows."""
     for test in tests_in(rule.condition):
         if test.fact in _NAMES and test.fact != "score" and test.passes(facts):
-            value, bound = as_text(facts[test.fact]), as_text(test.bound(facts))
-            yield f"{_NAMES[test.fact]} is {value}, {_WORDS[test.relation]} {bound}"
+            yield test
+
+
+def _comparisons(rule: Rule, facts: Facts) -> Iterator[str]:
+    for test in _passed(rule, facts):
+        value, bound = as_text(facts[test.fact]), as_text(test.bound(facts))
+        yield f"{_NAMES[test.fact]} is {value}, {_WORDS[test.relation]} {bound}"
 
 
 def _hindrances(facts: Facts) -> Iterator[str]:
@@ -138,7 +156,8 @@ def _unreliable(doubts: Sequence[str]) -> str:
 def _last_seen(candidate: Target, clock_s: float) -> str:
     unseen_s = clock_s - candidate.seen_s
     when = f"{unseen_s:.0f} s ago" if unseen_s >= 0 else "before a restart"
-    return f"last seen {when}{_whereabouts(candidate.place) if candidate.place else ', with no position'}"
+    where = _whereabouts(candidate.place) if candidate.place else ", with no position"
+    return f"last seen {when}{where}"
 
 
 def _whereabouts(place: Place) -> str:

@@ -18,7 +18,13 @@ _log = logging.getLogger(__name__)
 
 
 class NetworkError(Exception):
-    """The network gave no usable result for one frame. The next may work."""
+    """The network gave no usable result for one frame. The next may work.
+
+    Its arguments are the cause and, if there are any, the details.
+    """
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
 
 
 class Runtime:
@@ -54,9 +60,9 @@ class Runtime:
             buffer, session = self._prepared(*image.shape[:2])
             outputs = session.run(buffer, image)
         except Exception as error:
-            failure = f"the network failed on {self.provider}: {' '.join(str(error).split())[:120]}"
+            cause = f"the network failed on {self.provider}"
             self._step_down()
-            raise NetworkError(failure) from error
+            raise NetworkError(cause, " ".join(str(error).split())[:120]) from error
         if not all(np.isfinite(output).all() for output in outputs):
             raise NetworkError("the network returned values that are not numbers")
         return buffer, outputs

@@ -8,6 +8,7 @@ from drone_autonomy.core.geo.projection import camera_pitch_deg, ground_resoluti
 from drone_autonomy.core.reliability import reasons
 from drone_autonomy.core.reliability.camera import CameraFaultDetector, is_thermal
 from drone_autonomy.core.reliability.gate import Gate
+from drone_autonomy.core.reliability.reasons import Reason
 from drone_autonomy.core.reliability.recall import person_size_px
 from drone_autonomy.core.reliability.scene import SceneEstimate, SceneModel
 from drone_autonomy.core.settings import Settings
@@ -26,13 +27,15 @@ class Monitor:
         self._settings = settings
         self._gate = Gate(settings)
         self._camera = CameraFaultDetector(settings.reliability.frozen_after_s)
-        self._fault = ""
+        self._fault = Reason("")
 
-    def fail(self, stamp_s: float, fault: str) -> Reliability:
+    def fail(self, stamp_s: float, fault: Reason) -> Reliability:
         """Judge a frame that shows nothing, or that the network could not read."""
         self._fault = fault
         self._gate.fail(stamp_s)
-        return Reliability(uncertainty_interval=(1.0, 1.0), reasons=(fault,))
+        return Reliability(
+            uncertainty_interval=(1.0, 1.0), reasons=(str(fault),), causes=(fault.cause,)
+        )
 
     def judge(
         self,
@@ -42,7 +45,8 @@ class Monitor:
         model: SceneModel,
     ) -> Reliability:
         estimate = model.estimate(output)
-        if fault := self._camera.fault(frame) or self._flood(detections):
+        broken = self._camera.fault(frame)
+        if fault := Reason(broken) if broken else self._flood(detections):
             return replace(self.fail(frame.stamp_s, fault), coverage=estimate.coverage)
         height, width = frame.image.shape[:2]
         resolution_m = ground_resolution_m(frame.camera, frame.pose, width, height)
@@ -51,12 +55,19 @@ class Monitor:
         recall = self._expected_recall(estimate, model, size_px, reported)
         doubts = self._gate.judge(frame.stamp_s, estimate.uncertainty, estimate.coverage, recall)
 
-        why = [f"a moment ago {self._fault}"] if doubts.faulty else []
+        why = (
+            [self._fault._replace(cause=f"a moment ago {self._fault.cause}")]
+            if doubts.faulty
+            else []
+        )
         if doubts.cautious or doubts.blind or doubts.missing:
             why += reasons.poor_sight(estimate, model, size_px, recall)
         if doubts.uncovered:
-            why.append(f"unlike the training data: coverage {estimate.coverage:.2f}")
-        why += [f"{source} reports {name.replace('_', ' ')}" for name, source in reported.items()]
+            why.append(Reason("unlike the training data", f"coverage {estimate.coverage:.2f}"))
+        why += [
+            Reason(f"{source} reports {name.replace('_', ' ')}")
+            for name, source in reported.items()
+        ]
         return Reliability(
             uncertainty=estimate.uncertainty,
             uncertainty_interval=estimate.interval,
@@ -64,15 +75,16 @@ class Monitor:
             coverage=estimate.coverage,
             expected_recall=recall,
             loss_of_reliability=doubts.loss_of_reliability,
-            reasons=tuple(why),
+            reasons=tuple(map(str, why)),
+            causes=tuple(reason.cause for reason in why),
             covariates=_covariates(frame, estimate, resolution_m, size_px),
         )
 
-    def _flood(self, detections: Sequence[Detection]) -> str:
+    def _flood(self, detections: Sequence[Detection]) -> Reason | None:
         count = sum(each.score > self._settings.decision.alert_threshold for each in detections)
         if count < self._settings.reliability.flood_candidates:
-            return ""
-        return f"the detector is flooded: {count} candidates in one frame"
+            return None
+        return Reason("the detector is flooded", f"{count} candidates in one frame")
 
     def _expected_recall(
         self, estimate: SceneEstimate, model: SceneModel, size_px: float, reported: dict[str, str]

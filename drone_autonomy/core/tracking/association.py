@@ -88,7 +88,8 @@ def match(
         [
             (t.x_px, t.y_px, t.size_px, t.score,
              t.wander_px(stamp_s, least_px) ** 2 + t.camera_variance_px,
-             stamp_s - t.last_seen_s, min(t.hits, MOST_HITS) + STREAK_WEIGHT * t.streak, t.confirmed)
+             stamp_s - t.last_seen_s, min(t.hits, MOST_HITS) + STREAK_WEIGHT * t.streak,
+             t.confirmed)
             for t in tracks
         ]
     ).T  # fmt: skip

@@ -82,6 +82,6 @@ class Look:
             observation.camera,
             observation.pose,
             0.0 if reliability.loss_of_reliability else reliability.expected_recall,
-            next(iter(reliability.reasons), ""),
+            next(iter(reliability.causes or reliability.reasons), ""),
             observation.canopy,
         )

@@ -33,3 +33,5 @@ class Reliability:
     reasons: tuple[str, ...] = ()
     """Why trust is lost or lowered, in the operator's words, the weightiest first."""
     covariates: tuple[Covariate, ...] = ()
+    causes: tuple[str, ...] = ()
+    """What each reason is about, such as "snow". It does not change with the reason's figures."""

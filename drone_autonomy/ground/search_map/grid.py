@@ -148,7 +148,12 @@ class SearchMap:
         nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
         inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
         seen = cells[inside]
-        note_look(seen, self._clock_s, nearness[inside] > 0.9, self._cause(look.reason))
+        note_look(
+            seen,
+            self._clock_s,
+            nearness[inside] > 0.9,
+            self._cause_index(look.reason or LOW_RECALL),
+        )
         if look.expected_recall > 0:
             grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
             rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
@@ -157,9 +162,7 @@ class SearchMap:
             credit(seen, recall, moved_m / range_m[inside], canopy)
         cells[inside] = seen
 
-    def _cause(self, reason: str) -> int:
-        """Give an index to the words of a reason that come before its figures."""
-        cause = reason.partition(":")[0] or LOW_RECALL
+    def _cause_index(self, cause: str) -> int:
         if cause not in self._causes and len(self._causes) < 256:
             self._causes.append(cause)
         return self._causes.index(cause if cause in self._causes else LOW_RECALL)

@@ -9,6 +9,8 @@ SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 RADIO_PROFILE = Path(__file__).with_name("radio.xml")
 """The Fast DDS profile for the two ends of the radio link."""
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+FAULT_VARIABLE = "DRONE_AUTONOMY_FAULT_FILE"
+"""Names a file in which a node leaves, for its supervisor, why it could not go on."""
 REFUSED = 2
 """The exit status of a node that was given something it cannot run with."""
 

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import rclpy
@@ -13,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.io.ros.environment import (
+    FAULT_VARIABLE,
     PROFILE_VARIABLE,
     REFUSED,
     localhost_only,
@@ -40,13 +42,21 @@ def run_node(kind: type[N], done: Callable[[N], bool] = lambda _: False) -> None
     except InputError as error:
         rclpy.try_shutdown()
         sys.stderr.write(f"error: {error}\n")
+        _leave_fault(str(error))
         sys.exit(REFUSED)
     try:
         _spin(node, done)
+    except Exception as error:
+        _leave_fault(f"a node crashed: {error!r}")
+        raise
     finally:
         node.release()
         _destroy(node)
         faulthandler.cancel_dump_traceback_later()
+
+
+def _leave_fault(fault: str) -> None:
+    Path(os.environ.get(FAULT_VARIABLE, os.devnull)).write_text(fault, "utf-8")
 
 
 def _create(kind: type[N]) -> N:
