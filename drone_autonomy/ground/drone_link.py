@@ -49,7 +49,7 @@ class DroneLink:
         self._context = node.advertise(self._own(topics.CONTEXT))
         self._answers = self._client(AnswerAlert, topics.ANSWER_ALERT)
         self._flight = self._client(EnableFlight, topics.ENABLE_FLIGHT)
-        self._listen(STATE, self._hear_state)
+        self._listen(STATE, self._on_state)
 
     def supervise(self, orders: Supervision, context: Context, now_s: float) -> None:
         """Send a change at once, and repeat it as the heartbeat."""
@@ -66,41 +66,41 @@ class DroneLink:
         )
         call = self._answers.call_async(AnswerAlert.Request(**to_fields(answer, RCLPY)))
         self._calls[reply.id] = call
-        call.add_done_callback(partial(self._hear_receipt, reply.id))
+        call.add_done_callback(partial(self._on_receipt, reply.id))
 
     def enable_flight(self, operator: str, *, enable: bool) -> None:
         request = EnableFlight.Request(enable=enable, operator_name=operator)
-        self._flight.call_async(request).add_done_callback(self._hear_flight_receipt)
+        self._flight.call_async(request).add_done_callback(self._on_flight_receipt)
 
-    def _hear_state(self, state: State) -> None:
+    def _on_state(self, state: State) -> None:
         with self._shared.station() as station:
             station.on_state(self._name, state)
         if not self._heard:  # an alert's times mean nothing until the drone's clock is known
             self._heard = True
-            self._listen(ALERTS, self._hear_alert)
-            self._listen(topics.AUTHORITY, self._hear_authority)
-            self._listen(topics.DOWNLINK, self._hear_picture)
+            self._listen(ALERTS, self._on_alert)
+            self._listen(topics.AUTHORITY, self._on_authority)
+            self._listen(topics.DOWNLINK, self._on_picture)
             self._listen(topics.LOOKS, partial(self._shared.mapper.on_look, self._name))
 
-    def _hear_alert(self, alert: Alert) -> None:
+    def _on_alert(self, alert: Alert) -> None:
         with self._shared.station() as station:
             station.on_alert(self._name, alert)
 
-    def _hear_authority(self, authority: Authority) -> None:
+    def _on_authority(self, authority: Authority) -> None:
         with self._shared.station() as station:
             station.drone(self._name).authority = authority
 
-    def _hear_picture(self, message: Any) -> None:
+    def _on_picture(self, message: Any) -> None:
         with self._shared.station() as station:
             drone = station.drone(self._name)
             drone.picture_jpeg, drone.picture_s = bytes(message.data), station.now_s
 
-    def _hear_receipt(self, reply_id: str, call: Any) -> None:
+    def _on_receipt(self, reply_id: str, call: Any) -> None:
         self._calls.pop(reply_id, None)
         with self._shared.station() as station:
             station.on_receipt(reply_id, from_message(call.result(), Receipt))
 
-    def _hear_flight_receipt(self, call: Any) -> None:
+    def _on_flight_receipt(self, call: Any) -> None:
         with self._shared.station() as station:
             station.log("", f"{self._name}: {call.result().message}")
 

@@ -1,4 +1,4 @@
-"""An operator's answers from a file, for a replay that has no operator."""
+"""An operator who answers from a script: in a replay, a simulated flight and `tune`."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.core.settings.files import read_text
-from drone_autonomy.core.types.decisions import Alert, Answer, Priority, State, Verdict
+from drone_autonomy.core.types.decisions import Alert, Answer, Decision, Priority, State, Verdict
 
 
 class ScriptedAnswer(BaseModel):
@@ -22,6 +22,9 @@ class ScriptedAnswer(BaseModel):
     answer: Verdict
     stamp: float | None = Field(default=None, ge=0)
     """As in `events.jsonl`, or seconds from the start. None is straight after the entry above."""
+    after: tuple[str, ...] = ()
+    """Answer the next alert that one of these rules acts on, `delay_s` later."""
+    delay_s: float = Field(default=2.0, ge=0)
     alert: str | None = None
     sighting: int | None = None
     operator: str = ""
@@ -68,12 +71,19 @@ class ScriptedOperator:
         self.waiting = list(answers)
         self._start_s: float | None = None
 
+    def on_decision(self, decision: Decision) -> None:
+        """Give the next entry its alert and its time, if it waits for this rule."""
+        first = next(iter(self.waiting), None)
+        if first and decision.alert and decision.rule.upper() in map(str.upper, first.after):
+            due = {"after": (), "alert": decision.alert, "stamp": decision.stamp_s + first.delay_s}
+            self.waiting[0] = first.model_copy(update=due)
+
     def answer(self, now_s: float, state: State, alerts: Iterable[Alert]) -> Answer | None:
         if self._start_s is None:
             self._start_s = now_s
         for scripted in self.waiting:
             if scripted.stamp is None:
-                due = scripted is self.waiting[0]
+                due = scripted is self.waiting[0] and not scripted.after
             else:
                 from_start = scripted.stamp < self._start_s / 2
                 due = now_s >= scripted.stamp + self._start_s * from_start

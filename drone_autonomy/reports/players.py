@@ -35,7 +35,7 @@ class Player(ABC):
         self._operator = ScriptedOperator(answers or ())
 
     @abstractmethod
-    def play(self, item: Item) -> Iterator[Step]: ...
+    def play(self, item: Any) -> Iterator[Step]: ...
 
     def finish(self) -> Iterable[Step]:
         """Give the steps that follow the last item."""
@@ -54,6 +54,8 @@ class Player(ABC):
 
     def _with_answers(self, step: Step) -> Iterator[Step]:
         yield step
+        for decision in step.outcome.decisions:
+            self._operator.on_decision(decision)
         while self._operator.waiting and (
             answer := self._operator.answer(step.now_s, step.outcome.state, self._decider.alerts)
         ):

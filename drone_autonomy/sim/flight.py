@@ -16,8 +16,9 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Answer, Decision, Supervision
 from drone_autonomy.io.messages import topics
 from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix
+from drone_autonomy.reports.answers import ScriptedOperator
 from drone_autonomy.sim.autopilot import RouteFollower
-from drone_autonomy.sim.flight_log import FlightLog, ScriptedOperator
+from drone_autonomy.sim.flight_log import FlightLog
 from drone_autonomy.sim.scenario import Scenario
 from drone_autonomy.sim.sim_node import DroneTopics, SimulatorNode
 from drone_autonomy.sim.sky import through_weather
@@ -49,7 +50,7 @@ class Flight:
         self._scenario, self._world = scenario, world
         self._tell = partial(listener, name)
         self._autopilot = RouteFollower(scenario, settings.flight)
-        self._operator = ScriptedOperator(scenario.operator)
+        self._operator = ScriptedOperator([each.scripted() for each in scenario.operator])
         self.topics.listen(topics.DETECTIONS, self.flight_log.observations.append)
         self.topics.listen(topics.ALERTS, self.flight_log.alerts.append)
         self.topics.listen(topics.STATE, self.flight_log.states.append)
@@ -73,7 +74,8 @@ class Flight:
         if self._exposed.time_s < (self._scenario.camera_fails_s or math.inf):
             image = through_weather(self._exposed, self._scenario.weather)
             self._jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
-        if answer := self._operator.answer(self._exposed.time_s, self.flight_log.decisions):
+        log, now_s = self.flight_log, self._exposed.time_s
+        if log.states and (answer := self._operator.answer(now_s, log.states[-1], log.alerts)):
             self._tell(answer)
             self._answer_taken = self.topics.answer(answer)
 
@@ -105,6 +107,7 @@ class Flight:
 
     def _note_decision(self, decision: Decision) -> None:
         self.flight_log.decisions.append(decision)
+        self._operator.on_decision(decision)
         self._tell(decision)
 
 

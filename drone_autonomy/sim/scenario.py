@@ -19,6 +19,7 @@ from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.core.settings.loading import load_settings, read_file
 from drone_autonomy.core.settings.section import Section, Share
 from drone_autonomy.core.types.decisions import Mode, Verdict
+from drone_autonomy.reports.answers import ScriptedAnswer
 from drone_autonomy.sim.weather import TAGS
 
 Metres = Annotated[float, Field(ge=-5000, le=5000)]
@@ -68,6 +69,11 @@ class ScenarioAnswer(Section):
     after: tuple[Rule, ...] = Field(min_length=1)
     verdict: Annotated[Verdict, AnyCase]
     delay_s: float = Field(default=2.0, ge=0)
+
+    def scripted(self) -> ScriptedAnswer:
+        return ScriptedAnswer(
+            answer=self.verdict, after=self.after, delay_s=self.delay_s, operator="script"
+        )
 
 
 class Following(Section):

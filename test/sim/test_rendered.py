@@ -7,11 +7,19 @@ import pytest
 from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.projection import view_of
 from drone_autonomy.core.settings.flight import FlightSettings
-from drone_autonomy.core.types.decisions import Action, Decision, FlightCommand, Mode
+from drone_autonomy.core.types.decisions import (
+    Action,
+    Alert,
+    Decision,
+    FlightCommand,
+    Mode,
+    Priority,
+    State,
+)
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.geometry import Place
+from drone_autonomy.reports.answers import ScriptedOperator
 from drone_autonomy.sim.autopilot import RouteFollower
-from drone_autonomy.sim.flight_log import ScriptedOperator
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Scenario, ScenarioAnswer, Weather
 from drone_autonomy.sim.sky import through_weather
@@ -58,12 +66,12 @@ def test_snow_falls_only_on_its_stretch_and_its_flakes_move():
 
 
 def test_the_scripted_operator_waits_for_its_rule_and_then_for_its_delay():
-    operator = ScriptedOperator([ScenarioAnswer(after=["AR2"], verdict="confirm", delay_s=2)])
-    decisions = [
-        Decision(1, "AR3", Mode.SEARCHING, "", alert="first"),
-        Decision(5, "AR2", Mode.AWAITING_OPERATOR, "", alert="second"),
-    ]
-    assert operator.answer(4, decisions[:1]) is None
-    assert operator.answer(6, decisions) is None
-    assert operator.answer(7, decisions).alert == "second"
-    assert operator.answer(8, decisions) is None
+    reply = ScenarioAnswer(after=["AR2"], verdict="confirm", delay_s=2)
+    operator, state = ScriptedOperator([reply.scripted()]), State(0, Mode.SEARCHING)
+    alerts = [Alert(name, 0, 0, 0, "", Priority.HIGH, "") for name in ("first", "second")]
+    operator.on_decision(Decision(1, "AR3", Mode.SEARCHING, "", alert="first"))
+    assert operator.answer(4, state, alerts) is None
+    operator.on_decision(Decision(5, "AR2", Mode.AWAITING_OPERATOR, "", alert="second"))
+    assert operator.answer(6, state, alerts) is None
+    assert operator.answer(7, state, alerts).alert == "second"
+    assert operator.answer(8, state, alerts) is None

@@ -5,17 +5,19 @@ brings the candidate nearer the middle of the picture, and then waits until the 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, Supervision, Verdict
+from drone_autonomy.core.types.decisions import Mode, Outcome, Priority, Supervision, Verdict
 from drone_autonomy.core.types.observations import Look, Observation
 from drone_autonomy.ground.search_map.grid import SearchMap
-from drone_autonomy.lab.tuning.operator import Operator
+from drone_autonomy.lab.tuning.operator import simulated_answers
 from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from drone_autonomy.lab.tuning.rejudging import rejudged
+from drone_autonomy.reports.players import Player
+from drone_autonomy.reports.step import Step
 
 WAIT_S = 1.0
 """The time between repeats of a frame while the log waits."""
@@ -36,7 +38,7 @@ class FlightCounts:
 
 def fly(log: PerceptionLog, settings: Settings, *, always_ask: bool = False) -> FlightCounts:
     frames = list(rejudged(log.observations.values(), settings))
-    return _Playback(log, settings, Supervision(always_ask=always_ask)).run(frames)
+    return _LogPlayer(log, settings, Supervision(always_ask=always_ask)).run(frames)
 
 
 def searched_share(log: PerceptionLog, settings: Settings) -> float:
@@ -51,18 +53,18 @@ def searched_share(log: PerceptionLog, settings: Settings) -> float:
     return sum(search_map.probability_at(spot) >= least for spot in log.ground) / len(log.ground)
 
 
-class _Playback:
+class _LogPlayer(Player):
     def __init__(self, log: PerceptionLog, settings: Settings, orders: Supervision) -> None:
+        super().__init__(settings, Decider(settings.decision), ())
         self._log, self._orders = log, orders
         self._heartbeat_s = settings.decision.operator_timeout_s / 2
-        self._decider, self._operator = Decider(settings.decision), Operator(log)
         self._tally = FlightCounts(log)
         self._now_s = self._log_s = self._ordered_s = 0.0
         self._target: int | None = None
         self._appeared_s: dict[int, float] = {}
 
     def run(self, frames: Sequence[Observation]) -> FlightCounts:
-        self._give(self._orders, frames[0].run)
+        self._decider.step(self._now_s, self._orders)
         coming = sorted(self._log.in_view_s.items(), key=lambda entry: -entry[1][0])
         for index, (seen, log_s) in enumerate(zip(frames, self._log.times_s, strict=True)):
             self._now_s += log_s - self._log_s
@@ -74,29 +76,32 @@ class _Playback:
                 self._now_s += WAIT_S
                 self._show(seen)
         empty = replace(frames[-1], sightings=())
-        while self._operator.busy:
+        while self._answers_to_come():
             self._now_s += WAIT_S
             self._log_s += WAIT_S
             self._show(empty)
         return self._tally
 
+    def _answers_to_come(self) -> bool:
+        return any((each.stamp or 0) > self._now_s for each in self._operator.waiting)
+
     def _stays(self, seen: Observation, following: Observation) -> bool:
-        if self._target is None or not self._operator.busy:
+        if self._target is None or not self._answers_to_come():
             return False
         return _off_centre_px(following, self._target) >= _off_centre_px(seen, self._target)
 
-    def _show(self, seen: Observation) -> None:
-        self._give(seen, seen.run)  # first, or the wait would have made perception stale
+    def play(self, item: Observation) -> Iterator[Step]:
+        yield from self._give(self._now_s, item)  # first, or the wait would make perception stale
         if self._now_s - self._ordered_s >= self._heartbeat_s:
             self._ordered_s = self._now_s
-            self._give(self._orders, seen.run)
-        for answer in self._operator.answers(self._now_s):
-            self._give(answer, seen.run)
+            yield from self._give(self._now_s, self._orders)
 
-    def _give(self, given: Input, run: int) -> None:
-        outcome = self._decider.step(self._now_s, given)
+    def _show(self, seen: Observation) -> None:
+        for step in self.play(seen):
+            self._count(step.outcome, seen.run)
+
+    def _count(self, outcome: Outcome, run: int) -> None:
         self._target = outcome.state.target
-        self._operator.on_alerts(self._now_s, outcome.alerts)
         self._count_alerts(outcome)
         state = outcome.state
         if state.mode is Mode.TRACKING and state.target is not None:
@@ -112,6 +117,8 @@ class _Playback:
                 self._tally.interruptions.add(alert.id)
             if alert.sighting is None:
                 continue
+            if alert.open and all(each.alert != alert.id for each in self._operator.waiting):
+                self._operator.waiting += simulated_answers(self._log, alert, self._now_s)
             person = self._log.people[alert.run, alert.sighting]
             if person is None:
                 self._tally.false_alerts.add(alert.id)
