@@ -1,5 +1,6 @@
 """Package metadata, kept here because colcon on Humble reads no `[project]` table."""
 
+import os
 from glob import glob
 
 from setuptools import find_packages, setup
@@ -12,8 +13,49 @@ NODES = {
     "ground_station": "ground",
     "player": "reports",
 }
-HAS_GPU_WHEEL = "sys_platform == 'linux' and platform_machine == 'x86_64'"
-NO_GPU_WHEEL = "sys_platform != 'linux' or platform_machine != 'x86_64'"
+ALOFT = bool(os.environ.get("DRONE_AUTONOMY_ONBOARD"))
+"""Install only what the aircraft's nodes load. Its ONNX Runtime is the GPU maker's build."""
+ONBOARD = [
+    "av>=14",
+    "cryptography>=42",
+    "lark>=1.2",
+    "mcap>=1.2",
+    "numpy>=1.24",
+    "opencv-python-headless>=4.8",
+    "pillow>=11",
+    "pydantic>=2.9",
+    "pymavlink>=2.4.41",
+    "pyserial>=3.5",
+    "pyyaml>=6",
+    "rich>=13",
+    "rosbags>=0.10.10",
+    "typer>=0.29",
+    "zstandard>=0.22",
+]
+GROUND = [
+    "fastapi>=0.115",
+    "jinja2>=3.1",
+    "mgrs>=1.5",
+    "onnxruntime>=1.21",
+    "pyproj>=3.6",
+    "rasterio>=1.3",
+    "scipy>=1.10",
+    "shapely>=2",
+    "uvicorn>=0.30",
+    "xstatic-leaflet>=1.9",
+]
+
+
+def package_files() -> list[str]:
+    """Name each file, since the setuptools of Ubuntu 22.04 does not recurse `**`."""
+    left_out = (".py", ".pyc", *([".safetensors"] if ALOFT else []))
+    return [
+        os.path.relpath(os.path.join(folder, name), NAME)
+        for folder, _, names in os.walk(NAME, followlinks=True)
+        for name in names
+        if not name.endswith(left_out)
+    ]
+
 
 setup(
     name=NAME,
@@ -22,36 +64,14 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["**/*"]},
-    exclude_package_data={"": ["*.pyc"]},
+    package_data={NAME: package_files()},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*.*")),
     ],
-    install_requires=[
-        "av>=14",
-        "fastapi>=0.115",
-        "jinja2>=3.1",
-        "lark>=1.2",
-        "mcap>=1.2",
-        "numpy>=1.24",
-        f"onnxruntime-gpu>=1.20; {HAS_GPU_WHEEL}",
-        f"onnxruntime>=1.20; {NO_GPU_WHEEL}",
-        "opencv-python-headless>=4.8",
-        "pillow>=11",
-        "pydantic>=2.9",
-        "pymavlink>=2.4.41",
-        "pyserial>=3.5",
-        "pyyaml>=6",
-        "rich>=13",
-        "rosbags>=0.10.10",
-        "scipy>=1.10",
-        "typer>=0.29",
-        "uvicorn>=0.30",
-        "zstandard>=0.22",
-    ],
+    install_requires=ONBOARD if ALOFT else ONBOARD + GROUND,
     extras_require={
         # ROS 2 as wheels, for laptops and CI. The aircraft uses its distribution's ROS.
         "ros": [

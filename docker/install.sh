@@ -1,12 +1,14 @@
 #!/bin/bash
 # Builds this checkout against an installed ROS 2, in or outside a container.
 # usage: install.sh ROS_PREFIX WORKSPACE
-# With ONNXRUNTIME_INDEX set, onnxruntime-gpu comes from that index.
+# With ONNXRUNTIME_INDEX set, it builds for an aircraft: only what the nodes load, and
+# onnxruntime-gpu from that index.
 set -eo pipefail
 
 ros=${1:?give the prefix of ROS, such as /opt/ros/humble}
 workspace=$(realpath -m "${2:?give a folder to build in}")
 checkout=$(realpath "$(dirname "$0")/..")
+export DRONE_AUTONOMY_ONBOARD=${ONNXRUNTIME_INDEX:+1}
 pip=("$workspace/venv/bin/python" -m pip --no-cache-dir)
 
 python3 -m venv --system-site-packages "$workspace/venv"
@@ -16,9 +18,8 @@ touch "$workspace/venv/COLCON_IGNORE"
 # get its libraries; the package itself then comes from colcon.
 "${pip[@]}" install "$checkout" "numpy<2"
 "${pip[@]}" uninstall --yes drone_autonomy
-if [[ -n ${ONNXRUNTIME_INDEX:-} ]]; then
-    "${pip[@]}" uninstall --yes onnxruntime onnxruntime-gpu
-    "${pip[@]}" install --no-deps --index-url "$ONNXRUNTIME_INDEX" onnxruntime-gpu
+if [[ -n $DRONE_AUTONOMY_ONBOARD ]]; then
+    "${pip[@]}" install --no-deps --index-url "$ONNXRUNTIME_INDEX" "onnxruntime-gpu>=1.21"
 fi
 
 # shellcheck source=/dev/null

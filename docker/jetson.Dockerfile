@@ -17,8 +17,9 @@ RUN dpkg --install /tmp/ros.deb && rm /tmp/ros.deb \
 
 # PyPI has no GPU build of ONNX Runtime for a Jetson. NVIDIA's is built against NumPy 1.
 ARG ONNXRUNTIME_INDEX=https://pypi.jetson-ai-lab.io/jp6/cu126
-COPY . /opt/drone_autonomy/src
-RUN /opt/drone_autonomy/src/docker/install.sh "/opt/ros/${ROS_DISTRO}" /opt/drone_autonomy
+COPY docker/entrypoint.sh /opt/drone_autonomy/src/docker/
+# The checkout is only mounted, so its training weights stay out of the image.
+RUN --mount=target=/checkout,rw /checkout/docker/install.sh "/opt/ros/${ROS_DISTRO}" /opt/drone_autonomy
 
 ENTRYPOINT ["/opt/drone_autonomy/src/docker/entrypoint.sh"]
 CMD ["ros2", "launch", "drone_autonomy", "autonomy.launch.py"]

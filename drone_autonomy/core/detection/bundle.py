@@ -72,6 +72,8 @@ class Bundle:
         bundle = cls(path.parent, _parsed(path, Card), sha256(path.read_bytes()))
         for name in bundle.card.sha256:
             part = bundle.path(name)
+            if name == WEIGHTS and not part.exists():
+                continue  # only training reads them, so an aircraft has none
             if not part.is_file() or sha256(part.read_bytes()) != bundle.card.sha256[name]:
                 raise InputError(f"{part} is missing, damaged or from another bundle")
         return bundle
