@@ -21,14 +21,14 @@ from drone_autonomy.reports.summary import summarise
 
 
 def replay(
-    source: Path,
-    out: Path,
+    source: str | Path,
+    out: str | Path,
     settings: Settings | None = None,
     *,
     fps: float | None = None,
     topic: str | None = None,
     remap: Mapping[str, str] | None = None,
-    answers: Path | None = None,
+    answers: str | Path | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int | None], object] = lambda _done, _total: None,
 ) -> dict[str, Any]:
@@ -37,7 +37,8 @@ def replay(
     Nothing in `out` changes until the recording has given a frame. Ctrl-C or SIGTERM after that
     ends the replay early, with all its files written and `complete` false.
     """
-    settings = settings or Settings()
+    source, out, settings = Path(source), Path(out), settings or Settings()
+    answers = Path(answers) if answers else None
     check_destination(source, out, overwrite=overwrite)
     choices = ReadOptions(fps, topic, remap or {})
     with ExitStack() as files:
