@@ -30,7 +30,7 @@ def test_a_provider_that_was_asked_for_and_is_missing_is_an_error(provider):
 
 
 def test_onnx_runtime_keeps_no_usage_reports_or_device_id(tmp_path):
-    script = "from drone_autonomy.core.pipeline import *; Observer(Settings())"
+    script = "from drone_autonomy.core.pipeline import *; Perception(Settings())"
     subprocess.run([sys.executable, "-c", script], env={"HOME": tmp_path}, check=True, timeout=120)
     assert not [
         path for path in tmp_path.rglob("*") if "onnxruntime" in str(path.relative_to(tmp_path))
