@@ -14,7 +14,7 @@ from drone_autonomy.core.geo.earth import moved, offset_m
 from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.frames import Frame, Pose
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.ground.search_map.survey import BAND_EDGES
 from drone_autonomy.sim import casting, river

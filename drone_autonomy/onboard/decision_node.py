@@ -14,7 +14,8 @@ from drone_autonomy_msgs.srv import AnswerAlert
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.types.decisions import Alert, Answer, Input, Outcome, State, Tick, Verdict
-from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.journal import Journal
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import from_message

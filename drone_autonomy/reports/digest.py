@@ -8,7 +8,7 @@ from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.decisions import Alert, Decision, Mode, State
 from drone_autonomy.core.types.description import read_description
 from drone_autonomy.core.types.geometry import LatLon
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.clothing import Match, match
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.io.recording import Dropped

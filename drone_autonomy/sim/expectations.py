@@ -8,7 +8,7 @@ from drone_autonomy.core.geo import earth
 from drone_autonomy.core.geo.rotation import to_compass
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.decisions import Action, Alert
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.sim.flight_log import FlightLog
 from drone_autonomy.sim.river import place_of

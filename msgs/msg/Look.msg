@@ -8,3 +8,4 @@ CameraPose pose
 float64 expected_recall  # Zero during a loss of reliability.
 string reason            # The weightiest cause of lost or lowered trust.
 uint8[] canopy           # See Observation.
+string camera_name  # Which of the aircraft's cameras took the frame. The first has no name.

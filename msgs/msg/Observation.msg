@@ -10,3 +10,4 @@ int64 run               # Names this run of perception. Sighting ids hold only w
 Camera[<=1] camera
 CameraPose pose
 uint8[] canopy          # Where trees could hide a person: 9 rows of 16, 0 open to 255 covered.
+string camera_name  # Which of the aircraft's cameras took the frame. The first has no name.

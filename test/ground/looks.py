@@ -8,7 +8,7 @@ from drone_autonomy.core.geo.rotation import from_compass
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.geometry import LatLon
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.grid import SearchMap
 
 HOME = LatLon(41.67, -86.25)
@@ -34,5 +34,5 @@ def lane(east_m=0.0, length_m=400, start_s=0.0, **more):
 
 def through_fog():
     """A lane north with a fog bank from 150 m to 300 m."""
-    fog = {"recall": 0.0, "reason": "fog: 0.4% of training data"}
+    fog = {"recall": 0.0, "reason": "fog"}
     return [look(n / 8, 0, n, **(fog if 150 < n < 300 else {})) for n in range(0, 400, 4)]

@@ -8,7 +8,8 @@ from hypothesis.extra.numpy import arrays
 
 from drone_autonomy.core.geo.earth import moved, offset_m
 from drone_autonomy.core.types.frames import Pose
-from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.ground.search_map.survey import lanes_over, outlines
 from test.ground.looks import CAMERA, EAST_HALF_WOODED, HOME, lane, look, mapped, through_fog

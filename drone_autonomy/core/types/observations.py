@@ -56,32 +56,5 @@ class Observation:
     pose: Pose = Pose()
     canopy: bytes = b""
     """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
-
-
-@dataclass(frozen=True)
-class Look:
-    """The part of an observation that the search map needs. It is small enough for a radio link."""
-
-    stamp_s: float
-    width: int
-    height: int
-    camera: Camera | None
-    pose: Pose
-    expected_recall: float
-    """Zero during a loss of reliability."""
-    reason: str = ""
-    canopy: bytes = b""
-
-    @classmethod
-    def of(cls, observation: Observation) -> "Look":
-        reliability = observation.reliability
-        return cls(
-            observation.stamp_s,
-            observation.width,
-            observation.height,
-            observation.camera,
-            observation.pose,
-            0.0 if reliability.loss_of_reliability else reliability.expected_recall,
-            next(iter(reliability.causes or reliability.reasons), ""),
-            observation.canopy,
-        )
+    camera_name: str = ""
+    """Which of the aircraft's cameras took the frame. The first has no name."""

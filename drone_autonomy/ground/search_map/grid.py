@@ -14,7 +14,8 @@ from drone_autonomy.core.geo.earth import moved, offset_m
 from drone_autonomy.core.geo.projection import View, view_of
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.geometry import LatLon
-from drone_autonomy.core.types.observations import CANOPY_GRID, Look
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import CANOPY_GRID
 from drone_autonomy.ground.search_map.cells import (
     CELL,
     Cells,

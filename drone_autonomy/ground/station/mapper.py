@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.ground.search_map.survey import Survey
 from drone_autonomy.io.journal import Journal

@@ -17,7 +17,8 @@ from drone_autonomy.core.types.decisions import (
     Supervision,
 )
 from drone_autonomy.core.types.frames import Context
-from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.messages.convert import type_name
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart, ReliabilityStamped
 

@@ -21,7 +21,8 @@ from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, 
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame, Image, Pose
 from drone_autonomy.core.types.geometry import Box, LatLon
-from drone_autonomy.core.types.observations import Look, Observation, Sighting
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation, Sighting
 from drone_autonomy.core.types.reliability import Level, Reliability
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.lab.safety.findings import NoEvidenceError

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Mode, Outcome, Priority, Supervision, Verdict
-from drone_autonomy.core.types.observations import Look, Observation
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.lab.tuning.operator import simulated_answers
 from drone_autonomy.lab.tuning.perception_log import PerceptionLog

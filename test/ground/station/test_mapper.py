@@ -5,7 +5,7 @@ from drone_autonomy.core.geo.rotation import from_compass
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.types.frames import Pose
-from drone_autonomy.core.types.observations import Look
+from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.station.mapper import HeardLook, Mapper
 from drone_autonomy.io.journal import Journal
 from test.ground.station.helpers import RIVER

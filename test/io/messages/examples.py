@@ -18,7 +18,8 @@ from drone_autonomy.core.types.decisions import (
 from drone_autonomy.core.types.detections import Detection, Posture
 from drone_autonomy.core.types.frames import Camera, Context, Pose
 from drone_autonomy.core.types.geometry import Box, LatLon, Place, Quaternion
-from drone_autonomy.core.types.observations import Look, Observation, Picture, Sighting
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation, Picture, Sighting
 from drone_autonomy.core.types.reliability import Covariate, Level, Reliability
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart, ReliabilityStamped
 

@@ -1,0 +1,37 @@
+"""What one frame tells the search map."""
+
+from dataclasses import dataclass
+
+from drone_autonomy.core.types.frames import Camera, Pose
+from drone_autonomy.core.types.observations import Observation
+
+
+@dataclass(frozen=True)
+class Look:
+    """The part of an observation that the search map needs. It is small enough for a radio link."""
+
+    stamp_s: float
+    width: int
+    height: int
+    camera: Camera | None
+    pose: Pose
+    expected_recall: float
+    """Zero during a loss of reliability."""
+    reason: str = ""
+    canopy: bytes = b""
+    camera_name: str = ""
+
+    @classmethod
+    def of(cls, observation: Observation) -> "Look":
+        reliability = observation.reliability
+        return cls(
+            observation.stamp_s,
+            observation.width,
+            observation.height,
+            observation.camera,
+            observation.pose,
+            0.0 if reliability.loss_of_reliability else reliability.expected_recall,
+            next(iter(reliability.causes or reliability.reasons), ""),
+            observation.canopy,
+            observation.camera_name,
+        )
