@@ -13,3 +13,4 @@ bool loss_of_reliability true
 string[] reasons                 # Why trust is lost or lowered, the weightiest first.
 Covariate[] covariates
 string[] causes                  # What each reason is about, without its figures.
+uint8[] recall_by_region         # Expected recall in 9 rows of 16 regions, from 0 to 255.

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -49,6 +50,29 @@ LEAST_GAP_CELLS = 3
 LANE_OVERLAP = 0.2
 
 
+class Flown(NamedTuple):
+    """Where one look was taken from, and the width of ground that it showed."""
+
+    below: Point
+    height_agl_m: float
+    swath_m: float
+
+
+class Patch(NamedTuple):
+    """A rectangle of cells. Rows run north and columns east from `corner`."""
+
+    corner: Point
+    probability: NDArray[np.float64]
+    looked: NDArray[np.bool_]
+    overflown: NDArray[np.bool_]
+    """In view from near enough to be searched."""
+    on_foot: NDArray[np.bool_]
+    """Under trees, where flying again would not help."""
+    cause: NDArray[np.uint8]
+    """Why each cell is not searched, if it is not: an index into `causes`."""
+    causes: list[str]
+
+
 @dataclass
 class _Drone:
     path: list[Point]
@@ -62,7 +86,10 @@ class SearchMap:
 
     def __init__(self, settings: GeoSettings) -> None:
         self._settings = settings
-        self._origin: LatLon | None = None
+        self.origin: LatLon | None = None
+        self.cell_m = settings.map_cell_m
+        self.searched_probability = settings.searched_probability
+        self.flown: list[Flown] = []
         self._tiles: dict[tuple[int, int], Cells] = {}
         self._causes = [BETWEEN_LANES, LOW_RECALL, UNDER_TREES]
         self._drones: dict[str, _Drone] = {}
@@ -70,15 +97,39 @@ class SearchMap:
         """The map's own time, since the drones' clocks need not agree."""
         self._flown: Counter[tuple[int, int]] = Counter()
         """Looks by height and swath, in metres."""
-        self._unplaced: Counter[str] = Counter()
+        self.unplaced: Counter[str] = Counter()
+        """How many frames had no place, by reason."""
+
+    @property
+    def paths(self) -> tuple[list[Point], ...]:
+        return tuple(list(flier.path) for flier in self._drones.values())
+
+    def elapse(self, seconds: float) -> None:
+        """Let time pass with no look, as between two sorties."""
+        self._clock_s += seconds
+        for flier in self._drones.values():
+            flier.stamp_s = math.inf
+
+    def patches(self) -> Iterator[Patch]:
+        """Yield all the ground that was looked at."""
+        for cells, corner in self._used():
+            chance = probability(cells)
+            # Trees are to blame where the ground would count as searched without them.
+            on_foot = (chance < self.searched_probability) & (
+                (open_share(cells) == 0) | (cells["best_pass"] >= self.searched_probability)
+            )
+            cause = np.where(on_foot, np.uint8(self._causes.index(UNDER_TREES)), cells["cause"])
+            yield Patch(
+                corner, chance, cells["looked"], cells["overflown"], on_foot, cause, self._causes
+            )
 
     def add(self, look: Look, drone: str = "") -> None:
         view = view_of(look.camera, look.pose, look.width, look.height)
         if isinstance(view, str):
-            self._unplaced[view] += 1
+            self.unplaced[view] += 1
             return
-        self._origin = self._origin or view.position
-        below = offset_m(self._origin, view.position)
+        self.origin = self.origin or view.position
+        below = offset_m(self.origin, view.position)
         cell_m = self._settings.map_cell_m
         flier = self._drones.setdefault(drone, _Drone([below], math.inf, self._clock_s))
         step_s = look.stamp_s - flier.stamp_s
@@ -94,22 +145,23 @@ class SearchMap:
         self._clock_s = max(self._clock_s, flier.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
         self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
+        self.flown.append(Flown(below, view.height_agl_m, swath_m))
         for cells, centres in self._cells_near(view, below):
             self._lay(look, view, cells, centres - below, moved_m)
 
     def probability_at(self, position: LatLon) -> float:
-        if self._origin is None:
+        if self.origin is None:
             return 0.0
         (east, column), (north, row) = (
-            divmod(self._index(metres), TILE_CELLS) for metres in offset_m(self._origin, position)
+            divmod(self._index(metres), TILE_CELLS) for metres in offset_m(self.origin, position)
         )
         tile = self._tiles.get((east, north))
         return 0.0 if tile is None else float(probability(tile[row, column : column + 1])[0])
 
     def survey(self) -> Survey:
         """Trace the map as it stands."""
-        unplaced = ", ".join(f"{count} ({why})" for why, count in self._unplaced.most_common())
-        if self._origin is None:
+        unplaced = ", ".join(f"{count} ({why})" for why, count in self.unplaced.most_common())
+        if self.origin is None:
             return Survey(unplaced=unplaced)
         cell_m = self._settings.map_cell_m
         (height_m, swath_m), _ = self._flown.most_common(1)[0]
@@ -124,13 +176,13 @@ class SearchMap:
                 counts[index] += np.sum(band == index)
             done = cells["looked"] & (chance >= self._settings.searched_probability)
             searched += int(done.sum())
-            gaps += self._gaps(self._origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
+            gaps += self._gaps(self.origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
         bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
         return Survey(
-            self._origin,
+            self.origin,
             tuple(ProbabilityBand(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
             tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
-            tuple(list(flier.path) for flier in self._drones.values()),
+            self.paths,
             searched * cell_m**2,
             height_m,
             unplaced,
