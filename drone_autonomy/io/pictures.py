@@ -6,7 +6,7 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.messages.images import ImageError, decode_file
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".rjpg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
 
 def read_image(path: Path) -> Image:

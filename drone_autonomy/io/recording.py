@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from drone_autonomy.core.types.decisions import Decision
@@ -14,6 +15,10 @@ class Shot(NamedTuple):
 
     frame: Frame
     file: str | None = None
+    taken: datetime | None = None
+    """When it was taken, if a photo or video says. Without a zone, it is the camera's own time."""
+    moment_s: float | None = None
+    """How far into the video's file it is."""
 
 
 class Dropped(NamedTuple):
@@ -31,7 +36,7 @@ Item = Shot | Dropped | DecisionStart | DecisionInput | Decision
 class Recording:
     """A recording in the order of time. Its items can be read once."""
 
-    kind: Literal["bag", "flight recording", "video", "photo sequence", "photos"]
+    kind: Literal["bag", "flight recording", "video", "photo sequence", "photos", "stream"]
     items: Generator[Item, None, None]
     length: int | None
     """About how many items there are."""

@@ -44,6 +44,7 @@ _OWN_PICTURES = tuple(
 )
 _HEADER_TYPES = ("std_msgs/msg/Header", "builtin_interfaces/msg/Time")
 _MOST_LISTED = 20
+METADATA = "metadata.yaml"
 
 
 class MessageError(InputError):
@@ -154,27 +155,17 @@ class Bag:
 
     def _parts(self) -> list[Path]:
         """Find the files by their names, since a power loss leaves no `metadata.yaml`."""
-        files = files_in(self.path, SUFFIXES)
+        files, listed = files_in(self.path, SUFFIXES), _listed_files(self.path)
         names = {file.name for file in files}
-        listed = self._listed_files()
-        self.warnings += [f"{name} is missing" for name in listed if name not in names]
+        if listed is None:
+            self.warn(f"{METADATA} is missing or damaged; every file was read")
+        self.warnings += [f"{name} is missing" for name in listed or () if name not in names]
         if not files:
             raise InputError(f"{self.path} holds no bag files{self._because()}")
-        # A file that is there both ways was being compressed when the recorder stopped.
-        files = [file for file in files if file.stem not in names]
-        series = {re.sub(r"[-_0-9]*(\.\w+?)(\.zstd|\.active)?$", r"\1", f.name) for f in files}
-        if len(series) > 1 and not names.issubset(listed):
+        if not is_one_bag(self.path):
             raise InputError(f"{self.path} holds several bags; name one: {_listed(names)}")
-        return files
-
-    def _listed_files(self) -> list[str]:
-        try:
-            metadata = yaml.safe_load((self.path / "metadata.yaml").read_bytes())
-            paths = metadata["rosbag2_bagfile_information"]["relative_file_paths"]
-            return [Path(path).name for path in paths]
-        except (OSError, yaml.YAMLError, KeyError, TypeError):
-            self.warnings.append("metadata.yaml is missing or damaged; every file was read")
-            return []
+        # A file that is there both ways was being compressed when the recorder stopped.
+        return [file for file in files if file.stem not in names]
 
     def _open(self, file: Path) -> Storage | None:
         try:
@@ -194,6 +185,22 @@ class Bag:
 
     def _because(self) -> str:
         return f" ({'; '.join(self.warnings)})" if self.warnings else ""
+
+
+def is_one_bag(folder: Path) -> bool:
+    """Say whether a folder's bag files are the parts of one recording."""
+    names = {file.name for file in files_in(folder, SUFFIXES)}
+    series = {re.sub(r"[-_0-9]*(\.\w+?)(\.zstd|\.active)?$", r"\1", name) for name in names}
+    return len(series) <= 1 or names.issubset(_listed_files(folder) or ())
+
+
+def _listed_files(folder: Path) -> list[str] | None:
+    try:
+        metadata = yaml.safe_load((folder / METADATA).read_bytes())
+        paths = metadata["rosbag2_bagfile_information"]["relative_file_paths"]
+        return [Path(path).name for path in paths]
+    except (OSError, yaml.YAMLError, KeyError, TypeError, ValueError):
+        return None
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -37,6 +37,8 @@ class Decoded(NamedTuple):
 
     stamp_s: float
     image: Image
+    fault: str = ""
+    """What is known to be wrong with it."""
 
 
 class _Layout(NamedTuple):

@@ -7,7 +7,8 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.io.messages.images import MAX_PIXELS, Decoded, ImageError, displayable
+from drone_autonomy.io.frame_decoder import FrameDecoder
+from drone_autonomy.io.messages.images import Decoded, ImageError, displayable
 
 # More pictures than any profile lets a decoder hold back.
 _MAX_DELAY = 32
@@ -26,11 +27,15 @@ class PacketDecoder:
 
     def __init__(self, codec: str) -> None:
         self.codec = codec
-        self._context = av.CodecContext.create(codec, "r")
-        self._context.options = {"max_pixels": str(MAX_PIXELS)}
+        context = av.CodecContext.create(codec, "r")
+        assert isinstance(context, av.VideoCodecContext)
+        self._decoder = FrameDecoder(context)
         self._ready: deque[Decoded] = deque(maxlen=_MAX_DELAY)
         self._colours = VideoReformatter()
-        self.started = False
+
+    @property
+    def started(self) -> bool:
+        return self._decoder.started
 
     def decode(self, stamp_s: float, data: bytes) -> Decoded | None:
         """Take one packet. The picture may be an earlier packet's, and has that one's stamp."""
@@ -46,16 +51,10 @@ class PacketDecoder:
         return list(self._ready)
 
     def _feed(self, packet: "av.Packet[Any] | None") -> None:
-        assert isinstance(self._context, av.VideoCodecContext)
         try:
-            frames = self._context.decode(packet)
+            frames = self._decoder.decode(packet)
         except av.FFmpegError as error:
-            if self.started:
-                raise ImageError(f"the {self.codec} packet is damaged") from error
-            return
-        for frame in frames:
-            # Before a keyframe the decoder can only guess, and paints what it lacks in grey.
-            self.started |= frame.key_frame
-            if self.started:
-                image = picture_of(frame, self._colours)
-                self._ready.append(Decoded((frame.pts or 0) / 1e6, image))
+            raise ImageError(f"the {self.codec} packet is damaged") from error
+        for frame, fault in frames:
+            image = picture_of(frame, self._colours)
+            self._ready.append(Decoded((frame.pts or 0) / 1e6, image, fault))

@@ -107,7 +107,7 @@ def test_nv12_whose_step_counts_the_colour_plane():
 
 def test_bgr8_is_not_copied_and_keeps_its_stamp():
     message = raw(scene(), "bgr8")
-    stamp_s, image = ImageDecoder().decode(message)
+    stamp_s, image, _ = ImageDecoder().decode(message)
     assert stamp_s == 7.5
     assert np.shares_memory(image, np.frombuffer(message.data, np.uint8))
 
@@ -201,7 +201,7 @@ def test_a_stream_that_starts_between_keyframes_decodes_from_the_next(encoder, d
     pictures = [decoder.decode(message) for message in video_packets(encoder, declared)[3:]]
     pictures = [picture for picture in pictures if picture] + decoder.drain()
     assert [picture.stamp_s for picture in pictures] == list(range(10, 20))
-    assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image in pictures)
+    assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image, _ in pictures)
 
 
 def test_a_foxglove_packet_has_its_own_stamp_field_and_another_codec_is_named():
