@@ -1,0 +1,110 @@
+"""Which sightings are of one person. In doubt they stay apart: a duplicate costs only a glance."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from drone_autonomy.core.geo.earth import offset_m
+from drone_autonomy.ground.search.finds import Find, FindView
+
+LONGEST_DRIFT_S = 60.0
+"""A measured drift says little about where someone is after longer than this."""
+OTHER_TINT = 25.0
+"""CIELAB units. Red and blue clothes lie about 70 apart, and two views of one jacket under 15."""
+RIVAL_FACTOR, RIVAL_MARGIN_M = 1.5, 0.5
+"""No pair is merged that is this much further apart than either is from someone else."""
+COMPARED_VIEWS = 4
+"""A new view is held against the first view of a find and this many of its latest."""
+
+
+def same_people(
+    views: Sequence[FindView], finds: Sequence[Find], within_m: float
+) -> dict[int, Find]:
+    """Match the views of one picture with finds, one to one. The keys index `views`."""
+    gaps_m = np.array([[_gap_m(view, find, within_m) for find in finds] for view in views])
+    if not np.isfinite(gaps_m).any():
+        return {}
+    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
+
+    nearest_m = np.minimum(gaps_m.min(axis=0), gaps_m.min(axis=1)[:, None])
+    allowed = np.isfinite(gaps_m) & (gaps_m <= RIVAL_FACTOR * nearest_m + RIVAL_MARGIN_M)
+    # Squared gaps make the pairing blind to an offset that is common to a whole picture.
+    pairs = zip(*linear_sum_assignment(np.where(allowed, gaps_m, within_m) ** 2), strict=True)
+    return {int(row): finds[column] for row, column in pairs if allowed[row, column]}
+
+
+def seen_together(one: FindView, other: FindView) -> bool:
+    """Whether one camera had both in view. They are then two people, however close."""
+    return (
+        one.source == other.source
+        and one.camera == other.camera
+        and one.first_seen_s <= other.last_seen_s
+        and other.first_seen_s <= one.last_seen_s
+    )
+
+
+def have_parted(one: FindView, other: FindView, within_m: float) -> bool:
+    """Whether two merged views have since proved to be of two people."""
+    if seen_together(one, other):
+        return True
+    at_once = abs(one.unix_s(one.placed_s) - other.unix_s(other.placed_s)) < 2
+    if not (one.place and other.place and one.epoch and at_once):
+        return False
+    return _distance_m(one, other) > max(one.place.error_m + other.place.error_m, within_m)
+
+
+def tint_of(crop_jpeg: bytes) -> tuple[float, float] | None:
+    """Give the colour of what stands out in the middle of a close-up. A grey picture has none."""
+    crop = cv2.imdecode(np.frombuffer(crop_jpeg, np.uint8), cv2.IMREAD_COLOR) if crop_jpeg else None
+    if crop is None:
+        return None
+    small = cv2.resize(crop, (22, 22), interpolation=cv2.INTER_AREA)
+    chroma = cv2.cvtColor(small, cv2.COLOR_BGR2LAB)[..., 1:].astype(float) - 128
+    if np.abs(chroma).max() < 3:
+        return None
+    middle, rim = chroma[6:16, 6:16].reshape(-1, 2), np.vstack([chroma[0], chroma[-1]])
+    contrast = np.linalg.norm(middle - rim.mean(axis=0), axis=1)
+    a, b = middle[np.argsort(contrast)[-20:]].mean(axis=0).round(1).tolist()
+    return a, b
+
+
+def _gap_m(view: FindView, find: Find, within_m: float) -> float:
+    """Give how far a view lies from a find, or infinity if it cannot be that person."""
+    if view.place is None:
+        return math.inf
+    gaps_m = []
+    for other in (find.views[0], *find.views[1:][-COMPARED_VIEWS:]):
+        if other.place:
+            gap_m = _distance_m(view, other)
+            # Near every view, or a chain of small steps would join people who are far apart.
+            if gap_m >= min(math.hypot(view.place.error_m, other.place.error_m), within_m):
+                return math.inf
+            if _other_clothes(view, other):
+                return math.inf
+            gaps_m.append(gap_m)
+    if not gaps_m or any(seen_together(view, other) for other in find.views):
+        return math.inf
+    return sum(gaps_m) / len(gaps_m)
+
+
+def _other_clothes(one: FindView, other: FindView) -> bool:
+    """Compare colours only within one kind of camera: a thermal palette has colours too."""
+    if not (one.tint and other.tint) or (one.size, one.camera) != (other.size, other.camera):
+        return False
+    return math.dist(one.tint, other.tint) > OTHER_TINT
+
+
+def _distance_m(one: FindView, other: FindView) -> float:
+    """Measure between two places, after the earlier has drifted on to the time of the later."""
+    assert one.place
+    assert other.place
+    east_m, north_m = offset_m(other.place.position, one.place.position)
+    lead_s = one.unix_s(one.placed_s) - other.unix_s(other.placed_s)
+    if abs(lead_s) > LONGEST_DRIFT_S or not (one.epoch or one.source == other.source):
+        lead_s = 0.0
+    earlier = other.place if lead_s > 0 else one.place
+    return math.hypot(
+        east_m - earlier.drift_east_mps * lead_s, north_m - earlier.drift_north_mps * lead_s
+    )
