@@ -24,3 +24,9 @@ string verdict     # The operator's last answer, or empty.
 Picture[] pictures  # The oldest first.
 int64 run          # The run of perception that the sighting belongs to.
 bool released      # The operator ended its track. That is no verdict on the sighting.
+string search      # Its search. Empty until a station has been heard since it was raised.
+string camera_name
+float64 best_score  # The highest score that its sighting has had.
+builtin_interfaces/Time seen  # When the person was last seen, or zero. The place has its own time.
+LatLon[<=1] seen_from         # Where the drone was then.
+float64[<=1] bearing_deg      # From there to the person, clockwise from north.

@@ -6,3 +6,4 @@ string operator_name
 string note
 string answer_id
 string seen_priority
+int64 seen_revision -1

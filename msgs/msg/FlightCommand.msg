@@ -12,3 +12,4 @@ int64 sighting -1  # -1 when there is no target.
 Place[<=1] place
 Box[<=1] box
 uint32 viewpoint   # Counts the requests for more imagery, so that each gets a new view.
+string camera_name  # The camera whose picture box and frame_stamp are of.

@@ -21,3 +21,6 @@ bool operator_connected
 float64 detect_threshold  # The one in force.
 bool always_ask
 LatLon[<=1] position      # The drone's own.
+string search             # The search that the drone last heard of.
+float64 alert_threshold   # The operator's detect_threshold must be above this.
+string[] warnings         # What is wrong with the drone and does not stop it.

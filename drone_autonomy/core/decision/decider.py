@@ -236,4 +236,5 @@ class Decider:
             always_ask=facts["told_to_ask"],
             position=inputs.fresh.pose.position if inputs.fresh else None,
             target_place=target.place_at(inputs.clock_s) if target else None,
+            alert_threshold=self._settings.alert_threshold,
         )

@@ -7,6 +7,18 @@ from drone_autonomy.core.settings.section import Section, Share
 _PROVISIONAL_THRESHOLD = 0.85
 
 
+def threshold_fault(detect_threshold: float, alert_threshold: float) -> str:
+    """Say why a `detect_threshold` is refused, from a file, the console or the radio alike."""
+    if not 0 <= detect_threshold <= 1:
+        return f"detect_threshold ({detect_threshold:g}) must lie between 0 and 1"
+    if alert_threshold >= detect_threshold:
+        return (
+            f"alert_threshold ({alert_threshold:g}) must be below "
+            f"detect_threshold ({detect_threshold:g})"
+        )
+    return ""
+
+
 class DecisionSettings(Section):
     """The thresholds and times that the rules read."""
 
@@ -54,11 +66,8 @@ class DecisionSettings(Section):
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> "DecisionSettings":
-        if self.alert_threshold >= self.detect_threshold:
-            raise ValueError(
-                f"alert_threshold ({self.alert_threshold:g}) must be below "
-                f"detect_threshold ({self.detect_threshold:g})"
-            )
+        if fault := threshold_fault(self.detect_threshold, self.alert_threshold):
+            raise ValueError(fault)
         # ROS sets every parameter, so only its value tells that this one was left alone.
         chosen = self.provisional_threshold != _PROVISIONAL_THRESHOLD
         if chosen and self.provisional_threshold < self.detect_threshold:

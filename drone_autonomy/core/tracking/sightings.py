@@ -1,13 +1,17 @@
 """Detections in, sightings out: identity, accumulated score, place and pictures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
 
 from drone_autonomy.core.geo.drift import Drift
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.geo.projection import NEAR_HORIZON, View, locate, view_of
 from drone_autonomy.core.settings import Settings
+from drone_autonomy.core.tracking.motion import Motion
 from drone_autonomy.core.tracking.pictures import mean_colour, take_picture
 from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter, filter_scores
 from drone_autonomy.core.tracking.tracker import Tracker
@@ -17,6 +21,11 @@ from drone_autonomy.core.types.observations import Picture, Sighting
 
 FIRST_PICTURES_A_FRAME = 3
 LEAST_PICTURE_S = 0.3
+
+
+def sighting_ids(run: int) -> Iterator[int]:
+    """Count from 1 in a block of the run's own, so that two cameras, or a restart, share no id."""
+    return count(run % 100_000 * 100_000_000 + 1)
 
 
 @dataclass(slots=True)
@@ -32,9 +41,11 @@ class _Record:
 class Sightings:
     """Follows candidates through one run of frames. A sighting's id is its detections' track."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, ids: Iterator[int] | None = None) -> None:
+        self.motion = Motion(np.eye(3), (0.0, 0.0), 0.0, sure=False, known=False)
+        """How the scene moved across the picture in the last update."""
         self._settings = settings
-        self._tracker = Tracker(settings.tracking)
+        self._tracker = Tracker(settings.tracking, ids)
         self._records: dict[int, _Record] = {}
         self._scores: dict[int, ScoreFilter] = {}
 
@@ -47,7 +58,7 @@ class Sightings:
         """
         view = view_of(frame.camera, frame.pose, frame.image.shape[1], frame.image.shape[0])
         linked = self._tracker.update(frame, detections, view if isinstance(view, View) else None)
-        tracks, people = self._tracker.tracks, linked.people
+        tracks, people, self.motion = self._tracker.tracks, linked.people, linked.motion
         self._records = {key: self._records.get(key) or _Record() for key in tracks}
         params = FilterParams.of(linked.step_s, self._settings)
         self._scores = filter_scores(self._scores, tracks, people, params, guessed=linked.guessed)

@@ -1,9 +1,10 @@
 """Gives each detection an identity that holds while the camera moves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -36,19 +37,20 @@ class Linked:
     """The time since the last frame."""
     guessed: bool
     """The links rest on a pan that nothing else bears out, so they are no evidence yet."""
+    motion: Motion
 
 
 class Tracker:
     """Moves every track with the camera, then matches the tracks to the detections."""
 
-    def __init__(self, settings: TrackingSettings) -> None:
+    def __init__(self, settings: TrackingSettings, ids: Iterator[int] | None = None) -> None:
         self.tracks: dict[int, Track] = {}
         self._settings = settings
         self._camera = CameraMotion()
         self._pan_px = np.zeros(2)
         """The scene's last known speed across the picture, for when it cannot be seen."""
         self._stamp_s: float | None = None
-        self._next_id = 1
+        self._ids = ids or count(1)
 
     def update(
         self, frame: Frame, detections: Sequence[Detection], view: View | None = None
@@ -86,6 +88,7 @@ class Tracker:
             {ids[head]: named[head] for head in heads},
             step_s,
             guessed,
+            motion,
         )
 
     def _predict(self, motion: Motion, step_s: float) -> None:
@@ -145,8 +148,8 @@ class Tracker:
                 track.expect(x_px, y_px, max(view.pixel_m(*spot), 1e-3))
 
     def _start(self, person: Detection, stamp_s: float) -> Track:
-        track = self.tracks[self._next_id] = Track.start(self._next_id, person, stamp_s)
-        self._next_id += 1
+        track = Track.start(next(self._ids), person, stamp_s)
+        self.tracks[track.id] = track
         return track
 
     def _forget(self, stamp_s: float) -> None:

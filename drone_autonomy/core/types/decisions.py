@@ -63,6 +63,8 @@ class Tick:
 
     camera_fault: str = ""
     """Why perception, though alive, has no frame to work on."""
+    warnings: tuple[str, ...] = ()
+    """What is wrong with the drone and does not stop it, such as a full disk."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Answer:
     """Makes a resent answer harmless. An answer without one is always taken as new."""
     seen_priority: Priority | None = None
     """The priority on the operator's screen. If it has risen since, a rejection is stale."""
+    seen_revision: int | None = None
+    """The revision on the operator's screen. A rejection covers only what that one showed."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ class Supervision:
     """This drone's alerts about people whom another drone tracks."""
     attended: bool = True
     """Somebody has the console open."""
+    search: str = ""
+    """The id of the search that the station has open."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +139,17 @@ class Alert:
     """The run of perception that `sighting` belongs to."""
     released: bool = False
     """The operator ended its track. That is no verdict on the sighting."""
+    search: str = ""
+    """The search that it belongs to. Empty until a station has been heard since it was raised."""
+    camera_name: str = ""
+    best_score: float = 0.0
+    """The highest score that its sighting has had."""
+    seen_s: float | None = None
+    """When the person was last seen. `place` has a time of its own."""
+    seen_from: LatLon | None = None
+    """Where the drone was then."""
+    bearing_deg: float | None = None
+    """From there to the person, clockwise from north."""
 
 
 @dataclass(frozen=True)
@@ -177,6 +194,12 @@ class State:
     always_ask: bool = False
     position: LatLon | None = None
     target_place: Place | None = None
+    """Where the target should be now, going by its drift."""
+    search: str = ""
+    alert_threshold: float = 0.0
+    """The operator's `detect_threshold` must be above this."""
+    warnings: tuple[str, ...] = ()
+    """What is wrong with the drone and does not stop it."""
 
 
 @dataclass(frozen=True)
@@ -192,6 +215,8 @@ class FlightCommand:
     box: Box | None = None
     viewpoint: int = 0
     """Counts the requests for more imagery, so that each gets a new view."""
+    camera_name: str = ""
+    """The camera whose picture `box` and `frame_stamp_s` are of."""
 
 
 @dataclass(frozen=True)

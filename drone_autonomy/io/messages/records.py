@@ -28,6 +28,7 @@ class DecisionStart:
     rules: str
     alerts: tuple[Alert, ...] = ()
     format_version: int = FORMAT_VERSION
+    orders: Supervision | None = None
 
 
 @dataclass(frozen=True)
