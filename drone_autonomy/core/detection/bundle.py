@@ -14,6 +14,7 @@ DEFAULT_BUNDLE = Path(__file__).parents[2] / "models" / "default"
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 TRAINING = "training.json"
+ENCODER = "encoder.onnx"
 
 Precision = Literal["int8", "float16"]
 PRECISIONS: tuple[Precision, ...] = ("int8", "float16")
@@ -82,8 +83,11 @@ class Bundle:
     def name(self) -> str:
         return self.card.name
 
+    def has(self, name: str) -> bool:
+        return name in self.card.sha256
+
     def path(self, name: str) -> Path:
-        if name not in self.card.sha256:
+        if not self.has(name):
             raise InputError(f"{self.folder / CARD} does not list {name}")
         return self.folder / name
 

@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 from drone_autonomy.core.detection.bundle import Bundle, Precision, detection_file
 from drone_autonomy.core.detection.calibration import Calibration
+from drone_autonomy.core.detection.encoder import Encoder
 from drone_autonomy.core.detection.fitted import Fitted
 from drone_autonomy.core.detection.network_output import NetworkOutput, decode_outputs
 from drone_autonomy.core.detection.runtime import Runtime
@@ -27,6 +28,7 @@ class PersonDetector:
         self._settings = settings
         self.bundle = Bundle.open(settings.bundle)
         self.runtime = Runtime(self.bundle, settings)
+        self.encoder = Encoder(self.bundle, settings.threads)
         self._read = cache(self.bundle.read)
         self.fitted(detection_file, Calibration)
 

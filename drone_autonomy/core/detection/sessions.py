@@ -39,11 +39,15 @@ def _options(threads: int) -> onnxruntime.SessionOptions:
     return options
 
 
+def cpu_session(network: Path, threads: int) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(network, _options(threads), [PROVIDERS["cpu"]])
+
+
 class CpuSession:
     """Runs frames of any size."""
 
     def __init__(self, network: Path, threads: int) -> None:
-        self._session = onnxruntime.InferenceSession(network, _options(threads), [PROVIDERS["cpu"]])
+        self._session = cpu_session(network, threads)
 
     def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
         return OutputTensors(*self._session.run(None, buffer.holding(image)))

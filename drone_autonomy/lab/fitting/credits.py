@@ -2,6 +2,7 @@
 
 CREDITS = (
     "MobileNetV4-small ImageNet weights: timm (Apache-2.0)",
+    "DINOv2-small: Oquab et al., TMLR 2024; Meta Platforms (Apache-2.0)",
     "HIT-UAV: Suo et al., Scientific Data 2023 (CC BY 4.0)",
     "SeaDronesSee: Varga et al., WACV 2022 (CC0)",
     "Aerial photos: Piero Toffanin (BSD-2-Clause); OpenDroneMap (CC0); Andrew Zaborowski for "

@@ -16,11 +16,11 @@ def copy(tmp_path):
     return shutil.copytree(DEFAULT_BUNDLE, tmp_path / "bundle")
 
 
-def test_the_shipped_bundle_is_whole_credited_and_under_ten_megabytes():
+def test_the_shipped_bundle_is_whole_credited_and_under_forty_megabytes():
     bundle = Bundle.open()
     files = list(bundle.folder.iterdir())
     assert {file.name for file in files} == {"card.json", *bundle.card.sha256}
-    assert sum(file.stat().st_size for file in files) <= 10e6
+    assert sum(file.stat().st_size for file in files) <= 40e6
     assert any("HIT-UAV" in credit for credit in bundle.card.credits)
 
 
