@@ -81,10 +81,14 @@ _BY_NAME = {setting.backdrop.__name__: setting for setting in _SETTINGS}
 BACKDROPS = tuple(_BY_NAME)
 
 
-def render_scene(rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[str] = ()) -> Scene:
+def render_scene(
+    rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[str] = (), *, faint: bool = False
+) -> Scene:
     """Render a square scene in clear weather. The same generator state gives the same scene.
 
     `among` names the backdrops to choose from evenly, such as `sea`, in place of the usual mix.
+    `faint` keeps the people who do not stand out. They would mislead training, but recall must
+    count them.
     """
     if among:
         setting = _BY_NAME[pick(rng, among)]
@@ -95,13 +99,15 @@ def render_scene(rng: Rng, grounds: Grounds, side: int = 448, among: Sequence[st
     backdrop = setting.backdrop(rng, grounds, view)
     stage = Compositor(rng, backdrop, view, thermal=thermal)
     _populate(rng, stage, setting, view)
-    picture, empty, placed = stage.compose()
+    picture, empty, placed = stage.compose(faint=faint)
     optics = Optics.random(rng, view.shape, grey=thermal)
     people = tuple(_label(person, view) for person in placed)
     return Scene(optics.capture(picture), optics.capture(empty), backdrop.terrain, people)
 
 
-def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Scene:
+def render_onto(
+    rng: Rng, photo: Image, terrain: Image, *, thermal: bool, faint: bool = False
+) -> Scene:
     """Draw people onto a square piece of a real picture, and leave the rest of it as it is."""
     afloat = (terrain == WATER).mean() > 0.5
     like = "thermal" if thermal else "sea" if afloat else "country"
@@ -109,7 +115,7 @@ def render_onto(rng: Rng, photo: Image, terrain: Image, *, thermal: bool) -> Sce
     view = _view(rng, setting, len(photo))
     stage = Compositor(rng, Backdrop(photo * np.float32(1 / 255), terrain), view, thermal=thermal)
     _populate(rng, stage, setting, view)
-    picture, empty, placed = stage.compose()
+    picture, empty, placed = stage.compose(faint=faint)
     # The photo has been through a lens already. Sharper people would give themselves away.
     drawn = blur(picture - empty, rng.uniform(0.4, 1.3))
     people = tuple(_label(person, view) for person in placed)

@@ -96,9 +96,12 @@ class Compositor:
         cv2.ellipse(self._taken, at_px.tolist(), reach, 0, 0, 360, 1, cv2.FILLED)
         self._placed.append(Placed(sprite, at_px, actor, occlusion))
 
-    def compose(self) -> tuple[Array, Array, list[Placed]]:
-        """Return the picture, the picture without its people, and those people."""
-        shown = self._visible()
+    def compose(self, *, faint: bool = False) -> tuple[Array, Array, list[Placed]]:
+        """Return the picture, the picture without its people, and those people.
+
+        Those who do not stand out from the ground are left out, unless `faint`.
+        """
+        shown = self._visible(faint=faint)
         things = [placed for placed in shown if placed.actor is None]
         people = [placed for placed in shown if placed.actor is not None]
         return self._paint(shown), self._paint(things), people
@@ -111,7 +114,7 @@ class Compositor:
             placed.sprite.paste(picture, placed.at_px)
         return picture
 
-    def _visible(self) -> list[Placed]:
+    def _visible(self, *, faint: bool) -> list[Placed]:
         """Return figures from far to near, less the people whom no labeller would find."""
         clear = np.ones(self._view.shape, np.float32)
         shown = []
@@ -120,10 +123,11 @@ class Compositor:
             opacity = pixels[..., 3]
             uncovered = float((opacity * clear[window]).sum()) / (float(opacity.sum()) + 1e-6)
             occlusion = max(1 - (1 - placed.occlusion) * uncovered, 0)
+            showing = pixels * clear[window][..., None]
             if placed.actor is None or (
                 occlusion < _MOST_HIDDEN
                 and self._in_frame(placed)
-                and _stands_out(pixels * clear[window][..., None], self._ground[window])
+                and (faint or _stands_out(showing, self._ground[window]))
             ):
                 shown.append(replace(placed, occlusion=occlusion))
                 clear[window] *= 1 - opacity

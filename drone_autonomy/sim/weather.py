@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_autonomy.core.reliability.camera import is_thermal
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.sim.faults import air, lens, light, sensor
+from drone_autonomy.sim.faults import air, lens, light, link, sensor, view
 from drone_autonomy.sim.fields import Array, Rng, to_bytes
 
 _Fault = Callable[[Array, float, Rng], Array]
@@ -28,15 +28,31 @@ _FITTED: dict[str, _Fault] = {
     "low_resolution": sensor.low_resolution,
     "obstruction": lens.obstruction,
 }
+_UNTRAINED: dict[str, _Fault] = {
+    fault.__name__: fault
+    for fault in (
+        *(link.macroblocks, link.smear, link.interlacing, link.posterizing, link.wrong_colours),
+        *(link.wrong_tones, link.fixed_pattern, link.sharpening, link.denoising, link.overlay),
+        *(view.mesh, view.debris, view.cracks, view.shimmer, view.reflection, view.spin),
+        *(view.banding, view.searchlight, view.mixture),
+    )
+}
 _HELD_OUT: dict[str, _Fault] = {
     "smoke": air.smoke,
     "frost": lens.frost,
     "interference": sensor.interference,
     "vibration": lens.vibration,
+    "dust": view.dust,
+    "grass": view.grass,
+    "facets": view.facets,
+    "ringing": link.ringing,
 }
-_FAULTS = _FITTED | _HELD_OUT
+_FAULTS = _FITTED | _UNTRAINED | _HELD_OUT
 
 FITTED: tuple[str, ...] = tuple(_FITTED)
+"""Kinds that the network trains on."""
+UNTRAINED: tuple[str, ...] = tuple(_UNTRAINED)
+"""Kinds that the network never sees. Reliability learns from them how the unknown looks to it."""
 HELD_OUT: tuple[str, ...] = tuple(_HELD_OUT)
 """Kinds that no training or fitting may use, so that they measure what happens on the unseen."""
 
@@ -52,6 +68,7 @@ TAGS: dict[str, str | None] = dict.fromkeys(_FAULTS) | {
     "wet_lens": "blur",
     "low_resolution": "blur",
     "vibration": "blur",
+    "spin": "blur",
     "noise": "noise",
     "interference": "noise",
 }

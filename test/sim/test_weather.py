@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from drone_autonomy.sim.weather import FITTED, HELD_OUT, TAGS, spoil
+from drone_autonomy.sim.weather import FITTED, HELD_OUT, TAGS, UNTRAINED, spoil
 
-every_kind = pytest.mark.parametrize("kind", FITTED + HELD_OUT)
+every_kind = pytest.mark.parametrize("kind", FITTED + UNTRAINED + HELD_OUT)
 
 
 def ground(height=128, width=160):
@@ -17,8 +17,8 @@ def spoiled(image, kind, severity, seed=0):
 
 
 def test_held_out_kinds_are_not_fitted_and_every_kind_has_a_tag_entry():
-    assert not set(FITTED) & set(HELD_OUT)
-    assert set(TAGS) == {*FITTED, *HELD_OUT}
+    assert not {*FITTED, *UNTRAINED} & set(HELD_OUT)
+    assert set(TAGS) == {*FITTED, *UNTRAINED, *HELD_OUT}
 
 
 @every_kind
