@@ -6,6 +6,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints requirements.lock
 GAZEBO := .tools/gazebo/bin/gz
+MEDIAMTX := .tools/mediamtx/bin/mediamtx
 PEERS := .tools/peers/.installed
 EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 200
 VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
@@ -44,7 +45,7 @@ evidence: install
 
 install: .venv/.installed .venv/.messages
 
-install-all: install .venv/.heavy $(GAZEBO)
+install-all: install .venv/.heavy $(GAZEBO) $(MEDIAMTX)
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.10 --all-extras --no-header \
@@ -72,6 +73,11 @@ $(GAZEBO):
 	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba first))
 	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/gazebo --override-channels \
 		--channel conda-forge python=3.11 gz-sim=10.1 gz-transport-python gz-msgs-python
+
+# A real server for the tests of live streams. It follows Gazebo, as the two would share a lock.
+$(MEDIAMTX): | $(GAZEBO)
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/mediamtx --override-channels \
+		--channel conda-forge mediamtx=1.17
 
 # Ultralytics is under the AGPL, so the peers stay in an environment of their own.
 $(PEERS): benchmarks/core/peers.txt | $(UV)

@@ -10,7 +10,7 @@ from drone_autonomy.core.reliability.monitor import Monitor, discounted
 from drone_autonomy.core.reliability.reasons import Reason
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.tracking.sightings import Sightings
+from drone_autonomy.core.tracking.sightings import Sightings, sighting_ids
 from drone_autonomy.core.types.clock import jumped_back
 from drone_autonomy.core.types.decisions import Outcome
 from drone_autonomy.core.types.frames import Frame
@@ -26,6 +26,7 @@ class Perception:
         scene_model(self._detector)  # a damaged bundle is refused now, not at the first frame
         self.bundle = self._detector.bundle
         self._stamp_s = -math.inf
+        self._ids = sighting_ids(run)
         self._begin(run)
 
     @property
@@ -54,7 +55,7 @@ class Perception:
 
     def _begin(self, run: int) -> None:
         self._run = run
-        self._sightings = Sightings(self._settings)
+        self._sightings = Sightings(self._settings, self._ids)
         self._monitor = Monitor(self._settings)
 
     def _observe(self, frame: Frame, *, steady: bool) -> Observation:

@@ -11,3 +11,4 @@ Camera[<=1] camera
 CameraPose pose
 uint8[] canopy          # Where trees could hide a person: 9 rows of 16, 0 open to 255 covered.
 string camera_name  # Which of the aircraft's cameras took the frame. The first has no name.
+string[] warnings   # What is amiss with perception itself, such as a GPU that has failed.

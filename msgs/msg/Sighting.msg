@@ -10,3 +10,8 @@ string posture "person"  # person, in_water, lying or upright.
 Place[<=1] place
 string no_place_reason  # Why place is empty.
 Picture[<=1] picture    # A fresh picture. Most frames carry none, so keep the last.
+float64 maturity 1.0      # From 0 in its first frame to 1 once it has been seen for long enough.
+float64 best_score        # The highest score that it has had.
+uint32 changes            # How often it has changed in look, size or motion.
+float64[<=1] size_m       # Its longer side on the ground.
+float64[<=1] bearing_deg  # From the drone to it, clockwise from north.

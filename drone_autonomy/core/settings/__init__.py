@@ -1,5 +1,6 @@
 """One model for every setting: ROS parameters, `--config`, `--set` and the reference page."""
 
+from drone_autonomy.core.settings.camera import CameraSettings, SecondCameraSettings
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.settings.fleet import FleetSettings
@@ -16,6 +17,8 @@ from drone_autonomy.core.settings.tracking import TrackingSettings
 class Settings(Section):
     """Every setting, by section."""
 
+    camera: CameraSettings = CameraSettings()
+    second_camera: SecondCameraSettings = SecondCameraSettings()
     detector: DetectorSettings = DetectorSettings()
     tracking: TrackingSettings = TrackingSettings()
     geo: GeoSettings = GeoSettings()

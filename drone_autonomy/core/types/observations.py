@@ -18,6 +18,8 @@ class Picture:
     stamp_s: float
     crop_jpeg: bytes
     context_jpeg: bytes
+    embedding: bytes = b""
+    """The encoder's features of the close-up, as signed bytes. Empty until it has looked."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Sighting:
     no_place_reason: str = ""
     picture: Picture | None = None
     """A fresh picture. Most frames carry none, so a reader keeps the last."""
+    maturity: float = 1.0
+    """From 0 in its first frame to 1 once it has been seen for `tracking.confirm_s`."""
+    best_score: float = 0.0
+    """The highest `score` that it has had, for a reader that missed those frames."""
+    changes: int = 0
+    """How often it has changed in look, size or motion. A rejection outlasts no change."""
+    size_m: float | None = None
+    """Its longer side on the ground."""
+    bearing_deg: float | None = None
+    """From the drone to it, clockwise from north."""
 
 
 @dataclass(frozen=True)
@@ -58,3 +70,5 @@ class Observation:
     """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
     camera_name: str = ""
     """Which of the aircraft's cameras took the frame. The first has no name."""
+    warnings: tuple[str, ...] = ()
+    """What is amiss with perception itself, such as a GPU that has failed."""
