@@ -19,6 +19,8 @@ class Drone:
     picture_s: float | None = None
     authority: Authority | None = None
     """None where the drone has no autopilot link."""
+    warnings: tuple[str, ...] = ()
+    """The aircraft's diagnostics that are not OK."""
 
     def station_time(self, stamp_s: float) -> float | None:
         """Move a time from the drone's clock, which may be set to anything, to the station's."""

@@ -110,6 +110,9 @@ class Station:
         if reply.closes and report and report.open and reply.revision >= report.news:
             self._file(replace(report, settled=reply.verdict))
 
+    def on_flight_receipt(self, name: str, receipt: Receipt) -> None:
+        self.log("", f"{name}: {receipt.message}")
+
     # From the operator
 
     def answer(
