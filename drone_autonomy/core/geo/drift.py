@@ -1,4 +1,4 @@
-"""How fast a current carries a person, from the places where they were seen."""
+"""How a person moves: their drift, from the places where they were seen, and where they are now."""
 
 import math
 from collections import deque
@@ -6,22 +6,50 @@ from dataclasses import replace
 
 import numpy as np
 
-from drone_autonomy.core.geo.earth import offset_m
+from drone_autonomy.core.geo.earth import drifted, offset_m
+from drone_autonomy.core.geo.view import View
 from drone_autonomy.core.types.geometry import LatLon, Place
 
 SPACING_S = 0.4
 WINDOW_S = 12.0
 LEAST_SPAN_S = 1.5
 FASTEST_MPS = 6.0  # a river in flood
+WANDER_MPS = 1.5  # a brisk walk, in any direction
+DRIFT_ERROR_SHARE = 0.5
+MAX_DRIFT_S = 120.0
+"""After this a river has bent, so the drift only widens the radius."""
+
+
+def aged(place: Place, now_s: float) -> Place:
+    """Carry a place along its drift to `now_s`, and widen it by how far the person may have gone.
+
+    Ageing in several steps gives the same as in one. A place with no time of its own is unchanged.
+    """
+    if place.seen_s is None:
+        return place
+    before_s, age_s = (place.aged_s or place.seen_s) - place.seen_s, now_s - place.seen_s
+    if age_s <= before_s:
+        return place
+    step_s = age_s - before_s
+    carried_s = min(age_s, MAX_DRIFT_S) - min(before_s, MAX_DRIFT_S)
+    speed_mps = math.hypot(place.drift_east_mps, place.drift_north_mps)
+    growth_m = (WANDER_MPS + DRIFT_ERROR_SHARE * speed_mps) * step_s
+    error_m = place.error_m + growth_m + speed_mps * (step_s - carried_s)
+    return replace(place, position=drifted(place, carried_s), error_m=error_m, aged_s=now_s)
 
 
 class Drift:
     """A straight line through the last seconds' places. It is zero unless it is clearly not."""
 
-    def __init__(self, height_sigma_share: float) -> None:
+    def __init__(self, height_sigma_share: float = 0.0) -> None:
         self._height_sigma_share = height_sigma_share
         self._samples: deque[tuple[float, LatLon, LatLon]] = deque()
         self._mps = (0.0, 0.0)
+
+    def follow(self, place: Place, view: View) -> Place:
+        """Return the place, which was seen in this view, with its drift."""
+        self._height_sigma_share = view.range_sigma_share(*offset_m(view.position, place.position))
+        return self.update(place.seen_s or 0.0, place, view.position)
 
     def update(self, stamp_s: float, place: Place, aircraft: LatLon) -> Place:
         """Return the place with its drift."""

@@ -15,7 +15,7 @@ ECCENTRICITY_SQUARED = 6.69437999014e-3
 
 def offset_m(origin: LatLon, point: LatLon) -> tuple[float, float]:
     """Return how far `point` lies east and north of `origin`."""
-    east, north = _metres_a_degree(origin.latitude_deg)
+    east, north = metres_a_degree(origin.latitude_deg)
     return (
         _wrapped(point.longitude_deg - origin.longitude_deg) * east,
         (point.latitude_deg - origin.latitude_deg) * north,
@@ -24,7 +24,7 @@ def offset_m(origin: LatLon, point: LatLon) -> tuple[float, float]:
 
 def moved(origin: LatLon, east_m: float, north_m: float) -> LatLon:
     """Return the point that lies so far east and north of `origin`."""
-    east, north = _metres_a_degree(origin.latitude_deg)
+    east, north = metres_a_degree(origin.latitude_deg)
     return LatLon(
         origin.latitude_deg + north_m / north, _wrapped(origin.longitude_deg + east_m / east)
     )
@@ -42,7 +42,8 @@ def drifted(place: Place, elapsed_s: float) -> LatLon:
 
 
 @lru_cache(maxsize=64)
-def _metres_a_degree(latitude_deg: float) -> tuple[float, float]:
+def metres_a_degree(latitude_deg: float) -> tuple[float, float]:
+    """Return the length of a degree of longitude, then of latitude."""
     latitude = math.radians(latitude_deg)
     flattening = 1 - ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
     prime_vertical = math.radians(EQUATOR_RADIUS_M) / math.sqrt(flattening)

@@ -1,85 +1,83 @@
-"""The way between the picture and the ground, which is taken as level below the aircraft."""
+"""From a box in the picture to a place on the ground, with the radius that holds the person."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from drone_autonomy.core.geo.camera import Points, fitted, to_pixels, to_rays
+from drone_autonomy.core.geo.camera import Points, fitted, to_rays
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.rotation import matrix, to_compass
+from drone_autonomy.core.geo.terrain import Metres
+from drone_autonomy.core.geo.view import View as View  # noqa: PLC0414
+from drone_autonomy.core.geo.view import view_of as view_of  # noqa: PLC0414
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.detections import Detection
-from drone_autonomy.core.types.frames import Camera, Pose
+from drone_autonomy.core.types.frames import Camera, Frame, Pose
 from drone_autonomy.core.types.geometry import LatLon, Place
 
 SIGMAS_FOR_95_PERCENT = 2.45  # of a circular normal distribution
+LENS_SIGMA_SHARE = 0.02  # of the focal length, which files round and focus changes
+WORST_BEARING_SIGMA_DEG = 20.0
 NEAR_HORIZON = "too near the horizon"
 
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """A camera over the ground. Ground points are metres east and north of `position`."""
-
-    camera: Camera
-    position: LatLon
-    height_agl_m: float
-    body_to_enu: NDArray[np.float64]
-    position_sigma_m: float | None = None
-
-    def to_ground(self, pixels: Points, min_depression_deg: float = 1.0) -> Points:
-        """Return where each pixel's ray meets the ground, or NaN if it is too near the horizon."""
-        rays = to_rays(self.camera, pixels) @ self.body_to_enu.T
-        least = math.sin(math.radians(min_depression_deg)) * np.linalg.norm(rays, axis=1)
-        descent = np.where(-rays[:, 2] >= least, -rays[:, 2], np.nan)
-        return rays[:, :2] * (self.height_agl_m / descent)[:, None]
-
-    def to_pixels(self, ground: Points) -> Points:
-        """Return where each ground point appears, or NaN if it is behind the camera."""
-        rays = np.column_stack([ground, np.full(len(ground), -self.height_agl_m)])
-        return to_pixels(self.camera, rays @ self.body_to_enu)
-
-    def pixel_m(self, east_m: float, north_m: float) -> float:
-        """Return the metres that one pixel spans at a ground point, across the line of sight."""
-        east, north, up = self.body_to_enu[:, 0].tolist()
-        depth_m: float = east * east_m + north * north_m - up * self.height_agl_m
-        return depth_m / self.camera.focal_px[0]
-
-
-def view_of(camera: Camera | None, pose: Pose, width: int, height: int) -> View | str:
-    """Return the view of a picture of this size, or the reason why it is unknown."""
-    lens = fitted(camera, width, height)
-    if pose.position is None or not math.isfinite(sum(pose.position)):
-        return "no fresh GPS fix"
-    if pose.height_agl_m is None or not 0 < pose.height_agl_m < math.inf:
-        return "no fresh height above ground"
-    if pose.camera_enu is None or not math.hypot(*pose.camera_enu) > 0:
-        return "no fresh camera attitude"
-    if camera is None:
-        return "no camera calibration"
-    if lens is None:
-        return f"the camera calibration is for {camera.width}x{camera.height}, not {width}x{height}"
-    rotation = matrix(pose.camera_enu)
-    return View(lens, pose.position, pose.height_agl_m, rotation, pose.position_sigma_m)
+LEVEL_ASSUMED = "there is no terrain, so the ground was taken as level"
+TERRAIN_GAP = "the terrain has no heights here"
+RIDGE = "the line of sight grazes a ridge"
+TURNING = "the camera was turning, or its angles were late"
 
 
 def locate(
-    view: View, detections: Sequence[Detection], settings: GeoSettings
+    view: View, detections: Sequence[Detection], settings: GeoSettings, seen_s: float | None = None
 ) -> list[Place | None]:
-    """Return each detection's place, or None where it is too near the horizon."""
-    centres = np.array([each.box.centre for each in detections]).reshape(-1, 2)
-    ground = view.to_ground(centres, settings.min_depression_deg)
+    """Return each detection's place, or None where its ray may miss or graze the ground."""
+    if not detections:
+        return []
+    boxes = np.array([(*each.box, *each.box_sigma[:2]) for each in detections])
+    rays = view.rays(boxes[:, :2] + boxes[:, 2:4] / 2)
+    points = rays * view.range_m(rays)[:, None]
     # The box's centre is not quite where the person meets the ground, hence the share of its size.
-    sigma_px = np.array(
-        [math.hypot(*each.box_sigma[:2], max(each.box[2:]) / 4) for each in detections]
-    )
-    errors_m = _error_m(view, np.linalg.norm(ground, axis=1), sigma_px, settings)
+    sigma_px = np.hypot(np.hypot(boxes[:, 4], boxes[:, 5]), boxes[:, 2:4].max(axis=1) / 4)
+    errors_m, caveats = _radii(view, rays, points, sigma_px, settings)
     return [
-        None if math.isnan(error_m) else Place(moved(view.position, east_m, north_m), error_m)
-        for (east_m, north_m), error_m in zip(ground.tolist(), errors_m.tolist(), strict=True)
+        Place(moved(view.position, east_m, north_m), error_m, 0.0, 0.0, seen_s, None, caveat)
+        if math.isfinite(error_m)
+        else None
+        for (east_m, north_m, _), error_m, caveat in zip(
+            points.tolist(), errors_m.tolist(), caveats, strict=True
+        )
     ]
+
+
+def bearings_deg(frame: Frame, detections: Sequence[Detection]) -> list[float | None]:
+    """Return the way from the aircraft to each detection, clockwise from north.
+
+    None where the lens or its aim is unknown, or the detection is nearly straight below.
+    """
+    pose, lens = frame.pose, fitted(frame.camera, frame.image.shape[1], frame.image.shape[0])
+    if lens is None or pose.camera_enu is None or pose.turn_sigma_deg > WORST_BEARING_SIGMA_DEG:
+        return [None] * len(detections)
+    centres = np.array([each.box.centre for each in detections]).reshape(-1, 2)
+    return [
+        math.degrees(math.atan2(east, north)) % 360 if math.hypot(east, north) > -up / 10 else None
+        for east, north, up in (to_rays(lens, centres) @ matrix(pose.camera_enu).T).tolist()
+    ]
+
+
+def resolutions_m(frame: Frame, pixels: Points, settings: GeoSettings) -> Metres | None:
+    """Return the metres that each pixel spans on the ground: NaN for sky, None if unknown.
+
+    Without a GPS fix, the ground is taken as level.
+    """
+    pose = frame.pose
+    if pose.position is None:
+        pose = replace(pose, position=LatLon(0.0, 0.0))
+    view = view_of(frame.camera, pose, frame.image.shape[1], frame.image.shape[0], settings)
+    if isinstance(view, str):
+        return None
+    rays = view.rays(pixels)
+    return np.asarray(view.range_m(rays) * (rays @ view.body_to_enu[:, 0]) / view.camera.focal_px[0])
 
 
 def camera_pitch_deg(pose: Pose) -> float | None:
@@ -88,22 +86,65 @@ def camera_pitch_deg(pose: Pose) -> float | None:
 
 
 def ground_resolution_m(camera: Camera | None, pose: Pose, width: int, height: int) -> float | None:
-    """Return the metres that a pixel spans at the picture's centre. It needs no GPS fix."""
+    """Return the metres that the middle pixel spans on level ground. It needs no GPS fix."""
     lens, pitch_deg = fitted(camera, width, height), camera_pitch_deg(pose)
     if lens is None or pose.height_agl_m is None or pitch_deg is None or pitch_deg > -1:
         return None
     return pose.height_agl_m / math.sin(math.radians(-pitch_deg)) / lens.focal_px[0]
 
 
-def _error_m(
-    view: View, reach_m: NDArray[np.float64], sigma_px: NDArray[np.float64], settings: GeoSettings
-) -> NDArray[np.float64]:
-    """Carry each error to the ground to first order, and take the wider axis of the ellipse."""
-    slant_m = np.hypot(reach_m, view.height_agl_m)
-    ray_rad = np.hypot(math.radians(settings.tilt_sigma_deg), sigma_px / min(view.camera.focal_px))
-    along_m = np.hypot(
-        slant_m**2 / view.height_agl_m * ray_rad, reach_m * settings.height_sigma_share
-    )
-    across_m = np.hypot(slant_m * ray_rad, reach_m * math.radians(settings.heading_sigma_deg))
+def _radii(
+    view: View, rays: Points, points: Points, sigma_px: Metres, settings: GeoSettings
+) -> tuple[Metres, list[str]]:
+    """Return each point's radius, NaN if it has none, and its caveat.
+
+    The errors are carried to the ground to first order, and the wider axis of the ellipse is
+    taken. That is blind to a ridge, so each ray is also cast as high and as low as it may be.
+    """
+    ground, normals = points[:, :2], view.normals(points[:, :2])
+    shifts = _shifts(view, rays, points, normals, sigma_px, settings)
+    rises = np.einsum("nsk,nk->ns", shifts, normals)
+    descent = -np.sum(rays * normals, axis=1)
+    least = math.sin(math.radians(settings.min_depression_deg)) * np.linalg.norm(normals, axis=1)
+    slide = rays[:, :2] / np.where(descent >= least, descent, np.nan)[:, None]
+    east, north = (shifts[..., axis] + rises * slide[:, axis, None] for axis in (0, 1))
+    ee, nn, en = (east * east).sum(axis=1), (north * north).sum(axis=1), (east * north).sum(axis=1)
+    middle, half_gap = (ee + nn) / 2, np.hypot((ee - nn) / 2, en)
+    wide_m, narrow_m = SIGMAS_FOR_95_PERCENT * np.sqrt(np.abs([middle + half_gap, middle - half_gap]))
+
+    relief_m = view.relief_m(ground)
+    lift_m = np.hypot(2 * np.linalg.norm(rises, axis=1), relief_m)
+    ranges_m = view.range_m(np.vstack([rays, rays]), np.concatenate([lift_m, -lift_m]))
+    reaches_m = ranges_m.reshape(2, -1) * np.hypot(rays[:, 0], rays[:, 1])
+    stray_m = np.abs(reaches_m - np.hypot(*ground.T)).max(axis=0)
+    usual = TURNING if view.turn_sigma_deg > settings.heading_sigma_deg else ""
+    caveats = (usual, RIDGE, TERRAIN_GAP if view.terrain else LEVEL_ASSUMED)
+    which = np.where((relief_m > 0) & (not usual), 2, (stray_m > 2 * wide_m) & bool(view.terrain))
+    return np.maximum(wide_m, np.hypot(stray_m, narrow_m)), [caveats[i] for i in which.tolist()]
+
+
+def _shifts(
+    view: View,
+    rays: Points,
+    points: Points,
+    normals: Points,
+    sigma_px: Metres,
+    settings: GeoSettings,
+) -> Points:
+    """Return how far one sigma of each independent error moves each ray, where it meets the ground."""
+    off_axis = np.sqrt(np.abs(1 - (rays @ view.body_to_enu[:, 0]) ** 2))
+    aim_rad = math.radians(math.hypot(settings.tilt_sigma_deg, view.turn_sigma_deg))
+    in_picture_rad = np.hypot(sigma_px / min(view.camera.focal_px), LENS_SIGMA_SHARE * off_axis)
+    aim_m = np.linalg.norm(points, axis=1) * np.hypot(aim_rad, in_picture_rad)
     aircraft_m = view.position_sigma_m or settings.position_sigma_m
-    return np.asarray(SIGMAS_FOR_95_PERCENT * np.hypot(np.maximum(along_m, across_m), aircraft_m))
+    ground_m = np.zeros(len(rays))
+    if view.terrain:
+        between_nodes_m = np.hypot(*normals[:, :2].T) * view.terrain.cell_m / 8
+        ground_m = np.hypot(settings.terrain_sigma_m, between_nodes_m)
+    shifts = np.zeros((len(rays), 7, 3))
+    # A shift along the ray moves no place, so the aim may err alike in all three directions.
+    shifts[:, :3] = np.eye(3) * aim_m[:, None, None]
+    shifts[:, 3, 0] = shifts[:, 4, 1] = aircraft_m
+    shifts[:, 5, 2] = np.hypot(view.height_sigma_m, ground_m)
+    shifts[:, 6, :2] = points[:, 1::-1] * (1, -1) * math.radians(settings.heading_sigma_deg)
+    return shifts

@@ -42,3 +42,9 @@ class Place:
     """The radius that holds the person 19 times in 20."""
     drift_east_mps: float = 0.0
     drift_north_mps: float = 0.0
+    seen_s: float | None = None
+    """When the person was seen there. None in what 0.2.0 stored."""
+    aged_s: float | None = None
+    """The later time to which `position` and `error_m` have been carried, if any."""
+    caveat: str = ""
+    """Why the radius is wider than the sensors alone would make it, in a searcher's words."""

@@ -1,0 +1,5 @@
+# All that an autopilot knows of its height at one moment.
+
+std_msgs/Header header
+Height[] heights
+LatLon[<=1] takeoff  # The launch point.
