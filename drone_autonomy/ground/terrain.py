@@ -76,7 +76,9 @@ def _resampled(
         centre_m = np.array(offset_m(middle, around))
         low_m, high_m = low_m.clip(centre_m - radius_m), high_m.clip(None, centre_m + radius_m)
     if (high_m - low_m).min() < 2 * own_cell_m:
-        raise InputError(f"{file} has no ground there: it lies around {middle[0]:.4f},{middle[1]:.4f}")
+        raise InputError(
+            f"{file} has no ground there: it lies around {middle[0]:.4f},{middle[1]:.4f}"
+        )
     cell_m = max(own_cell_m, FINEST_CELL_M, math.sqrt((high_m - low_m).prod() / MOST_CELLS))
     if cell_m > COARSEST_CELL_M:
         raise InputError(
@@ -123,7 +125,9 @@ def _metres_a_unit(source: Any, file: Path, unit: str) -> float:
     return 1.0
 
 
-def _heights_m(source: Any, metres_a_unit: float, coarser: float) -> tuple[NDArray[np.float32], Any]:
+def _heights_m(
+    source: Any, metres_a_unit: float, coarser: float
+) -> tuple[NDArray[np.float32], Any]:
     """Read the band no finer than is needed, with NaN in its voids, and give its transform."""
     shape = [max(round(side / max(coarser / 2, 1)), 1) for side in source.shape]
     band = source.read(1, out_shape=shape, out_dtype=np.float32, masked=True)

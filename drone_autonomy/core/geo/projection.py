@@ -10,8 +10,8 @@ from drone_autonomy.core.geo.camera import Points, fitted, to_rays
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.rotation import matrix, to_compass
 from drone_autonomy.core.geo.terrain import Metres
-from drone_autonomy.core.geo.view import View as View  # noqa: PLC0414
-from drone_autonomy.core.geo.view import view_of as view_of  # noqa: PLC0414
+from drone_autonomy.core.geo.view import View as View
+from drone_autonomy.core.geo.view import view_of as view_of
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Camera, Frame, Pose
@@ -77,7 +77,9 @@ def resolutions_m(frame: Frame, pixels: Points, settings: GeoSettings) -> Metres
     if isinstance(view, str):
         return None
     rays = view.rays(pixels)
-    return np.asarray(view.range_m(rays) * (rays @ view.body_to_enu[:, 0]) / view.camera.focal_px[0])
+    return np.asarray(
+        view.range_m(rays) * (rays @ view.body_to_enu[:, 0]) / view.camera.focal_px[0]
+    )
 
 
 def camera_pitch_deg(pose: Pose) -> float | None:
@@ -110,7 +112,9 @@ def _radii(
     east, north = (shifts[..., axis] + rises * slide[:, axis, None] for axis in (0, 1))
     ee, nn, en = (east * east).sum(axis=1), (north * north).sum(axis=1), (east * north).sum(axis=1)
     middle, half_gap = (ee + nn) / 2, np.hypot((ee - nn) / 2, en)
-    wide_m, narrow_m = SIGMAS_FOR_95_PERCENT * np.sqrt(np.abs([middle + half_gap, middle - half_gap]))
+    wide_m, narrow_m = SIGMAS_FOR_95_PERCENT * np.sqrt(
+        np.abs([middle + half_gap, middle - half_gap])
+    )
 
     relief_m = view.relief_m(ground)
     lift_m = np.hypot(2 * np.linalg.norm(rises, axis=1), relief_m)
@@ -131,7 +135,7 @@ def _shifts(
     sigma_px: Metres,
     settings: GeoSettings,
 ) -> Points:
-    """Return how far one sigma of each independent error moves each ray, where it meets the ground."""
+    """Return how far one sigma of each independent error moves each ray at the ground."""
     off_axis = np.sqrt(np.abs(1 - (rays @ view.body_to_enu[:, 0]) ** 2))
     aim_rad = math.radians(math.hypot(settings.tilt_sigma_deg, view.turn_sigma_deg))
     in_picture_rad = np.hypot(sigma_px / min(view.camera.focal_px), LENS_SIGMA_SHARE * off_axis)

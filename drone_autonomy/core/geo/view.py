@@ -29,7 +29,7 @@ _DEFAULTS = GeoSettings()
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A camera over the ground. Ground points are metres east and north of `position`, one a row."""
+    """A camera over the ground. Ground points are metres east and north of `position`."""
 
     camera: Camera
     position: LatLon
@@ -76,7 +76,7 @@ class View:
         return np.asarray(self.to_space(ground) @ self.body_to_enu[:, 0] / self.camera.focal_px[0])
 
     def in_sight(self, ground: Points) -> NDArray[np.bool_]:
-        """Say which ground points are known to have a clear line to the camera, however it is aimed.
+        """Say which ground points surely have a clear line to the camera, however it is aimed.
 
         Not so are those behind a ridge, in a void of the terrain or beyond its edge.
         """
@@ -89,7 +89,9 @@ class View:
             np.rint(np.arctan2(points[:, 1], points[:, 0]) / HORIZON_STEP_RAD), return_inverse=True
         )
         rings_m = np.arange(0, reach_m.max(initial=0) + step_m, step_m).clip(1e-3)
-        along = np.column_stack([np.cos(spokes * HORIZON_STEP_RAD), np.sin(spokes * HORIZON_STEP_RAD)])
+        along = np.column_stack(
+            [np.cos(spokes * HORIZON_STEP_RAD), np.sin(spokes * HORIZON_STEP_RAD)]
+        )
         rise = self._up_m(along[:, None] * rings_m[:, None]) / rings_m
         horizon = np.maximum.accumulate(rise, axis=1)[spoke, (reach_m / step_m).astype(int)]
         # Both heights are taken on the spoke, or a slope across it would hide itself.
@@ -116,7 +118,7 @@ class View:
         return np.asarray(-np.sum(rays * normals, axis=1) / np.linalg.norm(normals, axis=1))
 
     def relief_m(self, ground: Points) -> Metres:
-        """Return how far the ground may lie from its assumed height, where that was not measured."""
+        """Return how far the ground may lie from its assumed height, where none was measured."""
         if self.terrain is None:
             gap_m = np.hypot(np.hypot(*(ground - self.level_with).T), self.level_within_m)
         else:

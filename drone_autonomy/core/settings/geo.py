@@ -20,7 +20,7 @@ class GeoSettings(Section):
     geoid_m: float | None = Field(default=None, ge=-110, le=90)
     """How far sea level lies above the ellipsoid here. Without it, a fix's altitude is not used."""
     max_slope_deg: float = Field(default=30.0, ge=0, le=60)
-    """The slope that a radius allows for where there is no terrain. Set 0 over a lake or the sea."""
+    """The slope that a radius allows for where there is no terrain. Set 0 over the sea."""
     terrain_sigma_m: float = Field(default=1.5, ge=0, le=100)
     """The error of the terrain's heights."""
     mount_pitch_deg: float = Field(default=-90.0, ge=-180, le=90)

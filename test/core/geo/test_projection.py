@@ -23,7 +23,7 @@ from drone_autonomy.core.types.geometry import LatLon, Place, Quaternion
 from test.core.tracking.flights import person
 
 HOME = LatLon(41.67, -86.25)
-GEO = GeoSettings()
+GEO = GeoSettings(max_slope_deg=0)
 K = [1000, 0, 640, 0, 1000, 360, 0, 0, 1]
 PLAIN = camera_from_info(1280, 720, K, [0] * 5, "plumb_bob")
 BARREL = camera_from_info(1280, 720, K, [-0.25, 0.08, 0.001, -0.001, 0], "plumb_bob")
@@ -32,7 +32,7 @@ DOWN = Pose(HOME, 30.0, from_compass(0, -math.pi / 2))
 
 
 def place_of(x, y, pose=DOWN, camera=PLAIN, size=(1280, 720)):
-    return locate(view_of(camera, pose, *size), [person(x, y)], GEO)[0]
+    return locate(view_of(camera, pose, *size, GEO), [person(x, y)], GEO)[0]
 
 
 def test_looking_down_and_heading_north_right_is_east_and_up_is_north():
