@@ -6,11 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis.extra.numpy import arrays
 
-from drone_autonomy.core.geo.earth import moved, offset_m
+from drone_autonomy.core.geo.camera import camera_from_fov
+from drone_autonomy.core.geo.earth import metres_a_degree, moved, offset_m
+from drone_autonomy.core.geo.terrain import Terrain
+from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
+from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.ground.search_map.survey import lanes_over, outlines
 from test.ground.looks import CAMERA, EAST_HALF_WOODED, HOME, lane, look, mapped, through_fog
 
@@ -38,7 +42,7 @@ def test_flying_past_is_worth_a_few_looks_at_any_frame_rate():
         at(mapped(look(n / fps, 0, 8 * n / fps, 0.4) for n in range(20 * fps)), 0, 80)
         for fps in (1, 30)
     )
-    assert slow == fast == pytest.approx(1 - 0.6**3)
+    assert slow == fast == pytest.approx(0.4 + 0.3 * (0.6 - 0.6**3))
 
 
 def test_later_passes_add_a_little_and_never_reach_certainty():
@@ -130,3 +134,62 @@ def test_lanes_pass_within_half_a_swath_of_every_cell(mask):
     cells = np.argwhere(mask) * 4.0
     flown = np.vstack([np.linspace(*line, 200) for line in lanes_over(cells, 12.0)])
     assert np.linalg.norm(cells[:, None] - flown, axis=2).min(axis=1).max() <= 6.1
+
+
+def test_each_region_earns_its_own_recall():
+    west_hidden = bytes(([0] * 4 + [102] * 4 + [204] * 8) * 9)
+    search_map = mapped([look(0, recall_by_region=west_hidden)])
+    assert [at(search_map, east_m) for east_m in (-22, -6, 10)] == pytest.approx([0, 0.4, 0.8])
+
+
+def test_a_distrusted_frame_earns_a_little_and_never_searches():
+    lost = Reliability(recall_by_region=bytes([230] * 144), loss_of_reliability=True)
+    search_map = mapped(
+        Look.of(Observation(each.stamp_s, 1200, 800, (), (), lost, camera=CAMERA, pose=each.pose))
+        for start_s in range(0, 2000, 100)
+        for each in lane(length_m=60, start_s=start_s)
+    )
+    assert 0.4 < at(search_map, 0, 30) < search_map.searched_probability
+
+
+def test_a_level_camera_high_up_searches_nothing():
+    high = look(0, pitch_deg=-1)
+    assert (
+        mapped([replace(high, pose=replace(high.pose, height_agl_m=150))]).survey().searched_m2 == 0
+    )
+
+
+@pytest.mark.parametrize("doubt", [{"turn_sigma_deg": 25}, {"position_sigma_m": 30}])
+def test_a_look_that_cannot_be_placed_well_earns_nothing(doubt):
+    (gap,) = mapped([replace(look(0), pose=replace(look(0).pose, **doubt))]).survey().gaps
+    assert (gap.cause, gap.probability) == ("position unsure", 0)
+
+
+def test_each_of_two_cameras_is_credited_for_what_it_saw():
+    narrow = camera_from_fov(1200, 800, 30)
+    search_map = mapped(
+        [look(0, recall=0.3), replace(look(0.01, recall=0.9, camera_name="ir"), camera=narrow)]
+    )
+    assert (at(search_map), at(search_map, 20)) == pytest.approx((0.9, 0.3))
+    assert len(search_map.paths) == 1
+
+
+def test_a_second_sortie_is_a_new_pass_whatever_its_stamps():
+    search_map = mapped([look(0, recall=0.5)])
+    search_map.elapse(3600)
+    search_map.add(look(0.1, recall=0.5))
+    assert at(search_map) == at(mapped([look(0, recall=0.5), look(3600, recall=0.5)])) > 0.55
+
+
+def test_ground_behind_a_ridge_earns_nothing_and_the_slope_before_it_does(tmp_path):
+    north_m = np.arange(-200.0, 200, 2)
+    heights_m = np.tile(np.interp(north_m, (30, 40, 44), (0, 15, 0))[:, None], (1, 200))
+    step_deg = tuple(2 / each for each in metres_a_degree(HOME.latitude_deg))
+    voids = np.zeros(heights_m.shape, np.uint16)
+    Terrain(np.float32(heights_m), voids, moved(HOME, -200, -200), step_deg).save(
+        tmp_path / "t.npz"
+    )
+    hilly = SearchMap(GeoSettings(terrain=str(tmp_path / "t.npz")))
+    hilly.add(ahead := look(0, pitch_deg=-35))
+    assert at(hilly, 0, 34) > 0.6
+    assert at(hilly, 0, 58) == 0 < at(mapped([ahead]), 0, 58)

@@ -18,6 +18,8 @@ PERSON_SIZE_M = 0.9
 USUAL_SIZE_PX = 24.0
 SIZE_RANGE_PX = (4.0, 128.0)
 """The sizes that recall is fitted on."""
+UNRESOLVED_PX = (4.0, 6.0)
+"""A person is never found at the first size, and as the fit says from the second."""
 
 
 def person_size_px(ground_resolution_m: float | None, detections: Sequence[Detection]) -> float:
@@ -26,6 +28,11 @@ def person_size_px(ground_resolution_m: float | None, detections: Sequence[Detec
         return PERSON_SIZE_M / ground_resolution_m
     sure = [each.box.width * each.box.height for each in detections if each.score > 0.5]
     return float(np.exp(np.log([USUAL_SIZE_PX**2, *sure]).mean() / 2))
+
+
+def resolved(size_px: Floats) -> Floats:
+    """Return 0 where a person would be too small to find, or there is no ground, and else 1."""
+    return np.asarray(np.interp(np.nan_to_num(size_px), UNRESOLVED_PX, (0, 1)))
 
 
 def with_size(features: Floats, size_px: float) -> Floats:
@@ -47,5 +54,4 @@ class RecallModel(Fitted):
         log_rates = np.minimum.accumulate(self.non_matches(features))
         score = max(least_score, np.interp(-np.log(false_per_mpx), -log_rates, LADDER))
         reached = np.minimum.accumulate(self.matches(with_size(features, size_px)[None]).mean(0)[0])
-        resolved = min(1.0, size_px / SIZE_RANGE_PX[0]) ** 2
-        return float(resolved * np.interp(score, LADDER, reached))
+        return float(resolved(np.array(size_px)) * np.interp(score, LADDER, reached))

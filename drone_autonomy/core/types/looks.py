@@ -16,10 +16,12 @@ class Look:
     camera: Camera | None
     pose: Pose
     expected_recall: float
-    """Zero during a loss of reliability."""
+    """Zero during a loss of reliability. The map reads it only where there are no regions."""
     reason: str = ""
     canopy: bytes = b""
     camera_name: str = ""
+    recall_by_region: bytes = b""
+    """What each region earns: `Reliability.credit_by_region`."""
 
     @classmethod
     def of(cls, observation: Observation) -> "Look":
@@ -34,4 +36,5 @@ class Look:
             next(iter(reliability.causes or reliability.reasons), ""),
             observation.canopy,
             observation.camera_name,
+            reliability.credit_by_region,
         )

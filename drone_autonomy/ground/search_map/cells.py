@@ -14,20 +14,19 @@ CELL = np.dtype(
         ("best_look", "f4"),  # of the latest pass, as are the next two
         ("sweep_rad", "f4"),  # how far the line of sight has turned
         ("this_pass", "f4"),
-        ("best_pass", "f4"),
-        ("earlier", "f4"),  # what the earlier passes would give if they were independent
-        ("trusted_looks", "f4"),
-        ("canopy", "f4"),  # summed over the trusted looks
+        ("earlier", "f4"),  # like `this_pass`, what the chances would give if independent
+        ("best_ever", "f4"),
+        ("weight", "f4"),  # the looks' summed recall
+        ("canopy", "f4"),  # summed over the looks, each by its recall
         ("cause", "u1"),  # of the last near look's shortfall
     ]
 )
 NEW_ANGLE_RAD, MOST_CHANCES = 0.25, 3.0
-"""A pass is worth one more independent look for each such turn of the line of sight, up to a limit.
-Both were chosen with `python -m benchmarks.ground.search_map --seed 100`."""
+"""A pass is worth one more chance for each such turn of the line of sight, up to a limit."""
 NEW_PASS_S = 30.0
 """Ground must have been out of view for this long before a look at it starts a new pass."""
 INDEPENDENT_SHARE = 0.3
-"""Whoever was missed once is mostly missed again, so more passes give only this much of the gain
+"""Whoever was missed once is mostly missed again, so more chances give only this much of the gain
 that independent ones would."""
 MOST_PROBABLE = 0.95
 
@@ -45,23 +44,32 @@ def note_look(cells: Cells, stamp_s: float, near: NDArray[np.bool_], cause: int)
 
 
 def credit(cells: Cells, recall: Shares, turned_rad: Shares, canopy: Shares) -> None:
-    """Add a trusted look. Only a new angle is a new chance, so hovering adds nothing."""
-    cells["sweep_rad"] += turned_rad * (cells["best_look"] > 0)
+    """Add a look. Only a new angle is a new chance, so hovering adds nothing.
+
+    A poor look is worth its share of the best one's chance, and weighs as little on the canopy.
+    """
+    best = np.maximum(cells["best_look"], recall).clip(1e-6)
+    cells["sweep_rad"] += turned_rad * np.minimum(cells["best_look"], recall) / best
     cells["best_look"] = np.maximum(cells["best_look"], recall)
     chances = np.minimum(1 + cells["sweep_rad"] / NEW_ANGLE_RAD, MOST_CHANCES)
     cells["this_pass"] = 1 - (1 - cells["best_look"]) ** chances
-    cells["best_pass"] = np.maximum(cells["best_pass"], cells["this_pass"])
-    cells["trusted_looks"] += 1
-    cells["canopy"] += canopy
+    cells["best_ever"] = np.maximum(cells["best_ever"], recall)
+    cells["weight"] += recall
+    cells["canopy"] += recall * canopy
 
 
 def open_share(cells: Cells) -> Shares:
     """Return how much of each cell can be seen from the air. Mostly trees counts as none."""
-    canopy = cells["canopy"] / np.maximum(cells["trusted_looks"], 1)
+    canopy = cells["canopy"] / np.maximum(cells["weight"], 1e-6)
     return np.where(canopy > 0.5, 0, 1 - canopy)
 
 
-def probability(cells: Cells) -> Shares:
+def in_the_open(cells: Cells) -> Shares:
+    """Return the probability of finding a person whom no tree hides."""
     independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
-    found = cells["best_pass"] + INDEPENDENT_SHARE * (independent - cells["best_pass"])
-    return np.asarray(np.minimum(found, MOST_PROBABLE) * open_share(cells))
+    found = cells["best_ever"] + INDEPENDENT_SHARE * (independent - cells["best_ever"])
+    return np.asarray(np.minimum(found, MOST_PROBABLE))
+
+
+def probability(cells: Cells) -> Shares:
+    return in_the_open(cells) * open_share(cells)

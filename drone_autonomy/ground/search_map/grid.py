@@ -12,15 +12,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_autonomy.core.geo.earth import moved, offset_m
-from drone_autonomy.core.geo.projection import View, view_of
+from drone_autonomy.core.geo.view import View, view_of
+from drone_autonomy.core.reliability.credit import (
+    WIDEST_COSINE,
+    centre_depth_m,
+    credit_of,
+    is_placed,
+)
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
-from drone_autonomy.core.types.observations import CANOPY_GRID
 from drone_autonomy.ground.search_map.cells import (
     CELL,
     Cells,
     credit,
+    in_the_open,
     note_look,
     open_share,
     probability,
@@ -40,10 +46,7 @@ from drone_autonomy.ground.search_map.survey import (
 TILE_CELLS = 256
 """The map is kept in tiles, so a long river or one wild fix costs only the ground it touches."""
 LOOK_INTERVAL_S = 0.2
-FARTHEST_M = 400.0
-WIDEST_COSINE = 0.6
-"""Further than 53 degrees off its axis, a lens shows less than depth alone would say."""
-BETWEEN_LANES, LOW_RECALL = "between lanes", "low expected recall"
+BETWEEN_LANES, HARD_TO_SEE, UNPLACED = "between lanes", "hard to see", "position unsure"
 WIDEST_SLIVER_M = 40.0
 """Unseen ground between lanes counts as a gap up to this width."""
 LEAST_GAP_CELLS = 3
@@ -74,7 +77,9 @@ class Patch(NamedTuple):
 
 
 @dataclass
-class _Drone:
+class _Camera:
+    """Where and when one drone's camera last looked."""
+
     path: list[Point]
     stamp_s: float
     clock_s: float
@@ -91,8 +96,9 @@ class SearchMap:
         self.searched_probability = settings.searched_probability
         self.flown: list[Flown] = []
         self._tiles: dict[tuple[int, int], Cells] = {}
-        self._causes = [BETWEEN_LANES, LOW_RECALL, UNDER_TREES]
-        self._drones: dict[str, _Drone] = {}
+        self._causes = [BETWEEN_LANES, HARD_TO_SEE, UNDER_TREES]
+        self._cameras: dict[tuple[str, str], _Camera] = {}
+        """By the drone's name and the camera's."""
         self._clock_s = 0.0
         """The map's own time, since the drones' clocks need not agree."""
         self._flown: Counter[tuple[int, int]] = Counter()
@@ -102,13 +108,16 @@ class SearchMap:
 
     @property
     def paths(self) -> tuple[list[Point], ...]:
-        return tuple(list(flier.path) for flier in self._drones.values())
+        """Each drone's way, as the camera that followed most of it has it."""
+        longest_last = sorted(self._cameras.items(), key=lambda each: len(each[1].path))
+        paths = {drone: list(camera.path) for (drone, _), camera in longest_last}
+        return tuple(paths[drone] for drone in dict.fromkeys(drone for drone, _ in self._cameras))
 
     def elapse(self, seconds: float) -> None:
         """Let time pass with no look, as between two sorties."""
         self._clock_s += seconds
-        for flier in self._drones.values():
-            flier.stamp_s = math.inf
+        for camera in self._cameras.values():
+            camera.stamp_s = math.inf
 
     def patches(self) -> Iterator[Patch]:
         """Yield all the ground that was looked at."""
@@ -116,7 +125,7 @@ class SearchMap:
             chance = probability(cells)
             # Trees are to blame where the ground would count as searched without them.
             on_foot = (chance < self.searched_probability) & (
-                (open_share(cells) == 0) | (cells["best_pass"] >= self.searched_probability)
+                (open_share(cells) == 0) | (in_the_open(cells) >= self.searched_probability)
             )
             cause = np.where(on_foot, np.uint8(self._causes.index(UNDER_TREES)), cells["cause"])
             yield Patch(
@@ -124,30 +133,30 @@ class SearchMap:
             )
 
     def add(self, look: Look, drone: str = "") -> None:
-        view = view_of(look.camera, look.pose, look.width, look.height)
+        view = view_of(look.camera, look.pose, look.width, look.height, self._settings)
         if isinstance(view, str):
             self.unplaced[view] += 1
             return
         self.origin = self.origin or view.position
         below = offset_m(self.origin, view.position)
         cell_m = self._settings.map_cell_m
-        flier = self._drones.setdefault(drone, _Drone([below], math.inf, self._clock_s))
-        step_s = look.stamp_s - flier.stamp_s
-        moved_m = math.dist(flier.path[-1], below)
+        key = drone, look.camera_name
+        camera = self._cameras.setdefault(key, _Camera([below], math.inf, self._clock_s))
+        step_s = look.stamp_s - camera.stamp_s
+        moved_m = math.dist(camera.path[-1], below)
         if moved_m >= cell_m:
-            flier.path.append(below)
+            camera.path.append(below)
         elif 0 < step_s < LOOK_INTERVAL_S:
             return
         else:
             moved_m = 0.0  # the wander of a hover must not add up
-        flier.stamp_s = look.stamp_s
-        flier.clock_s = flier.clock_s + step_s if step_s > 0 else self._clock_s
-        self._clock_s = max(self._clock_s, flier.clock_s)
+        camera.stamp_s = look.stamp_s
+        camera.clock_s = camera.clock_s + step_s if step_s > 0 else self._clock_s
+        self._clock_s = max(self._clock_s, camera.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
         self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
         self.flown.append(Flown(below, view.height_agl_m, swath_m))
-        for cells, centres in self._cells_near(view, below):
-            self._lay(look, view, cells, centres - below, moved_m)
+        self._lay(look, view, below, moved_m)
 
     def probability_at(self, position: LatLon) -> float:
         if self.origin is None:
@@ -188,43 +197,28 @@ class SearchMap:
             unplaced,
         )
 
-    def _lay(
-        self, look: Look, view: View, cells: Cells, ground: NDArray[np.float64], moved_m: float
-    ) -> None:
-        """Give credit to those of `cells` whose centres, `ground`, are in the picture."""
-        spots = view.to_pixels(ground.reshape(-1, 2)).reshape(ground.shape)
-        spots /= look.width, look.height
-        rays = np.dstack([ground, np.full(cells.shape, -view.height_agl_m)])
-        range_m = np.linalg.norm(rays, axis=2)
-        # A person's area in pixels falls with the square of their depth along the view.
-        depth_m = np.maximum(rays @ view.body_to_enu[:, 0], WIDEST_COSINE * range_m)
-        nearness = np.minimum(_full_credit_depth_m(view) / depth_m, 1)
-        inside = ((spots >= 0) & (spots < 1)).all(axis=2) & (nearness >= 0.5)
-        seen = cells[inside]
-        note_look(
-            seen,
-            self._clock_s,
-            nearness[inside] > 0.9,
-            self._cause_index(look.reason or LOW_RECALL),
-        )
-        if look.expected_recall > 0:
-            grid = np.frombuffer(look.canopy or bytes(math.prod(CANOPY_GRID)), np.uint8)
-            rows, columns = (spots[inside][:, ::-1] * CANOPY_GRID).astype(int).T
-            canopy = grid.reshape(CANOPY_GRID)[rows, columns] / 255
-            recall = look.expected_recall * nearness[inside] ** 2
-            credit(seen, recall, moved_m / range_m[inside], canopy)
-        cells[inside] = seen
+    def _lay(self, look: Look, view: View, below: Point, moved_m: float) -> None:
+        cause = self._cause_index(look.reason or HARD_TO_SEE if is_placed(view) else UNPLACED)
+        centre_m = centre_depth_m(view)
+        for cells, centres in self._cells_near(view, below, 2 * centre_m / WIDEST_COSINE):
+            earned = credit_of(look, view, centre_m, (centres - below).reshape(-1, 2))
+            shown = earned.shown.reshape(cells.shape)
+            seen = cells[shown]
+            note_look(seen, self._clock_s, earned.near, cause)
+            credit(seen, earned.recall, moved_m / earned.range_m, earned.canopy)
+            cells[shown] = seen
 
     def _cause_index(self, cause: str) -> int:
         if cause not in self._causes and len(self._causes) < 256:
             self._causes.append(cause)
-        return self._causes.index(cause if cause in self._causes else LOW_RECALL)
+        return self._causes.index(cause if cause in self._causes else HARD_TO_SEE)
 
-    def _cells_near(self, view: View, below: Point) -> Iterator[tuple[Cells, NDArray[np.float64]]]:
+    def _cells_near(
+        self, view: View, below: Point, reach_m: float
+    ) -> Iterator[tuple[Cells, NDArray[np.float64]]]:
         """Yield the part of each tile that the view may touch, with its cells' centres."""
         size = np.array([view.camera.width, view.camera.height])
-        rim = view.to_ground(np.array(list(product((0, 0.5, 1), repeat=2))) * size)
-        reach_m = 2 * _full_credit_depth_m(view) / WIDEST_COSINE
+        rim = view.to_ground(np.array(list(product(np.linspace(0, 1, 5), repeat=2))) * size)
         low = np.nan_to_num(rim, nan=-reach_m).min(axis=0).clip(-reach_m, reach_m) + below
         high = np.nan_to_num(rim, nan=reach_m).max(axis=0).clip(-reach_m, reach_m) + below
         spans = []
@@ -269,7 +263,7 @@ class SearchMap:
         chance = probability(cells)
         # Trees are to blame where the ground would count as searched without them.
         wooded = wanting & (
-            (open_share(cells) == 0) | (cells["best_pass"] >= self._settings.searched_probability)
+            (open_share(cells) == 0) | (in_the_open(cells) >= self._settings.searched_probability)
         )
         cause = np.where(wooded, self._causes.index(UNDER_TREES), cells["cause"])
         for mask in (wanting & ~wooded, wooded):
@@ -290,9 +284,3 @@ class SearchMap:
                     outlines(gap, start, cell_m)[0],
                     () if mask is wooded else lanes_over(centres, swath_m),
                 )
-
-
-def _full_credit_depth_m(view: View) -> float:
-    """Return how far along the view the frame's expected recall holds: to the picture's centre."""
-    descent = max(-float(view.body_to_enu[2, 0]), 0.5)
-    return min(view.height_agl_m / descent, FARTHEST_M / 2)

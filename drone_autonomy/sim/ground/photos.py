@@ -41,6 +41,9 @@ class GroundPhoto:
     keep_out: Sequence[Sequence[float]] = ()
     tags: tuple[str, ...] = ()
 
+    def read(self) -> Image:
+        return _read(self.path)
+
 
 class _Indexed(BaseModel):
     file: str
@@ -109,7 +112,7 @@ _read = lru_cache(maxsize=512)(read_image)
 
 
 def _piece(rng: Rng, photo: GroundPhoto, side: int, squash: float) -> Array | None:
-    image: Array = _read(photo.path)
+    image: Array = photo.read()
     turns = int(rng.integers(4)) if rng.random() < 0.7 else 0
     size = (
         np.array([squash, 1] if turns % 2 == 0 else [1, squash])
