@@ -8,6 +8,7 @@ from setuptools import find_packages, setup
 NAME = "drone_autonomy"
 NODES = {
     "decision": "onboard",
+    "gateway": "onboard",
     "mavlink": "onboard",
     "perception": "onboard",
     "ground_station": "ground",

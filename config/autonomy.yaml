@@ -24,9 +24,10 @@
       # The autopilot, such as /dev/ttyTHS1. Empty means that the drone only alerts.
       url: ""
 
-    ros:
-      # A ground station on another computer needs `network`.
-      discovery: localhost
+    radio:
+      # The ground station's address on the radio network, at both ends. Each needs the team's key.
+      station: 127.0.0.1
+      key: ~/.config/drone_autonomy/team.key
 
     recorder:
       folder: ~/.ros/drone_autonomy

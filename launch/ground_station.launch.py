@@ -1,4 +1,4 @@
-"""The ground station and its console. Add `ros.discovery:=network` to find drones over a radio."""
+"""The ground station and its console. Set `radio.station` to take calls over a radio."""
 
 from launch.actions import OpaqueFunction
 from launch_ros.actions import Node

@@ -14,6 +14,7 @@ def nodes(context: LaunchContext) -> list[Node]:
     return [
         launch.kept_alive("perception"),
         launch.kept_alive("decision"),
+        launch.kept_alive("gateway"),
         launch.node("player", source, on_exit=Shutdown(reason="the bag has ended")),
     ]
 

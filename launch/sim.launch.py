@@ -30,6 +30,7 @@ def actions(context: LaunchContext) -> list[Action]:
     return [
         launch.kept_alive("perception"),
         launch.kept_alive("decision"),
+        launch.kept_alive("gateway"),
         ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown(reason="the flight is over")),
     ]
 

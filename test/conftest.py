@@ -7,7 +7,7 @@ import pytest
 
 from drone_autonomy.io.ros.environment import camera_environment
 from drone_autonomy.onboard import supervisor
-from test.waiting import PATIENCE_S
+from test.waiting import PATIENCE_S, free_port
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 DOMAINS = range(60, 100)
@@ -21,6 +21,12 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real data is not at ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def radio(tmp_path):
+    """The settings that give this test's drones and station a port and a key of their own."""
+    return [f"radio.port={free_port()}", f"radio.key={tmp_path / 'team.key'}"]
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from drone_autonomy.io.messages.convert import from_message
 from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
 from drone_autonomy.io.ros.node import Publisher
 from drone_autonomy.onboard.supervisor import NodeSupervisor
-from test.waiting import PATIENCE_S, wait_for
+from test.waiting import PATIENCE_S, free_port, wait_for
 
 
 def image_message(stamp_s, image):
@@ -105,7 +105,8 @@ class Drone(ExitStack):
         self._diagnostics = probe.listen(topics.DIAGNOSTICS)
 
     def start(self, *overrides, names=None, **options):
-        self.settings = load_settings(None, [f"recorder.folder={self.folder}", *overrides])
+        apart = [f"radio.port={free_port()}", f"radio.key={self.folder / 'team.key'}"]
+        self.settings = load_settings(None, [f"recorder.folder={self.folder}", *apart, *overrides])
         self.nodes = self.enter_context(
             NodeSupervisor(self.settings, names, namespace=self.namespace, **options)
         )

@@ -28,6 +28,7 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Alert
 from drone_autonomy.ground.station.records import Report, report_id
 from drone_autonomy.io.journal import Journal
+from drone_autonomy.io.radio.keys import make_key
 from drone_autonomy.onboard.supervisor import NodeSupervisor
 
 CUT_S = 30
@@ -80,8 +81,9 @@ class Rig:
 @contextmanager
 def rig(folder: Path, drones: int, keep_open: int) -> Iterator[Rig]:
     settings = load_settings(
-        None, ["ros.discovery=network", f"fleet.journal={folder}/station.sqlite"]
+        None, [*network.radio(folder), f"fleet.journal={folder}/station.sqlite"]
     )
+    make_key(Path(settings.radio.key))
     air_side = [sys.executable, "-m", "benchmarks.ground.fleet_air"]
     command = [*network.IN_THE_AIR, *air_side, str(drones), folder]
     with ExitStack() as stack:

@@ -1,8 +1,9 @@
-"""The air side of fleet.py: a real decision node for each drone, fed with scripted sightings.
+"""The air side of fleet.py: decision and gateway nodes for each drone, on scripted sightings.
 
 It obeys lines on its standard input: `see DRONE SIGHTING SCORE` and `kill DRONE`.
 """
 
+import os
 import sys
 import threading
 import time
@@ -16,6 +17,7 @@ import numpy as np
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
+from benchmarks.ground import fleet_network as network
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.rotation import from_compass
@@ -27,6 +29,7 @@ from drone_autonomy.core.types.observations import Observation, Sighting
 from drone_autonomy.core.types.reliability import Level, Reliability
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
+from drone_autonomy.io.ros.environment import loopback_only
 from drone_autonomy.io.ros.node import Publisher
 from drone_autonomy.onboard.supervisor import NodeSupervisor
 
@@ -76,12 +79,13 @@ def main(count: int, folder: str) -> None:
     settings = load_settings(
         None,
         [
-            "ros.discovery=network",
+            *network.radio(folder),
             f"recorder.folder={folder}",
             "decision.stale_after_s=5",
             "recorder.enabled=false",
         ],
     )
+    os.environ.update(loopback_only())
     rclpy.init()
     node = rclpy.create_node("perception")
     eyes = [Perception(node, number) for number in range(count)]
@@ -92,7 +96,9 @@ def main(count: int, folder: str) -> None:
     spinner = threading.Thread(target=executor.spin)
     with ExitStack() as stack:
         drones = [
-            stack.enter_context(NodeSupervisor(settings, ["decision"], namespace=f"drone_{number}"))
+            stack.enter_context(
+                NodeSupervisor(settings, ["decision", "gateway"], namespace=f"drone_{number}")
+            )
             for number in range(count)
         ]
         spinner.start()
@@ -101,7 +107,8 @@ def main(count: int, folder: str) -> None:
                 case "see", drone, sighting, score:
                     eyes[int(drone)].in_view[int(sighting)] = float(score)
                 case "kill", drone:
-                    drones[int(drone)].processes["decision"].kill()
+                    for process in list(drones[int(drone)].processes.values()):
+                        process.kill()
         executor.shutdown()
         spinner.join()
     rclpy.shutdown()

@@ -8,13 +8,14 @@ import os
 import subprocess
 import sys
 
-SET_UP = """
+GROUND, AIR = "192.0.2.1", "192.0.2.2"
+SET_UP = f"""
     mount -t tmpfs none /run
     mount -t tmpfs none /dev/shm
     ip netns add air
     ip link add name radio type veth peer name radio netns air
-    ip address add 192.0.2.1/24 dev radio
-    ip -n air address add 192.0.2.2/24 dev radio
+    ip address add {GROUND}/24 dev radio
+    ip -n air address add {AIR}/24 dev radio
     for host in "" "-n air"; do
         ip $host link set lo up
         ip $host link set radio up
@@ -34,11 +35,16 @@ IN_THE_AIR = [
 ]
 
 
+def radio(folder: object) -> list[str]:
+    """Give the settings for both ends of the link."""
+    return [f"radio.station={GROUND}", f"radio.key={folder}/team.key"]
+
+
 def move_to_the_ground() -> None:
     """Start this script again as the ground host. All that it starts ends with it."""
     if os.getpid() != 1:
         apart = ["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
-        os.execvp("unshare", ["unshare", *apart, sys.executable, *sys.argv])
+        os.execvp("unshare", ["unshare", *apart, *sys.orig_argv])
     subprocess.run(["sh", "-ec", SET_UP], check=True)
 
 

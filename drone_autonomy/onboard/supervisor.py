@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 def onboard_nodes(settings: Settings) -> list[str]:
     """Name the nodes that fly."""
-    return ["perception", "decision", *(["mavlink"] if settings.mavlink.url else [])]
+    return ["perception", "decision", "gateway", *(["mavlink"] if settings.mavlink.url else [])]
 
 
 def require_ros() -> None:

@@ -54,6 +54,9 @@ def launch_nodes(
     apart = {
         "ros.discovery": "localhost",
         "ros.hang_timeout_s": 600,  # in lock-step, a slow node is only slow
+        "radio.station": "127.0.0.1",
+        "radio.port": _spare_port(),
+        "radio.key": str(folder / "team.key"),
         "recorder.enabled": True,
         "recorder.folder": str(folder),
         "fleet.journal": str(folder / "ground_station.sqlite"),
@@ -66,7 +69,7 @@ def launch_nodes(
         for drone in drones:
             nodes = NodeSupervisor(
                 settings,
-                ["perception", "decision"],
+                ["perception", "decision", *(["gateway"] if console else [])],
                 namespace=drone,
                 ros_args=["-p", "use_sim_time:=true"],
                 environment=started.environment,
@@ -77,6 +80,11 @@ def launch_nodes(
             station = NodeSupervisor(settings, ["ground_station"], environment=started.environment)
             running.append(stack.enter_context(station))
         yield started
+
+
+def _spare_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 @contextmanager

@@ -16,8 +16,10 @@ PATIENT = [f"decision.{name}=60" for name in ("answer_timeout_s", "stale_after_s
 
 
 @pytest.fixture
-def station(ros_domain, tmp_path):
-    with GroundStation(tmp_path, "fleet.undo_s=0", "fleet.intervention_budget=1") as station:
+def station(ros_domain, tmp_path, radio):
+    with GroundStation(
+        tmp_path, *radio, "fleet.undo_s=0", "fleet.intervention_budget=1"
+    ) as station:
         yield station
 
 
@@ -25,11 +27,11 @@ def sightings(view):
     return [entry for entry in view["queue"] if entry["is_sighting"]]
 
 
-def test_a_saturated_operator_leaves_the_weaker_alert_to_its_drone(station, probe, tmp_path):
+def test_a_saturated_operator_leaves_the_weaker_alert_to_its_drone(station, probe, tmp_path, radio):
     with ExitStack() as stack:
         first, second = (stack.enter_context(Drone(probe, tmp_path, ns)) for ns in ("", "/team/b"))
         for drone, score in ((first, 0.95), (second, 0.88)):
-            drone.start(*PATIENT, names=["decision"])
+            drone.start(*PATIENT, *radio, names=["decision", "gateway"])
             stack.enter_context(seeing(drone, {1: score}, SNOW))
         second.wait_for_state(mode=Mode.TRACKING, provisional=True, operator_connected=False)
         first.wait_for_state(mode=Mode.AWAITING_OPERATOR)
@@ -40,11 +42,11 @@ def test_a_saturated_operator_leaves_the_weaker_alert_to_its_drone(station, prob
         second.wait_for_state(mode=Mode.SEARCHING)
 
 
-def test_open_alerts_are_there_once_after_either_side_is_killed(station, drone):
+def test_open_alerts_are_there_once_after_either_side_is_killed(station, drone, radio):
     def ids(view):
         return sorted(report["id"] for entry in sightings(view) for report in entry["reports"])
 
-    drone.start(*PATIENT, names=["decision"])
+    drone.start(*PATIENT, *radio, names=["decision", "gateway"])
     scores = {1: 0.5}
     with seeing(drone, scores, SNOW):
         station.wait_for(sightings)
@@ -52,8 +54,9 @@ def test_open_alerts_are_there_once_after_either_side_is_killed(station, drone):
         scores[2] = 0.5
         before = station.wait_for(lambda view: len(ids(view)) == 2 and ids(view))
 
-        drone.nodes.processes["decision"].kill()
-        drone.nodes.processes["decision"].wait()
+        for process in list(drone.nodes.processes.values()):
+            process.kill()
+            process.wait()
         scores[3] = 0.5
         after = station.wait_for(lambda view: len(ids(view)) >= 3 and ids(view))
         assert (len(after), set(before) < set(after)) == (3, True)
@@ -64,10 +67,16 @@ def test_open_alerts_are_there_once_after_either_side_is_killed(station, drone):
         assert station.wait_for(lambda view: not ids(view))
 
 
-def test_the_command_prints_a_link_that_works_and_stops_cleanly(ros_domain, tmp_path, monkeypatch):
+def test_the_command_prints_a_link_that_works_and_stops_cleanly(
+    ros_domain, tmp_path, monkeypatch, radio
+):
     monkeypatch.setenv("DRONE_AUTONOMY_TOKEN", "sixteen-letters-or-more")
     command = [sys.executable, "-m", "drone_autonomy", "console", "--port", "0"]
-    command += ["--set", f"fleet.journal={tmp_path / 'station.sqlite'}"]
+    command += [
+        "--set",
+        f"fleet.journal={tmp_path / 'station.sqlite'}",
+        *(f"--set={each}" for each in radio),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as console:
         try:
             link = console.stdout.readline().split()[-1]

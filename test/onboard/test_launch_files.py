@@ -77,7 +77,7 @@ def test_a_launch_file_names_real_executables_and_parameters(launch, executables
 
 
 def test_the_autopilot_link_starts_only_when_it_has_a_url(launch):
-    assert set(launch("autonomy.launch.py")) == {"perception_node", "decision_node"}
+    assert set(launch("autonomy.launch.py")) == {"perception_node", "decision_node", "gateway_node"}
     nodes = launch("autonomy.launch.py", **{"mavlink.url": "udpin:127.0.0.1:14540"})
     assert settings_of(nodes["mavlink_node"]).mavlink.url == "udpin:127.0.0.1:14540"
 

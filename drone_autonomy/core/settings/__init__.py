@@ -7,6 +7,7 @@ from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.settings.flight import FlightSettings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.settings.mavlink import MavlinkSettings
+from drone_autonomy.core.settings.radio import RadioSettings
 from drone_autonomy.core.settings.recorder import RecorderSettings
 from drone_autonomy.core.settings.reliability import ReliabilitySettings
 from drone_autonomy.core.settings.ros import RosSettings
@@ -27,5 +28,6 @@ class Settings(Section):
     flight: FlightSettings = FlightSettings()
     mavlink: MavlinkSettings = MavlinkSettings()
     fleet: FleetSettings = FleetSettings()
+    radio: RadioSettings = RadioSettings()
     ros: RosSettings = RosSettings()
     recorder: RecorderSettings = RecorderSettings()

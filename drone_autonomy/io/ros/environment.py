@@ -6,8 +6,7 @@ from pathlib import Path
 
 SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 """The Fast DDS profile that a publisher of raw images needs."""
-RADIO_PROFILE = Path(__file__).with_name("radio.xml")
-"""The Fast DDS profile for the two ends of the radio link."""
+LOOPBACK_PROFILE = RADIO_PROFILE = Path(__file__).with_name("loopback.xml")
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 FAULT_VARIABLE = "DRONE_AUTONOMY_FAULT_FILE"
 """Names a file in which a node leaves, for its supervisor, why it could not go on."""
@@ -22,6 +21,20 @@ def localhost_only() -> dict[str, str]:
     if os.environ.get("ROS_DISTRO") == "humble":
         return {"ROS_LOCALHOST_ONLY": "1"}
     return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def loopback_only() -> dict[str, str]:
+    """Give the variables under which no other computer can reach a node, even by its address."""
+    is_fast_dds = "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps")
+    if not is_fast_dds or os.environ.get("ROS_DISTRO") == "humble":
+        return {**localhost_only(), "ROS_STATIC_PEERS": ""}  # these bind to loopback themselves
+    profile = str(LOOPBACK_PROFILE)
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # any other adds a transport of its own
+        "ROS_STATIC_PEERS": "",
+        PROFILE_VARIABLE: profile,
+        "FASTDDS_DEFAULT_PROFILES_FILE": profile,
+    }
 
 
 def camera_environment() -> dict[str, str]:

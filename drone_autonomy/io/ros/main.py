@@ -15,15 +15,16 @@ from rclpy.signals import SignalHandlerOptions
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.io.ros.environment import (
     FAULT_VARIABLE,
-    PROFILE_VARIABLE,
     REFUSED,
-    localhost_only,
+    loopback_only,
     reuse_large_buffers,
 )
 from drone_autonomy.io.ros.node import AutonomyNode
 from drone_autonomy.io.ros.spinner import Spinner
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+MAY_USE_NETWORK = ("perception", "player")
+"""A camera may be on another computer. No node that takes an answer or an order ever may."""
 POLL_S = 0.2
 WATCHDOG_PERIOD_S = 1.0
 
@@ -61,12 +62,10 @@ def _leave_fault(fault: str) -> None:
 
 def _create(kind: type[N]) -> N:
     """Start on the local host, and again on the network if the node's parameters ask for it."""
-    if kind.dds_profile:
-        os.environ.setdefault(PROFILE_VARIABLE, str(kind.dds_profile))
     inherited = dict(os.environ)
-    os.environ.update(localhost_only())
+    os.environ.update(loopback_only())
     node = _init(kind)
-    if node.settings.ros.discovery == "localhost":
+    if node.settings.ros.discovery == "localhost" or node.get_name() not in MAY_USE_NETWORK:
         return node
     _destroy(node)
     os.environ.clear()

@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import SetParametersResult
@@ -56,9 +55,6 @@ class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
     Publishers, and whatever `set_up` adds to `resources`, last from configure to cleanup.
     The subscriptions, timers and services that it asks for exist only while the node is active.
     """
-
-    dds_profile: ClassVar[Path | None] = None
-    """A Fast DDS profile for the node's process, unless the environment names one."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)

@@ -47,10 +47,17 @@ def test_a_node_that_hangs_prints_where_and_exits(ros_domain):
 
 
 @pytest.mark.parametrize(
-    ("discovery", "expected"), [("localhost", "LOCALHOST"), ("network", "OFF")]
+    ("name", "discovery", "expected"),
+    [
+        ("perception", "localhost", "SYSTEM_DEFAULT"),
+        ("perception", "network", "OFF"),
+        ("decision", "network", "SYSTEM_DEFAULT"),
+        ("mavlink", "network", "SYSTEM_DEFAULT"),
+    ],
 )
-def test_only_the_setting_leaves_discovery_to_the_environment(ros_domain, discovery, expected):
-    result = run(f"print(os.environ['{RANGE}'])", f"ros.discovery:={discovery}", **{RANGE: "OFF"})
+def test_only_perception_can_be_put_on_the_network(ros_domain, name, discovery, expected):
+    set_up, flags = f"print(os.environ['{RANGE}'])", ["-r", f"__node:={name}"]
+    result = run(set_up, f"ros.discovery:={discovery}", flags=flags, **{RANGE: "OFF"})
     assert (result.returncode, result.stdout.strip()) == (0, expected)
 
 
