@@ -9,8 +9,10 @@
       provider: auto
 
     geo:
-      # For a camera with no gimbal: 0 looks ahead and -90 straight down.
-      mount_pitch_deg: -90.0
+      # Ground heights, from `drone-autonomy terrain`. Without them every error radius is wider.
+      terrain: ""
+      # A camera with no gimbal needs its pitch: 0 looks ahead and -90 straight down.
+      # mount_pitch_deg: -90.0
 
     decision:
       # Empty means the rule file that ships with the package.

@@ -4,7 +4,9 @@ import math
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.detection.detector import PersonDetector
+from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.detection.runtime import NetworkError
+from drone_autonomy.core.geo.terrain import terrain_of
 from drone_autonomy.core.reliability.canopy import canopy
 from drone_autonomy.core.reliability.monitor import Monitor, discounted
 from drone_autonomy.core.reliability.reasons import Reason
@@ -13,8 +15,11 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.sightings import Sightings, sighting_ids
 from drone_autonomy.core.types.clock import jumped_back
 from drone_autonomy.core.types.decisions import Outcome
-from drone_autonomy.core.types.frames import Frame
+from drone_autonomy.core.types.detections import Detection
+from drone_autonomy.core.types.frames import Frame, Image
 from drone_autonomy.core.types.observations import Observation
+
+Detected = tuple[NetworkOutput, tuple[Detection, ...]] | NetworkError
 
 
 class Perception:
@@ -23,7 +28,9 @@ class Perception:
     def __init__(self, settings: Settings, run: int = 0) -> None:
         self._settings = settings
         self._detector = PersonDetector(settings.detector)
-        scene_model(self._detector)  # a damaged bundle is refused now, not at the first frame
+        # A damaged bundle or terrain is refused now, and not at the first frame.
+        scene_model(self._detector)
+        terrain_of(settings.geo)
         self.bundle = self._detector.bundle
         self._stamp_s = -math.inf
         self._ids = sighting_ids(run)
@@ -41,30 +48,37 @@ class Perception:
         """Forget the frames so far: the next is of another flight."""
         self._begin(self._run + 1)
 
-    def observe(self, frame: Frame) -> Observation:
+    def detect(self, image: Image) -> Detected:
+        """Run the network. It keeps nothing, so a thread may run it a frame ahead of `observe`."""
+        try:
+            return self._detector.detect(image)
+        except NetworkError as error:
+            return error
+
+    def observe(self, frame: Frame, detected: Detected | None = None) -> Observation:
         """Take the next frame of a video."""
         if jumped_back(frame.stamp_s, self._stamp_s):
             self.restart()
         self._stamp_s = frame.stamp_s
-        return self._observe(frame, steady=False)
+        return self._observe(frame, detected or self.detect(frame.image), steady=False)
 
     def observe_photo(self, frame: Frame) -> Observation:
         """Take a photo alone, as if it had been steadily in view."""
         self.restart()
-        return self._observe(frame, steady=True)
+        return self._observe(frame, self.detect(frame.image), steady=True)
 
     def _begin(self, run: int) -> None:
         self._run = run
         self._sightings = Sightings(self._settings, self._ids)
         self._monitor = Monitor(self._settings)
 
-    def _observe(self, frame: Frame, *, steady: bool) -> Observation:
-        try:
-            output, found = self._detector.detect(frame.image)
-        except NetworkError as error:
+    def _observe(self, frame: Frame, detected: Detected, *, steady: bool) -> Observation:
+        found: tuple[Detection, ...]
+        if isinstance(detected, NetworkError):
             found, trees = (), b""
-            reliability = self._monitor.fail(frame.stamp_s, Reason(*error.args))
+            reliability = self._monitor.fail(frame.stamp_s, Reason(*detected.args))
         else:
+            output, found = detected
             reliability = self._monitor.judge(frame, output, found, scene_model(self._detector))
             found = discounted(found, reliability.uncertainty)
             trees = canopy(frame.image, output) if frame.pose.position else b""
@@ -80,6 +94,7 @@ class Perception:
             camera=frame.camera,
             pose=frame.pose,
             canopy=trees,
+            camera_name=frame.camera_name,
         )
 
 

@@ -16,7 +16,7 @@ from drone_autonomy.core.types.decisions import (
     State,
     Supervision,
 )
-from drone_autonomy.core.types.frames import Context
+from drone_autonomy.core.types.frames import Context, HeightReport
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.messages.convert import type_name
@@ -58,7 +58,8 @@ def _carrying(value: type, name: str, qos: QoS = STREAM) -> Topic:
 
 
 IMAGE = Topic("image", "sensor_msgs/msg/Image", QoS(depth=3, reliable=False))
-"""In: The camera. It is preferred to the next while both arrive."""
+"""In: The camera. It is preferred to the next while both arrive. A second camera's topics, and its
+overlay, are under `second/`."""
 IMAGE_COMPRESSED = Topic("image/compressed", "sensor_msgs/msg/CompressedImage", SENSOR)
 """In: The camera as JPEG, PNG, H.264 or H.265."""
 CAMERA_INFO = Topic("camera_info", "sensor_msgs/msg/CameraInfo", NEWEST)
@@ -68,9 +69,11 @@ FIX = Topic("fix", "sensor_msgs/msg/NavSatFix", SENSOR)
 ATTITUDE = Topic("attitude", "sensor_msgs/msg/Imu", SENSOR)
 """In: The airframe in ENU."""
 GIMBAL = Topic("gimbal", "geometry_msgs/msg/QuaternionStamped", SENSOR)
-"""In: The camera in ENU. Without it, `geo.mount_*` applies."""
+"""In: The camera in ENU. Without it or `geo.mount_pitch_deg`, there is no place."""
 HEIGHT_AGL = Topic("height_agl", "sensor_msgs/msg/Range", SENSOR)
 """In: The height above the ground."""
+HEIGHTS = _carrying(HeightReport, "heights", SENSOR)
+"""In: Heights with their datums, and the launch point. It is preferred to `height_agl`."""
 CONTEXT = _carrying(Context, "context")
 """In: Reported conditions, such as snow."""
 SUPERVISION = _carrying(Supervision, "supervision", QoS(depth=1))

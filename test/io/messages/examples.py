@@ -16,7 +16,7 @@ from drone_autonomy.core.types.decisions import (
     Verdict,
 )
 from drone_autonomy.core.types.detections import Detection, Posture
-from drone_autonomy.core.types.frames import Camera, Context, Pose
+from drone_autonomy.core.types.frames import Camera, Context, Datum, Height, HeightReport, Pose
 from drone_autonomy.core.types.geometry import Box, LatLon, Place, Quaternion
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation, Picture, Sighting
@@ -60,6 +60,7 @@ ANSWER = Answer("a-1", Verdict.CONFIRM, "Zoë", "red jacket", "7", Priority.LOW)
 INPUTS = [OBSERVATION, ANSWER, Supervision(True, True, 0.7, ("a-1",)), Authority(False), Tick()]
 
 VALUES = [
+    HeightReport(NOW_S, (Height(Datum.TAKEOFF, -12.5, 1.0),), PLACE.position),
     OBSERVATION,
     Observation(-0.25, 1, 1, (), (), Reliability()),
     Look.of(OBSERVATION),
