@@ -130,8 +130,8 @@ class Scenario(Section):
 
     @property
     def overrides(self) -> list[str]:
-        """Give `settings` as `--set` takes them."""
-        return [
+        """Give `settings` as `--set` takes them. Every scenario's ground is level."""
+        return ["geo.max_slope_deg=0"] + [
             f"{section}.{key}={value}"
             for section, values in self.settings.items()
             for key, value in values.items()
