@@ -30,7 +30,9 @@ def command(
     from drone_autonomy.sim import demo
 
     # The frames are small, and the nodes share the cores with the renderer and each other.
-    settings = load_settings(config, ["detector.threads=1", "geo.max_slope_deg=0", *(overrides or ())])
+    settings = load_settings(
+        config, ["detector.threads=1", "geo.max_slope_deg=0", *(overrides or ())]
+    )
     if console:
         typer.echo("Three drones search a river. Open the link below; Ctrl-C ends the flight.")
         demo.fly_fleet(settings, narrate)
