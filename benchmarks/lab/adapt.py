@@ -21,9 +21,9 @@ from drone_autonomy.lab.adapting.adapt import REHEARSED, Effort, fine_tuned
 from drone_autonomy.lab.adapting.checks import DetectionScores, figures_by_source
 from drone_autonomy.lab.adapting.footage import Footage
 from drone_autonomy.lab.adapting.picking import choose, estimate
-from drone_autonomy.lab.adapting.site import SiteTiles, mined
 from drone_autonomy.lab.fitting.survey import Networks
 from drone_autonomy.lab.training.datasets import LabelledImage, read_dataset
+from drone_autonomy.lab.training.site import SiteTiles, mined
 from drone_autonomy.lab.training.tiles import Tiles
 from drone_autonomy.lab.training.train import export, quantiser_images
 from drone_autonomy.lab.training.trials import grouped
@@ -95,7 +95,7 @@ def compare_picks(
 ) -> None:
     """Fine-tune on each choice alike, with nothing held out and no retreat."""
     start, effort = Bundle.open(), Effort(PICK_STEPS, scenes=0)
-    site, choices = mined(start, pool), {"picked": picks}
+    site, choices = mined(start.folder, pool), {"picked": picks}
     for seed in range(RANDOM_PICKS):
         rng = np.random.default_rng(seed)
         choices[f"random {seed}"] = list(rng.choice(len(pool), len(picks), replace=False))

@@ -13,6 +13,19 @@ def command(
     train: Annotated[Path, typer.Option(help="The labelled images that it trained on.")],
     val: Annotated[Path, typer.Option(help="Labelled images that it did not train on.")],
     backgrounds: Backgrounds = None,
+    empty_ground: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Teach the verifier afresh, with this folder of photos of nobody. Repeatable."
+        ),
+    ] = None,
+    val_empty_ground: Annotated[
+        list[Path] | None,
+        typer.Option(help="A folder of photos of nobody that nothing learnt from. Repeatable."),
+    ] = None,
+    yolo: Annotated[
+        Path | None, typer.Option(help="Your own detector, in ONNX. FOLDER is then a new one.")
+    ] = None,
     scenes: Annotated[int, typer.Option(min=40, help="How many scenes to render.")] = 600,
     novelty: Annotated[str, typer.Option(help="mahalanobis, svm, forest or lof.")] = "mahalanobis",
     credit: Credits = None,
@@ -26,6 +39,9 @@ def command(
         train,
         val,
         backgrounds=backgrounds,
+        empty_ground=empty_ground or (),
+        val_empty_ground=val_empty_ground or (),
+        yolo=yolo,
         scenes=scenes,
         novelty=novelty,
         credit=credit or (),

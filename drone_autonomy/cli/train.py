@@ -24,6 +24,15 @@ def command(
     quieten: Annotated[
         str, typer.Option(help="Only unlearn false alarms on this rendered backdrop, such as sea.")
     ] = "",
+    empty_ground: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="Only unlearn false alarms on this folder of photos of nobody. Repeatable."
+        ),
+    ] = None,
+    encoder: Annotated[
+        Path | None, typer.Option(help="DINOv2-small's model.safetensors, to export it afresh.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
     """Fine-tune the detector on labelled images and rendered scenes, and export it to ONNX."""
@@ -35,5 +44,14 @@ def command(
 
     recipe = Recipe(steps, batch, learning_rate, seed, frozen)
     start = init or DEFAULT_BUNDLE / WEIGHTS
-    train(data, out, recipe, init=start, backgrounds=backgrounds, quieten=quieten)
+    train(
+        data,
+        out,
+        recipe,
+        init=start,
+        backgrounds=backgrounds,
+        quieten=quieten,
+        empty_ground=empty_ground or (),
+        encoder=encoder,
+    )
     typer.echo(f"Trained. Make it a bundle with: drone-autonomy calibrate {out} --train {data} ...")

@@ -15,6 +15,8 @@ CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 TRAINING = "training.json"
 ENCODER = "encoder.onnx"
+VERIFIER = "verifier.json"
+YOLO = "yolo.onnx"
 
 Precision = Literal["int8", "float16"]
 PRECISIONS: tuple[Precision, ...] = ("int8", "float16")

@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 
 from drone_autonomy.core.detection.bundle import ENCODER, Bundle
-from drone_autonomy.core.detection.sessions import cpu_session
+from drone_autonomy.core.detection.sessions import plain_session
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 
@@ -27,7 +27,7 @@ class Encoder:
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
         own = self._bundle if self._bundle and self._bundle.has(ENCODER) else Bundle.open()
-        return cpu_session(own.path(ENCODER), self._threads)
+        return plain_session(own.path(ENCODER), self._threads)
 
     def tokens(self, patches: Iterable[Image]) -> Floats:
         """Return features by patch, layer, token and channel. Patches are BGR, of any size.

@@ -11,6 +11,9 @@ from drone_autonomy.core.detection.layout import MID_GREY, REGION_PX, SMALLEST_S
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 
+NETWORK_OUTPUTS = ("cells", "heads", "features", "regions", "scene")
+"""The first two are decoded into `OutputTensors.boxes`. A format 1 network does that itself."""
+
 
 class OutputTensors(NamedTuple):
     """What the network returns for one frame."""

@@ -11,6 +11,16 @@ SMALLEST_SIDE_PX = 192
 """A smaller frame is padded to this, so that it has as many cells as the network picks."""
 
 POSTURES = (Posture.IN_WATER, Posture.LYING, Posture.UPRIGHT)
+PERSON_NAMES = {"person", "people", "pedestrian", "human", "swimmer"}
+"""The classes that are people, in others' labels and detectors."""
+
+LEVELS = ((4, 16.0), (16, 64.0))
+"""The spacing and the side of the default boxes, in pixels."""
+BEST_CELLS = (512, 128)
+"""How many cells of the fine and of the coarse map have their boxes put out."""
+BOX_OUTPUTS = 18 + len(POSTURES)
+"""A Dirichlet (2), offsets (4), their Normal-Inverse-Gamma (12) and the postures."""
+
 TERRAINS = ("water", "bank", "vegetation", "built", "snow")
 TAGS = ("low_light", "fog", "rain", "snow", "glare", "blur", "noise")
 PERSON_SIZES_PX = (8, 16, 32, 64)

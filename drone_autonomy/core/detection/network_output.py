@@ -1,14 +1,18 @@
 """One frame through the network: a box for each candidate, and what each region shows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.detection.layout import REGION_OUTPUTS
 from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box
 
 SAME_PERSON_IOU = 0.45
 VOTER_IOU = 0.55
@@ -27,6 +31,13 @@ class Candidates:
     support: Floats
     """The summed squared scores of the default boxes that agree on the candidate."""
     features: Floats
+    view: NDArray[np.intp]
+    """Which of `NetworkOutput.views` it was found in."""
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether they come from a team's own detector, which has no features."""
+        return not self.features.shape[1]
 
     @cached_property
     def raw_score(self) -> Floats:
@@ -46,6 +57,20 @@ class NetworkOutput:
     terrain: Floats
     faults: Floats
     features: Floats
+    views: tuple[Image, ...] = ()
+    """The pictures that were searched: the frame, or its heat in both polarities."""
+    lead: int = 0
+    """The view that the maps and features are of. For plain grey, 1 means inverted."""
+    thermal: bool = False
+    calibrated: bool = True
+    """False for a team's own detector that nothing was fitted to. It earns no credit."""
+    embeddings: Mapping[Box, bytes] | None = None
+    """Of the verified detections, if the picture was verified as a photo."""
+
+    @property
+    def image(self) -> Image:
+        """The picture as the network saw it."""
+        return self.views[self.lead]
 
 
 def overlaps(first: Floats, second: Floats) -> Floats:
@@ -93,4 +118,5 @@ def _candidates(
         postures=votes @ postures,
         support=support,
         features=outputs.features[feature_row[best, 0].astype(int)],
+        view=np.zeros(len(best), np.intp),
     )

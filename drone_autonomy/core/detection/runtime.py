@@ -8,12 +8,14 @@ import numpy as np
 
 from drone_autonomy.core.detection.bundle import Bundle, Precision, network_file
 from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
-from drone_autonomy.core.detection.sessions import PROVIDERS, CpuSession, GpuSession
+from drone_autonomy.core.detection.sessions import PROVIDERS, CpuSession, GpuSession, has_gpu
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.types.frames import Image
 
 SIZES_KEPT = 3
+FIRST_RETRY_FRAMES, LAST_RETRY_FRAMES = 30, 9000
+"""The wait before a GPU is tried again. It doubles, and is in frames as the core has no clock."""
 _log = logging.getLogger(__name__)
 
 
@@ -33,21 +35,21 @@ class Runtime:
     def __init__(self, bundle: Bundle, settings: DetectorSettings) -> None:
         self._bundle, self._settings = bundle, settings
         self._choices = list(PROVIDERS) if settings.provider == "auto" else [settings.provider]
+        self.provider = self._choices[0]
         self._cpu: CpuSession | None = None
         self._prepared = lru_cache(SIZES_KEPT)(self._prepare)
-        while True:
-            try:
-                self._prepared(settings.frame_height, settings.frame_width)
-                return
-            except Exception as error:  # ONNX Runtime's errors share no narrower type
-                failure = f"the {self.provider} provider does not work here: {error}"
-                if not self._step_down():
-                    raise InputError(failure) from error
-                _log.info(failure)
+        self._faults: dict[str, str] = {}
+        """Why each provider had to stand in for a faster one."""
+        self._wait_frames, self._waited_frames = FIRST_RETRY_FRAMES, 0
+        self._start()
+        # A TensorRT engine that could not be built would take minutes to fail again.
+        self._best = "cuda" if self.provider == "cpu" and self.warning else self.provider
 
     @property
-    def provider(self) -> str:
-        return self._choices[0]
+    def warning(self) -> str:
+        """Say why a slower provider is in use, on a machine that has a GPU."""
+        fault = self._faults.get(self.provider)
+        return f"The detector runs slower, on {self.provider}: {fault}." if fault else ""
 
     @property
     def precision(self) -> Precision:
@@ -55,17 +57,37 @@ class Runtime:
             return self._settings.precision
         return "int8" if self.provider == "cpu" else "float16"
 
+    def next_frame(self) -> None:
+        """Count a frame, and go back to a provider that failed once its wait is over."""
+        self._waited_frames += self.provider != self._best
+        if self._waited_frames >= self._wait_frames:
+            self._wait_frames = min(2 * self._wait_frames, LAST_RETRY_FRAMES)
+            self._waited_frames, self.provider = 0, self._best
+            self._prepared.cache_clear()
+            self._start()
+
     def run(self, image: Image) -> tuple[InputBuffer, OutputTensors]:
         try:
             buffer, session = self._prepared(*image.shape[:2])
             outputs = session.run(buffer, image)
         except Exception as error:
             cause = f"the network failed on {self.provider}"
-            self._step_down()
-            raise NetworkError(cause, " ".join(str(error).split())[:120]) from error
+            self._step_down(cause)
+            raise NetworkError(cause, _brief(error)) from error
         if not all(np.isfinite(output).all() for output in outputs):
             raise NetworkError("the network returned values that are not numbers")
         return buffer, outputs
+
+    def _start(self) -> None:
+        """Settle on the first provider, from the present one down, that can be prepared."""
+        while True:
+            try:
+                self._prepared(self._settings.frame_height, self._settings.frame_width)
+                return
+            except Exception as error:  # ONNX Runtime's errors share no narrower type
+                failure = f"the {self.provider} provider does not work here: {_brief(error)}"
+                if not self._step_down(failure if has_gpu() else ""):
+                    raise InputError(failure) from error
 
     def _prepare(self, height: int, width: int) -> tuple[InputBuffer, CpuSession | GpuSession]:
         buffer, network = (
@@ -78,7 +100,16 @@ class Runtime:
         self._cpu = self._cpu or CpuSession(network, self._settings.threads)
         return buffer, self._cpu
 
-    def _step_down(self) -> bool:
+    def _step_down(self, fault: str) -> bool:
         """Forget the sessions, and go on to the next provider if there is one."""
         self._prepared.cache_clear()
-        return len(self._choices) > 1 and bool(self._choices.pop(0))
+        slower = self._choices[self._choices.index(self.provider) + 1 :]
+        if slower:
+            self.provider, self._faults[slower[0]] = slower[0], fault
+            if fault:
+                _log.warning(self.warning)
+        return bool(slower)
+
+
+def _brief(error: Exception) -> str:
+    return " ".join(str(error).split())[:160]

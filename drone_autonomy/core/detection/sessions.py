@@ -1,15 +1,19 @@
 """ONNX Runtime sessions on the CPU and on an NVIDIA GPU."""
 
 import ctypes
+import ctypes.util
 import os
 import weakref
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
+from numpy.typing import NDArray
 
 from drone_autonomy.core.detection.bundle import sha256
-from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
+from drone_autonomy.core.detection.decoding import decode_boxes
+from drone_autonomy.core.detection.input_buffer import NETWORK_OUTPUTS, InputBuffer, OutputTensors
 from drone_autonomy.core.types.frames import Image
 
 PROVIDERS = {
@@ -26,7 +30,8 @@ def _driver() -> ctypes.CDLL:
     driver = ctypes.CDLL("libcuda.so.1")
     if status := driver.cuInit(0):
         raise OSError(f"the NVIDIA driver did not start (CUDA error {status})")
-    onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip installed them
+    if hasattr(onnxruntime, "preload_dlls"):  # from 1.21. JetPack's older builds need none
+        onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip installed them
     return driver
 
 
@@ -39,18 +44,34 @@ def _options(threads: int) -> onnxruntime.SessionOptions:
     return options
 
 
-def cpu_session(network: Path, threads: int) -> onnxruntime.InferenceSession:
-    return onnxruntime.InferenceSession(network, _options(threads), [PROVIDERS["cpu"]])
+def has_gpu() -> bool:
+    """Say whether this machine has NVIDIA's driver, or an ONNX Runtime that was built for it."""
+    built = PROVIDERS["cuda"] in onnxruntime.get_available_providers()
+    return built or bool(ctypes.util.find_library("cuda"))
+
+
+def plain_session(
+    network: Path, threads: int, *, gpu: bool = False
+) -> onnxruntime.InferenceSession:
+    """Open any network, for inputs of any size."""
+    providers = [PROVIDERS[name] for name in (("cuda", "cpu") if gpu else ("cpu",))]
+    return onnxruntime.InferenceSession(network, _options(threads), providers)
+
+
+def _decoded(buffer: InputBuffer, outputs: list[NDArray[Any]]) -> OutputTensors:
+    if len(outputs) == len(NETWORK_OUTPUTS):
+        outputs[:2] = [decode_boxes(outputs[0], outputs[1], buffer.grid[1])]
+    return OutputTensors(*outputs)
 
 
 class CpuSession:
     """Runs frames of any size."""
 
     def __init__(self, network: Path, threads: int) -> None:
-        self._session = cpu_session(network, threads)
+        self._session = plain_session(network, threads)
 
     def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
-        return OutputTensors(*self._session.run(None, buffer.holding(image)))
+        return _decoded(buffer, self._session.run(None, buffer.holding(image)))
 
 
 class GpuSession:
@@ -69,6 +90,8 @@ class GpuSession:
         cuda: dict[str, object] = {"prefer_nhwc": 1, "enable_cuda_graph": 1}
         providers = [(PROVIDERS["cuda"], cuda)]
         if provider == "tensorrt":
+            if len(plain_session(network, 1).get_outputs()) != len(NETWORK_OUTPUTS):
+                raise OSError("a bundle of format 1 would decode its boxes in half precision")
             folder = engine_cache / _engine_key(network, buffer, driver)
             providers = [(PROVIDERS[provider], _tensorrt_options(folder)), (PROVIDERS["cuda"], {})]
         session = onnxruntime.InferenceSession(network, options, providers, enable_fallback=False)
@@ -80,8 +103,8 @@ class GpuSession:
         self._inputs = {name: on_gpu(array, "cuda") for name, array in buffer.inputs.items()}
         for name, value in self._inputs.items():
             self._binding.bind_ortvalue_input(name, value)
-        for name in OutputTensors._fields:
-            self._binding.bind_output(name, "cuda")
+        for output in session.get_outputs():
+            self._binding.bind_output(output.name, "cuda")
         address = pixels.ctypes.data_as(ctypes.c_void_p)  # keeps the pixels until they are unpinned
         if not driver.cuMemHostRegister_v2(address, ctypes.c_size_t(pixels.nbytes), 0):
             weakref.finalize(self, driver.cuMemHostUnregister, address)
@@ -90,7 +113,7 @@ class GpuSession:
     def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
         self._inputs["image"].update_inplace(buffer.holding(image)["image"])
         self._session.run_with_iobinding(self._binding)
-        return OutputTensors(*self._binding.copy_outputs_to_cpu())
+        return _decoded(buffer, self._binding.copy_outputs_to_cpu())
 
 
 def _engine_key(network: Path, buffer: InputBuffer, driver: ctypes.CDLL) -> str:

@@ -28,3 +28,9 @@ class DetectorSettings(Section):
     """The lowest score that is reported."""
     max_detections: int = Field(default=300, ge=1, le=1000)
     """The most detections in one frame. The strongest are kept."""
+    verify_per_s: float = Field(default=4.0, ge=0, le=1000)
+    """How many candidates the verifier looks at in a second of video, at most."""
+    verify_per_photo: int = Field(default=60, ge=0, le=1000)
+    """How many candidates of a photo it looks at, at most. The strongest go first."""
+    yolo: str = ""
+    """Your own detector, a YOLO file in ONNX. It earns no credit on the map: see `calibrate`."""

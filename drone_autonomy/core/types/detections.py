@@ -1,6 +1,7 @@
 """What the detector finds in one frame."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from drone_autonomy.core.types.geometry import Box
@@ -30,3 +31,11 @@ class Detection:
     """Standard deviations of the box's left, top, width and height, in pixels."""
     posture: Posture = Posture.PERSON
     track: int | None = None
+
+    def with_gain(self, log_odds: float) -> "Detection":
+        """Return it with further evidence for a person added to its score, or against one."""
+        if not log_odds:
+            return self
+        odds = self.score * math.exp(log_odds)
+        score = odds / (odds + 1 - self.score)
+        return replace(self, score=score, aleatoric=4 * score * (1 - score))

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from drone_autonomy.core.detection import bundle
 from drone_autonomy.core.detection.bundle import Bundle
+from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.io.destination import whole_or_nothing
 from drone_autonomy.lab.adapting.checks import Comparison, rendered_checks
 from drone_autonomy.lab.adapting.footage import save_jpeg
 from drone_autonomy.lab.adapting.judge import AdaptationCheck
 from drone_autonomy.lab.adapting.material import Material
-from drone_autonomy.lab.adapting.site import SiteTiles, contact_sheet, mined
-from drone_autonomy.lab.fitting.calibrate import write_bundle
+from drone_autonomy.lab.fitting.calibrate import carry_over, write_bundle
 from drone_autonomy.lab.training.loop import Recipe, Trainer
 from drone_autonomy.lab.training.network import Network
+from drone_autonomy.lab.training.site import REHEARSED, SiteTiles, contact_sheet, mined
 from drone_autonomy.lab.training.tiles import Tiles
 from drone_autonomy.lab.training.train import export, quantiser_images, run_to_the_end
 from drone_autonomy.lab.training.weights import load_network
@@ -26,7 +27,6 @@ from drone_autonomy.lab.training.weights import load_network
 IGNORED = "taught-to-ignore.jpg"
 SHARES = (1.0, 0.75, 0.5, 0.25)
 """How much of the change in the weights is kept, until nothing suffers (Wortsman et al., 2022)."""
-REHEARSED = ("town", "country", "rocky", "sea", "sea", "shore", "winter", "thermal", "thermal")
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,8 @@ def adapt(
 ) -> tuple[Comparison, float]:
     """Write a bundle to the new folder `out`. Return how it does, and the share that was kept."""
     start = Bundle.open(settings.detector.bundle)
+    if start.has(bundle.YOLO) or settings.detector.yolo:
+        raise InputError("`adapt` trains the built-in detector, not a YOLO file")
     weights = start.path(bundle.WEIGHTS)
     with (
         whole_or_nothing(out, [footage.source for footage in material.empty]) as folder,
@@ -71,7 +73,7 @@ def adapt(
         rehearsed, old = material.old_scenes()
         rehearsal = Tiles(rehearsed, material.backgrounds, effort.seed, REHEARSED)
         taught, held_out = material.site(Path(scratch))
-        looked_at = mined(start, [*taught, *held_out])
+        looked_at = mined(start.folder, [*taught, *held_out])
         site, unseen = looked_at[: len(taught)], looked_at[len(taught) :]
         save_jpeg(contact_sheet(site), folder / IGNORED)
         empty = [image for image in unseen or site if not image.labelled.people]
@@ -96,6 +98,7 @@ def adapt(
             **asdict(effort.recipe),
         }
         (folder / bundle.TRAINING).write_text(json.dumps(record, indent=2) + "\n")
+        carry_over(start, folder)
         write_bundle(folder, fits, [*start.card.credits, *credit])
     return comparison, share
 

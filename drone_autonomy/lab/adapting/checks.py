@@ -13,10 +13,10 @@ from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.lab.adapting.footage import save_jpeg
-from drone_autonomy.lab.adapting.site import SiteImage, site_tile
 from drone_autonomy.lab.evaluation.precision import Found, ap50_by_source
 from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.parallel import in_parallel
+from drone_autonomy.lab.training.site import SiteImage, site_tile
 from drone_autonomy.lab.training.trials import FALSE, Trial, grouped
 from drone_autonomy.sim.scenes import Grounds, render_scene
 

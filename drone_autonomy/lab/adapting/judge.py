@@ -23,10 +23,10 @@ from drone_autonomy.lab.adapting.checks import (
     figures_by_source,
 )
 from drone_autonomy.lab.adapting.refit import rescored, shifted, widened
-from drone_autonomy.lab.adapting.site import SiteImage
 from drone_autonomy.lab.fitting.calibrate import Fit
 from drone_autonomy.lab.fitting.survey import Networks
 from drone_autonomy.lab.training.datasets import LabelledImage
+from drone_autonomy.lab.training.site import SiteImage
 from drone_autonomy.lab.training.trials import Trial
 
 

@@ -65,7 +65,7 @@ class PictureEvaluator:
         return PersonDetector(self.settings.detector.model_copy(update=changes))
 
     def __call__(self, image: Image) -> PictureResult:
-        output, found = self._detector.detect(image)
+        output, found = self._detector.detect(image, verify=True)
         raw, settings = output.candidates, self.settings
         reported = [each for each in found if each.score >= settings.detector.min_score]
         reliability, *ungated = (

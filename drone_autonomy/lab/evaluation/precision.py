@@ -24,7 +24,7 @@ class Found(NamedTuple):
     @classmethod
     def calibrated(cls, trial: Trial[NetworkOutput], calibration: Calibration) -> "Found":
         candidates = trial.result.candidates
-        return cls(trial, candidates.boxes, calibration.scores(candidates))
+        return cls(trial, calibration.boxes(trial.result), calibration.scores(candidates))
 
 
 def ap50_by_source(pictures: Iterable[Found]) -> dict[str, float]:

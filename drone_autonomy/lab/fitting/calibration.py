@@ -8,8 +8,10 @@ from sklearn.linear_model import LogisticRegression
 from drone_autonomy.core.detection.calibration import (
     Z_90,
     Calibration,
+    ashore,
     raw_sigma_px,
     score_features,
+    tightened,
 )
 from drone_autonomy.core.detection.layout import POSTURES
 from drone_autonomy.core.detection.network_output import NetworkOutput
@@ -23,13 +25,15 @@ SURE_RAW_SCORE = 0.3
 RENDERED_WEIGHT = 0.02
 """Renders have fewer look-alikes and truer boxes than photos, so they only steady the fit."""
 POSTURE_PRECISION = 0.95
+LEAST_BOXES = 30
 
 
 def fit_calibration(
     method: str, training: Sequence[Trial[NetworkOutput]], held_out: Sequence[Trial[NetworkOutput]]
 ) -> Calibration:
     known, unseen = _Table(training), _Table(held_out)
-    novelty = fit_candidate_novelty(method, known.people(), unseen.people())
+    foreign = held_out[0].result.candidates.is_foreign
+    novelty = None if foreign else fit_candidate_novelty(method, known.people(), unseen.people())
     features = np.vstack([score_features(trial.result.candidates) for trial in held_out])
     # A flight is mostly clear weather, so the few clean pictures weigh as much as all the rest.
     weights = np.where(unseen.clean, 1 / unseen.clean.mean(), 1)
@@ -38,14 +42,26 @@ def fit_calibration(
     score = linear(
         LogisticRegression(), features[counted], unseen.person[counted] >= 0, weights[counted]
     )
-    errors = unseen.error_px[unseen.sure] / unseen.sigma_px[unseen.sure]
+    real = unseen.sure & unseen.clean & ~unseen.rendered
+    scale = box_scale(unseen.boxes[real], unseen.true_boxes[real], unseen.ashore[real])
+    error_px = np.abs(tightened(unseen.boxes, unseen.ashore, scale) - unseen.true_boxes)
+    errors = error_px[unseen.sure] / unseen.sigma_px[unseen.sure]
     ninetieth = np.quantile(errors, 0.9, 0, method="inverted_cdf", weights=weights[unseen.sure])
     return Calibration(
         novelty=novelty,
         score=score,
         sigma_scale=ninetieth / Z_90,
         sure_posture=_sure_posture(unseen),
+        box_scale=scale,
     )
+
+
+def box_scale(boxes: Floats, true_boxes: Floats, share: Floats) -> Floats:
+    """Return the median ratio of true to found width and height, among people on land."""
+    on_land = share > 0.9
+    if on_land.sum() < LEAST_BOXES:
+        return np.ones(2)
+    return np.asarray(np.median(true_boxes[on_land, 2:] / boxes[on_land, 2:], axis=0))
 
 
 class _Table:
@@ -67,7 +83,8 @@ class _Table:
         self.postures = np.vstack([each.postures for each in found])
         self.sigma_px = np.vstack([raw_sigma_px(each) for each in found])
         truth = [trial.people[who] if who >= 0 else np.zeros(4) for trial, who in rows]
-        self.error_px = np.abs(np.vstack([each.boxes for each in found]) - truth)
+        self.boxes, self.true_boxes = np.vstack([each.boxes for each in found]), np.array(truth)
+        self.ashore = np.hstack([ashore(trial.result) for trial in trials])
         self.true_posture = np.array(
             [
                 trial.rendered_people[who].posture if who >= 0 and trial.rendered_people else ""

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from drone_autonomy.core.detection.bundle import PRECISIONS, Precision, network_file
+from drone_autonomy.core.detection.bundle import PRECISIONS, YOLO, Precision, network_file
 from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
-from drone_autonomy.core.detection.network_output import NetworkOutput, decode_outputs
+from drone_autonomy.core.detection.network_output import NetworkOutput
+from drone_autonomy.core.detection.search import search
 from drone_autonomy.core.detection.sessions import CpuSession
-from drone_autonomy.core.detection.strips import in_strips
+from drone_autonomy.core.detection.yolo import YoloDetector
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.tiles import REAL_SHARE, SPOILED_SHARE, grounds_of
@@ -51,13 +52,19 @@ class Networks:
     def _sessions(self) -> list[CpuSession]:
         return [CpuSession(self.folder / network_file(each), threads=1) for each in self.precisions]
 
+    @cached_property
+    def _yolo(self) -> YoloDetector | None:
+        return (
+            YoloDetector(self.folder / YOLO, threads=1) if (self.folder / YOLO).exists() else None
+        )
+
+    def search(self, image: Image, precision: int = 0) -> NetworkOutput:
+        run = partial(_run, self._sessions[precision])
+        return search(run, image, LEAST_RAW_SCORE, MOST_CANDIDATES, self._yolo)
+
     def __call__(self, image: Image) -> list[NetworkOutput]:
-        return [
-            decode_outputs(
-                *in_strips(partial(_run, session), image), LEAST_RAW_SCORE, MOST_CANDIDATES
-            )
-            for session in self._sessions
-        ]
+        """Return each precision's output without its pictures, since thousands are kept."""
+        return [replace(self.search(image, each), views=()) for each in range(len(self.precisions))]
 
     def examine(
         self, plans: Sequence[Plan], grounds: Grounds, description: str

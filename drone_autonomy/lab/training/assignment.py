@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from drone_autonomy.core.detection.layout import MATCH_IOU
+from drone_autonomy.core.detection.layout import LEVELS, MATCH_IOU
 from drone_autonomy.lab.training.crops import SIDE, Batch
-from drone_autonomy.lab.training.evidence import LEVELS, Evidence
+from drone_autonomy.lab.training.evidence import Evidence
 
 BOXES_A_PERSON = 8
 REACH_CELLS = (2, 1)

@@ -12,12 +12,13 @@ from PIL import Image as Pillow
 from PIL.ExifTags import Base
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
+from drone_autonomy.core.detection.layout import PERSON_NAMES
 from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.io.pictures import PHOTO_SUFFIXES, read_image
 
-PERSON_NAMES = {"person", "people", "pedestrian", "human", "swimmer"}
+EMPTY_GROUND_INDEX = "empty_ground.json"
 UNSURE = "unsure"
 """The COCO category of a box that nobody has judged. It is learnt neither way."""
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(-|__)")
@@ -55,6 +56,29 @@ def read_dataset(path: Path, split: str, *, peopled: bool = True) -> list[Labell
     if missing := next((image.path for image in images if not image.path.is_file()), None):
         raise InputError(f"{path} names {missing}, which does not exist")
     return images
+
+
+def read_empty_ground(sites: Iterable[Path]) -> list[LabelledImage]:
+    """Read folders of photos with nobody in them. Each folder is one source, named after it.
+
+    An `empty_ground.json` beside the folders may mark regions to ignore, by folder and photo.
+    """
+    images = []
+    for site in (each.resolve() for each in sites):
+        index = site.parent / EMPTY_GROUND_INDEX
+        listed = _checked(dict[str, _Site], _text(index), index) if index.is_file() else {}
+        ignored = listed.get(site.name, _Site()).ignore
+        if not (photos := _photos(site)):
+            raise InputError(f"{site} is not a folder of photos")
+        images += [
+            LabelledImage(path, (), ignored.get(path.name, ()), site.name, site.name)
+            for path in photos
+        ]
+    return images
+
+
+class _Site(BaseModel):
+    ignore: dict[str, tuple[Box, ...]] = {}
 
 
 class _CocoImage(BaseModel, coerce_numbers_to_str=True):
@@ -154,9 +178,12 @@ def _read_yolo(path: Path, split: str) -> list[LabelledImage]:
     return _yolo_images(folder, _person_classes(names, path))
 
 
+def _photos(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
+
+
 def _yolo_images(folder: Path, classes: set[int]) -> list[LabelledImage]:
-    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
-    return [LabelledImage(path, tuple(_yolo_boxes(path, classes))) for path in paths]
+    return [LabelledImage(path, tuple(_yolo_boxes(path, classes))) for path in _photos(folder)]
 
 
 def _yolo_boxes(image: Path, classes: set[int]) -> Iterable[Box]:

@@ -6,11 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from drone_autonomy.core.detection.layout import POSTURES
-
-OUTPUTS = 18 + len(POSTURES)
-LEVELS = ((4, 16.0), (16, 64.0))
-"""The spacing and the side of the default boxes, in pixels."""
+from drone_autonomy.core.detection.layout import LEVELS
 
 
 def default_boxes(side: int) -> Tensor:

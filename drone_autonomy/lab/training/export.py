@@ -12,15 +12,11 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 from torch.nn import functional
 
-from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
-from drone_autonomy.core.detection.layout import SMALLEST_SIDE_PX
+from drone_autonomy.core.detection.input_buffer import NETWORK_OUTPUTS, InputBuffer
+from drone_autonomy.core.detection.layout import BEST_CELLS, BOX_OUTPUTS, SMALLEST_SIDE_PX
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.lab.training.evidence import LEVELS, OUTPUTS, Evidence
 from drone_autonomy.lab.training.network import Network
 from drone_autonomy.lab.training.streamlining import streamlined
-
-BEST_CELLS = (512, 128)
-"""How many cells of the fine and of the coarse map have their boxes decoded."""
 
 
 def _rows(features: Tensor) -> Tensor:
@@ -33,40 +29,22 @@ class BoxHead(nn.Module):
 
     def __init__(self, head: nn.Conv2d, level: int) -> None:
         super().__init__()
-        self.cells, self.first_row = BEST_CELLS[level], sum(BEST_CELLS[:level])
-        self.spacing, self.side = LEVELS[level]
-        self.boxes = head.out_channels // OUTPUTS
+        self.cells, self.boxes = BEST_CELLS[level], head.out_channels // BOX_OUTPUTS
         self.head = nn.Linear(head.in_channels, head.out_channels)
         self.odds = nn.Conv2d(head.in_channels, self.boxes, 1)
         for name, values in head.state_dict().items():
-            by_output = values.unflatten(0, (OUTPUTS, self.boxes))
+            by_output = values.unflatten(0, (BOX_OUTPUTS, self.boxes))
             getattr(self.head, name).data = by_output.transpose(0, 1).flatten(0, 1).squeeze()
             getattr(self.odds, name).data = by_output[0] - by_output[1]
 
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        cell = _rows(self.odds(features)).amax(1).topk(self.cells).indices
-        picked = _rows(features)[cell].float()
-        evidence = Evidence(self.head(picked).view(self.cells, self.boxes, OUTPUTS))
-        columns = torch.as_tensor(features.shape[3]).float()
-        row = ((cell.float() + 0.5) / columns).floor()
-        origin = torch.stack([cell.float() - row * columns, row], 1)[:, None]
-        across = round(self.boxes**0.5)
-        within = torch.tensor([(box % across, box // across) for box in range(self.boxes)])
-        centre = (origin * across + (within + 0.5)) * self.spacing
-        defaults = functional.pad(centre, (0, 1), value=self.side)
-        feature_row = torch.arange(self.first_row, self.first_row + self.cells).float()
-        columns_of_boxes = (
-            evidence.corners(defaults),
-            evidence.spread_px(defaults),
-            evidence.dirichlet,
-            evidence.posture_logits.softmax(-1),
-            feature_row[:, None, None].expand(-1, self.boxes, 1),
-        )
-        return torch.cat(columns_of_boxes, -1).flatten(0, 1), picked
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        cells = _rows(self.odds(features)).amax(1).topk(self.cells).indices
+        picked = _rows(features)[cells].float()
+        return cells, self.head(picked).view(self.cells * self.boxes, BOX_OUTPUTS), picked
 
 
 class Onboard(nn.Module):
-    """The network as the aircraft runs it. `OutputTensors` says what it returns."""
+    """The network as the aircraft runs it. `NETWORK_OUTPUTS` says what it returns."""
 
     def __init__(self, network: Network, dtype: torch.dtype) -> None:
         super().__init__()
@@ -80,12 +58,12 @@ class Onboard(nn.Module):
             dense.to(dtype)
 
     def forward(self, image: Tensor, region_weights: Tensor) -> tuple[Tensor, ...]:
+        if self.dtype == torch.float16:
+            image = image.half()  # TensorRT lets nothing but a cast read bytes
         features = self.network.features(image.permute(0, 3, 1, 2).to(self.dtype))
-        fine, fine_features = self.fine(features.fine)
-        coarse, coarse_features = self.coarse(features.coarse)
+        levels = zip(self.fine(features.fine), self.coarse(features.coarse), strict=True)
         return (
-            torch.cat([fine, coarse]),
-            torch.cat([fine_features, coarse_features]),
+            *(torch.cat(pair) for pair in levels),
             _rows(self.network.judge_regions(features.regions)).float(),
             region_weights @ _rows(features.regions).float(),
         )
@@ -101,7 +79,7 @@ def export_float(network: Network, path: Path, dtype: torch.dtype = torch.float1
             tuple(torch.from_numpy(array) for array in example.values()),
             path,
             input_names=list(example),
-            output_names=list(OutputTensors._fields),
+            output_names=list(NETWORK_OUTPUTS),
             dynamic_axes={
                 "image": {1: "height", 2: "width"},
                 "region_weights": {1: "regions"},

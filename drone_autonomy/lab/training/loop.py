@@ -42,6 +42,7 @@ class Recipe:
     crops_a_tile: int = 32
     teacher: bool = False
     """Hold the network to its starting answers, wherever a tile does not teach."""
+    clutter_share: float = 0.0
 
     def rate_at(self, step: int) -> float:
         warmed = min(1, (step + 1) / min(300, self.steps / 10))
@@ -66,7 +67,7 @@ class Trainer:
             [{"params": kernels, "weight_decay": 0.05}, {"params": others, "weight_decay": 0}],
             fused=True,
         )
-        self._teacher = Teacher(network) if recipe.teacher else None
+        self._teacher = Teacher(network, recipe.clutter_share) if recipe.teacher else None
         self.step = 0
         if state and state.exists():
             self._resume(state)

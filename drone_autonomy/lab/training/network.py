@@ -7,13 +7,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from drone_autonomy.core.detection.layout import (
+    BOX_OUTPUTS,
     FEATURE_WIDTH,
     MID_GREY,
     PIXEL_SPREAD,
     REGION_OUTPUTS,
 )
 from drone_autonomy.lab.training.backbone import STEM_WIDTH, stages
-from drone_autonomy.lab.training.evidence import OUTPUTS
 from drone_autonomy.lab.training.layers import RoundedConv, layer
 
 BACKGROUND_PRIOR = 6.0
@@ -46,9 +46,9 @@ def _separable() -> nn.Sequential:
 
 
 def _box_head(boxes: int) -> nn.Conv2d:
-    head = nn.Conv2d(FEATURE_WIDTH, boxes * OUTPUTS, 1)
+    head = nn.Conv2d(FEATURE_WIDTH, boxes * BOX_OUTPUTS, 1)
     nn.init.normal_(head.weight, std=0.01)
-    bias = torch.zeros(OUTPUTS, boxes)
+    bias = torch.zeros(BOX_OUTPUTS, boxes)
     bias[1] = BACKGROUND_PRIOR
     head.bias = nn.Parameter(bias.flatten())
     return head

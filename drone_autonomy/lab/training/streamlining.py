@@ -92,13 +92,10 @@ def _pool_by_convolution(graph: _Graph, pool: NodeProto) -> None:
 def _pick_before_dequantising(graph: _Graph, gather: NodeProto) -> None:
     """Turn to floats only the cells that are picked, and not their whole map."""
     path = [gather]
-    while path[0].op_type in {"Gather", "Flatten", "Transpose", "Shape"}:
+    while path[0].op_type in {"Gather", "Flatten", "Transpose"}:
         path.insert(0, graph.makers.get(path[0].input[0], NodeProto()))
-    first, *moves = path
+    first = path[0]
     if first.op_type != "DequantizeLinear":
-        return
-    if moves[0].op_type == "Shape":
-        moves[0].input[0] = first.input[0]
         return
     chain = [NodeProto(op_type=n.op_type, input=n.input[1:], attribute=n.attribute) for n in path]
     graph.replace(gather, first.input[0], [*chain[1:], chain[0]])

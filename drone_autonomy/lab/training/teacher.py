@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from drone_autonomy.lab.training.assignment import overlap
+from drone_autonomy.lab.training.clutter import add_clutter
 from drone_autonomy.lab.training.crops import Batch
 from drone_autonomy.lab.training.evidence import Evidence
 from drone_autonomy.lab.training.losses import WEIGHTS, losses
@@ -20,24 +21,34 @@ LEAST_SCORE = 0.08
 
 
 class Teacher:
-    """A copy of the starting network, which its student is held to."""
+    """A copy of the starting network, which its student is held to.
 
-    def __init__(self, student: Network) -> None:
-        self._student = student
+    The student alone sees `clutter_share` of the rehearsed crops with foreign patches over them.
+    """
+
+    def __init__(self, student: Network, clutter_share: float) -> None:
+        self._student, self._clutter_share = student, clutter_share
         self._network = copy.deepcopy(student).eval().requires_grad_(requires_grad=False)
 
     def losses(self, defaults: Tensor, batch: Batch, progress: float) -> dict[str, Tensor]:
         """Return weighted terms for a batch that has no twins."""
-        taps = self._student.taps(batch.images)
-        old_taps = self._network.taps(batch.images) if taps.at32.requires_grad else taps
+        images, cluttered = batch.images, torch.zeros_like(batch.taught, dtype=torch.bool)
+        covered = torch.zeros_like(images[:, 0], dtype=torch.bool)
+        if self._clutter_share:
+            chance = torch.rand(len(images), device=images.device)
+            cluttered = (batch.taught == Taught.NOTHING) & (chance < self._clutter_share)
+            images, covered = add_clutter(images, cluttered)
+        taps = self._student.taps(images)
+        alike = not (taps.at32.requires_grad or self._clutter_share)
+        old_taps = taps if alike else self._network.taps(batch.images)
         new, old = self._student.pyramid(*taps), self._network.pyramid(*old_taps)
         boxes, regions = self._student.heads(*new)
         old_boxes, old_regions = self._network.heads(*old)
-        terms = _held(boxes, old_boxes, defaults, batch)
+        terms = _held(boxes, old_boxes, defaults, batch, covered)
         # All that was fitted to whole frames reads these two.
         terms["scene drift"] = 10 * (
-            functional.mse_loss(new.regions, old.regions)
-            + functional.mse_loss(regions, old_regions)
+            functional.mse_loss(new.regions[~cluttered], old.regions[~cluttered])
+            + functional.mse_loss(regions[~cluttered], old_regions[~cluttered])
         )
         for lesson, names in LESSONS.items():
             if (crops := batch.taught == lesson).any():
@@ -48,11 +59,14 @@ class Teacher:
         return terms
 
 
-def _held(boxes: Tensor, old_boxes: Tensor, defaults: Tensor, batch: Batch) -> dict[str, Tensor]:
-    """Compare the two networks wherever either sees something."""
+def _held(
+    boxes: Tensor, old_boxes: Tensor, defaults: Tensor, batch: Batch, covered: Tensor
+) -> dict[str, Tensor]:
+    """Compare the two networks wherever either sees something, and no clutter lies."""
     score = Evidence(boxes).score
     stronger = torch.maximum(score.detach(), Evidence(old_boxes).score)
-    where = crop, box = (stronger > LEAST_SCORE).nonzero(as_tuple=True)
+    column, row = defaults[:, :2].long().unbind(1)
+    where = crop, box = ((stronger > LEAST_SCORE) & ~covered[:, row, column]).nonzero(as_tuple=True)
     drift, taught = boxes[where] - old_boxes[where], batch.taught[crop]
     corners = Evidence(old_boxes[where]).corners(defaults[box])
     on_person = (overlap(corners[:, None], batch.corners[crop])[0] > 0.05).any(1)

@@ -19,7 +19,7 @@ without_gpu = pytest.mark.skipif(bool(ctypes.util.find_library("cuda")), reason=
 @without_gpu
 def test_with_no_gpu_it_runs_int8_on_the_cpu_and_says_so():
     chosen = Runtime(Bundle.open(), DetectorSettings())
-    assert (chosen.provider, chosen.precision) == ("cpu", "int8")
+    assert (chosen.provider, chosen.precision, chosen.warning) == ("cpu", "int8", "")
 
 
 @without_gpu
@@ -55,6 +55,41 @@ def test_a_gpu_that_fails_in_flight_gives_way_to_the_cpu(monkeypatch):
             chosen.run(river.clip()[0])
     assert len(chosen.run(river.clip()[0])[1].boxes)
     assert (chosen.provider, chosen.precision) == ("cpu", "int8")
+
+
+def test_a_gpu_that_failed_once_is_warned_of_and_then_taken_back(monkeypatch):
+    class FlakyGpu(CpuSession):
+        failing = True
+
+        def __init__(self, network, *_):
+            super().__init__(network, 1)
+
+        def run(self, *arguments):
+            return FailingGpu().run() if FlakyGpu.failing else super().run(*arguments)
+
+    monkeypatch.setattr(runtime, "GpuSession", FlakyGpu)
+    chosen, picture = Runtime(Bundle.open(), DetectorSettings()), river.scene(1).image
+    for wait_frames in (30, 60):
+        assert (chosen.provider, chosen.warning) == ("tensorrt", "")
+        with pytest.raises(NetworkError):
+            chosen.run(picture)
+        for _ in range(wait_frames):
+            assert "on cuda: the network failed on tensorrt" in chosen.warning
+            chosen.next_frame()
+    FlakyGpu.failing = False
+    assert len(chosen.run(picture)[1].boxes)
+    assert (chosen.provider, chosen.warning) == ("tensorrt", "")
+
+
+@without_gpu
+def test_a_gpu_that_does_not_start_is_warned_of_and_tried_again(monkeypatch):
+    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
+    chosen = Runtime(Bundle.open(), DetectorSettings())
+    assert "on cpu: the cuda provider does not work here" in chosen.warning
+    monkeypatch.setattr(runtime, "GpuSession", FailingGpu)
+    for _ in range(runtime.FIRST_RETRY_FRAMES):
+        chosen.next_frame()
+    assert chosen.provider == "cuda"
 
 
 def test_a_provider_that_was_asked_for_is_tried_again_and_never_replaced(monkeypatch):

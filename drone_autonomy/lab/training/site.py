@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from drone_autonomy.core.detection.bundle import Bundle
 from drone_autonomy.core.detection.layout import REGION_PX
 from drone_autonomy.core.reliability.camera import is_thermal
 from drone_autonomy.core.reliability.scene import terrain_shares
@@ -19,6 +19,7 @@ from drone_autonomy.lab.training.trials import FALSE
 from drone_autonomy.sim.ground.terrain import UNKNOWN, WATER
 from drone_autonomy.sim.scenes import render_onto
 
+REHEARSED = ("town", "country", "rocky", "sea", "sea", "shore", "winter", "thermal", "thermal")
 HARD_RAW_SCORE = 0.25
 """A false candidate this strong is worth centring tiles on."""
 SHEET_COLUMNS, SHEET_ROWS, SHEET_CELL_PX = 10, 6, 160
@@ -37,9 +38,9 @@ class SiteImage:
     features: Floats
 
 
-def mined(start: Bundle, images: Sequence[LabelledImage]) -> list[SiteImage]:
+def mined(folder: Path, images: Sequence[LabelledImage]) -> list[SiteImage]:
     """Find the false alarms, in one pass of the faster network."""
-    trials = Networks(start.folder, ["int8"]).look_at(images, "Finding false alarms")["int8"]
+    trials = Networks(folder, ["int8"]).look_at(images, "Finding false alarms")["int8"]
     site = []
     for image, trial in zip(images, trials, strict=True):
         output, found = trial.result, trial.result.candidates
