@@ -7,6 +7,7 @@ CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python .venv --constraints requirements.lock
 GAZEBO := .tools/gazebo/bin/gz
 MEDIAMTX := .tools/mediamtx/bin/mediamtx
+AIRCRAFT := .tools/aircraft/.installed
 PEERS := .tools/peers/.installed
 EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 200
 VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
@@ -45,7 +46,7 @@ evidence: install
 
 install: .venv/.installed .venv/.messages
 
-install-all: install .venv/.heavy $(GAZEBO) $(MEDIAMTX)
+install-all: install .venv/.heavy $(GAZEBO) $(MEDIAMTX) $(AIRCRAFT)
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.10 --all-extras --no-header \
@@ -78,6 +79,15 @@ $(GAZEBO):
 $(MEDIAMTX): | $(GAZEBO)
 	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.tools/mediamtx --override-channels \
 		--channel conda-forge mediamtx=1.17
+
+# JetPack 6's Python, NumPy and setuptools, with only the libraries that an aircraft installs.
+$(AIRCRAFT): setup.py $(wildcard msgs/*.* msgs/*/*.msg msgs/*/*.srv) | $(MEDIAMTX) $(UV)
+	test -d $(@D) || $(CONDA) create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels \
+		--channel conda-forge python=3.10
+	DRONE_AUTONOMY_ONBOARD=1 $(UV) pip install --quiet --python $(@D)/bin/python \
+		--requirements setup.py --extra ros ./msgs colcon-ros \
+		'numpy<2' 'onnxruntime==1.21.*' setuptools==59.6.0
+	@touch $@
 
 # Ultralytics is under the AGPL, so the peers stay in an environment of their own.
 $(PEERS): benchmarks/core/peers.txt | $(UV)
