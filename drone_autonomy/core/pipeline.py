@@ -48,10 +48,10 @@ class Perception:
         """Forget the frames so far: the next is of another flight."""
         self._begin(self._run + 1)
 
-    def detect(self, image: Image) -> Detected:
+    def detect(self, image: Image, *, verify: bool = False) -> Detected:
         """Run the network. It keeps nothing, so a thread may run it a frame ahead of `observe`."""
         try:
-            return self._detector.detect(image)
+            return self._detector.detect(image, verify=verify)
         except NetworkError as error:
             return error
 
@@ -65,7 +65,7 @@ class Perception:
     def observe_photo(self, frame: Frame) -> Observation:
         """Take a photo alone, as if it had been steadily in view."""
         self.restart()
-        return self._observe(frame, self.detect(frame.image), steady=True)
+        return self._observe(frame, self.detect(frame.image, verify=True), steady=True)
 
     def _begin(self, run: int) -> None:
         self._run = run
@@ -95,6 +95,7 @@ class Perception:
             pose=frame.pose,
             canopy=trees,
             camera_name=frame.camera_name,
+            warnings=self._detector.warnings,
         )
 
 
