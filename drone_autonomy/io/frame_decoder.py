@@ -8,9 +8,8 @@ from typing import Any
 
 import av
 
-from drone_autonomy.io.messages.images import MAX_PIXELS
+from drone_autonomy.io.messages.images import DAMAGED, MAX_PIXELS
 
-DAMAGED = "the video is damaged"
 REFRESH_FRAMES = 300
 """An encoder that sends no keyframes repaints the picture in strips, within this many frames."""
 _START_CODE = re.compile(b"\0\0\1")

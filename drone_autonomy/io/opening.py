@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings.camera import CameraSettings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.bags.camera_bag import read_camera_bag
@@ -31,22 +32,21 @@ class ReadOptions:
     """The bag's topic for an input, such as `fix`."""
     kept_frames: bool = False
     """Of a flight recording, read the frames that it kept, and not its results."""
+    lens: CameraSettings = field(default_factory=CameraSettings)
+    """The lens of photos and video whose files give none."""
 
 
 @contextmanager
 def open_recording(
     source: Path | Source | Stream, geo: GeoSettings, choices: ReadOptions
 ) -> Iterator[Recording]:
-    """Open a bag, a video, photos or a stream. A thread decodes ahead.
-
-    A path is the user's only input, so an option that does not suit it is refused.
-    """
+    """Open a bag, a video, photos or a stream. A thread decodes ahead."""
     if choices.fps is not None and not 0 < choices.fps < math.inf:
         raise InputError(f"--fps must be above 0, not {choices.fps:g}")
     unsearched: list[str] = []
     if isinstance(source, Path):
         source, unsearched = one_source(source)
-        _check_options(source, choices)
+        check_options(source, choices)
     with ExitStack() as files:
         recording = _open(source, geo, choices, files)
         recording.warnings.extend(unsearched)
@@ -63,7 +63,8 @@ def is_bag(path: Path) -> bool:
     return False
 
 
-def _check_options(source: Source, choices: ReadOptions) -> None:
+def check_options(source: Source, choices: ReadOptions) -> None:
+    """Refuse an option that does not suit the user's only input."""
     if source.kind == "bag" and choices.fps:
         raise InputError(
             f"--fps is for photos and video, and {source} is a bag with its own stamps"

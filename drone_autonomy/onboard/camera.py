@@ -1,11 +1,11 @@
 """The camera's messages on their way to the network: only the newest waits."""
 
-import threading
 import time
 from typing import Any, NamedTuple
 
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.messages.images import Decoded, ImageDecoder, ImageError, video_codec
+from drone_autonomy.io.newest import Newest
 from drone_autonomy.io.stamps import TimestampFixer
 
 RAW_PREFERRED_S = 0.5
@@ -18,6 +18,7 @@ class Capture(NamedTuple):
     stamp_s: float
     image: Image
     jpeg: bytes | None
+    fault: str = ""
 
 
 class CameraFeed:
@@ -25,18 +26,21 @@ class CameraFeed:
 
     def __init__(self, topic: str) -> None:
         self.received = 0
-        self.skipped = 0
         self.unreadable = 0
         self.error = ""
         """Why the last message gave no frame."""
+        self.decoding_s = 0.0
+        """How long the last frame that was taken took to decode."""
         self._decoder = ImageDecoder(topic)
-        self._changed = threading.Condition()
-        self._waiting: tuple[Any, float] | None = None
-        self._closed = False
+        self._waiting: Newest[tuple[Any, float]] = Newest()
         self._heard_s = time.monotonic()
         self._heard_raw_s = -RAW_PREFERRED_S
         self._stamps = TimestampFixer()
         self._has_stamps = False
+
+    @property
+    def skipped(self) -> int:
+        return self._waiting.replaced
 
     @property
     def silent_s(self) -> float:
@@ -49,42 +53,33 @@ class CameraFeed:
             return
         self._heard_s = time.monotonic()
         self.received += 1
-        if video_codec(message) and (message := self._decode(message)) is None:
-            return
-        with self._changed:
-            self.skipped += self._waiting is not None
-            self._waiting = message, now_s
-            self._changed.notify()
+        # A video's decoder needs every message, so those cannot wait to be overtaken.
+        for each in self._decode(message) if video_codec(message) else [message]:
+            self._waiting.put((each, now_s))
 
     def take(self) -> Capture | None:
         """Wait for the next usable frame. None means that the feed was closed."""
-        while waiting := self._next():
-            message, arrived_s = waiting
-            decoded = message if isinstance(message, Decoded) else self._decode(message)
-            if decoded:
+        while waiting := self._waiting.take():
+            (message, arrived_s), started_s = waiting, time.monotonic()
+            for decoded in [message] if isinstance(message, Decoded) else self._decode(message):
                 self._has_stamps |= decoded.stamp_s != 0
-                stamp_s = decoded.stamp_s if self._has_stamps else arrived_s
-                return Capture(self._stamps.mend(stamp_s, arrived_s), decoded.image, _jpeg(message))
+                stamp_s = self._stamps.mend(
+                    decoded.stamp_s if self._has_stamps else arrived_s, arrived_s
+                )
+                self.decoding_s = time.monotonic() - started_s
+                return Capture(stamp_s, decoded.image, _jpeg(message), decoded.fault)
         return None
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify()
+        self._waiting.close()
 
-    def _next(self) -> tuple[Any, float] | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._closed)
-            waiting, self._waiting = self._waiting, None
-            return None if self._closed else waiting
-
-    def _decode(self, message: Any) -> Decoded | None:
+    def _decode(self, message: Any) -> list[Decoded]:
         try:
             decoded = self._decoder.decode(message)
         except ImageError as error:
             self.unreadable += 1
             self.error = str(error)
-            return None
+            return []
         self.error = "the video has had no keyframe" if self._decoder.awaits_keyframe else ""
         return decoded
 

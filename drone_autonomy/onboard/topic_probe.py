@@ -125,7 +125,7 @@ class _Listener:
             self._sensors.add(topic, message, now_s)
             return
         try:
-            if decoded := self._decoder.decode(message):
+            for decoded in self._decoder.decode(message):
                 self._survey.frame = self._sensors.frame(stamp_s, decoded.image)
         except ImageError as error:
             self._survey.unreadable = str(error)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.io.photos import read_photo
 from drone_autonomy.io.pictures import read_image
+from test.io.made import read
 
 
 def test_training_sees_a_16_bit_thermal_file_as_replay_does(tmp_path):
@@ -14,7 +14,7 @@ def test_training_sees_a_16_bit_thermal_file_as_replay_does(tmp_path):
     image = read_image(tmp_path / "thermal.tif")
 
     assert np.ptp(image) > 200
-    assert np.array_equal(image, read_photo(tmp_path / "thermal.tif").image)
+    assert np.array_equal(image, read(tmp_path / "thermal.tif")[0][0].image)
 
 
 def test_a_file_that_is_no_picture_is_refused_by_name(tmp_path):

@@ -6,7 +6,7 @@ from drone_autonomy.core.settings.section import Section
 
 
 class CameraSettings(Section):
-    """The lens and delay of a camera that is a stream or a V4L2 device, and not a topic."""
+    """A stream's or V4L2 device's lens and delay. The lens also serves files that give none."""
 
     calibration: str = ""
     """The lens, as the YAML file that ROS's `camera_calibration` writes."""

@@ -11,8 +11,8 @@ class RosSettings(Section):
     """How the nodes meet the rest of ROS."""
 
     discovery: Literal["localhost", "network"] = "localhost"
-    """`localhost` hides the nodes from other computers, whatever the environment says. `network`
-    leaves it to ROS's own environment variables, and is what a ground station needs."""
+    """`network` lets the perception node hear a camera on another computer. The other nodes never
+    leave this one; the ground station needs only `radio`."""
     autostart: bool = True
     """Configure and activate at start. Turn it off where a lifecycle manager does that."""
     hang_timeout_s: float = Field(default=10.0, ge=2, le=3600)

@@ -1,8 +1,10 @@
 """A ROS 1 or ROS 2 bag, as one stream of messages over all its files."""
 
 import re
+import sys
 import tempfile
-from collections.abc import Collection, Generator
+from collections import Counter
+from collections.abc import Collection, Generator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +15,15 @@ from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typest
 from rosbags.typesys.store import Typestore
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.io.bags.storage import (
-    SUFFIXES,
-    Channel,
-    RawMessage,
-    Storage,
-    add_channel,
-    open_storage,
-)
+from drone_autonomy.io.bags.mcap_file import McapFile
+from drone_autonomy.io.bags.ros1_file import Ros1File
+from drone_autonomy.io.bags.scanning import unpacked
+from drone_autonomy.io.bags.sqlite_file import SqliteFile
+from drone_autonomy.io.bags.storage import SUFFIXES, Channel, RawMessage, Storage, add_channel
 from drone_autonomy.io.folders import files_in
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.bags import typestore
-from drone_autonomy.io.messages.convert import PACKAGE
+from drone_autonomy.io.messages.convert import NS_PER_S, PACKAGE
 from drone_autonomy.io.messages.images import MAX_MESSAGE_BYTES
 
 # Humble's sqlite3 bags hold no type definitions, and these two types are not standard ones.
@@ -104,15 +103,25 @@ class Bag:
         return cameras[0]
 
     def messages(self, names: Collection[str]) -> Generator[RawMessage, None, None]:
-        """Give these topics' messages in the order of their arrival, past any damaged file."""
+        """Give these topics' messages in the order of their arrival, and warn of what is lost.
+
+        A suspect picture is still worth searching. A suspect position is worse than none.
+        """
         for storage in self._storages:
-            if storage.channels.keys().isdisjoint(names):
-                continue
-            try:
-                yield from storage.messages(names)
-            except Exception as error:  # noqa: BLE001 - each library fails in its own ways
-                if storage.whole:
-                    self.warn(f"{storage.path.name} is damaged, and was read up to there ({error})")
+            channels = {name: each for name, each in storage.channels.items() if name in names}
+            given, first_ns, last_ns = Counter[str](), 0, 0
+            damaged_at_s, read_on = None, False
+            for raw in storage.messages(channels) if channels else ():
+                if raw is None:
+                    if damaged_at_s is None:
+                        damaged_at_s = (last_ns - first_ns) / NS_PER_S
+                elif not raw.suspect or channels[raw.topic].type in CAMERA_TYPES:
+                    first_ns, last_ns = first_ns or raw.time_ns, raw.time_ns
+                    given[raw.topic] += 1
+                    read_on = damaged_at_s is not None
+                    yield raw
+            if damaged_at_s is not None and (storage.whole or read_on):
+                self.warn(_damage_warning(storage.path, damaged_at_s, channels, given))
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -138,7 +147,7 @@ class Bag:
             if channel.encoding == "ros1":
                 data = bytes(self._own_store(channel).ros1_to_cdr(data, channel.type))
             elif data.startswith(zstandard.FRAME_HEADER):
-                data = _unpacked(data)
+                data = _unpacked_message(data)
         except (SerdeError, TypesysError, zstandard.ZstdError) as error:
             raise MessageError(f"the message is not a whole {channel.type}") from error
         return _with_variance(data) if channel.type == topics.HEIGHT_AGL.type else data
@@ -169,7 +178,7 @@ class Bag:
 
     def _open(self, file: Path) -> Storage | None:
         try:
-            storage = open_storage(file, Path(self._scratch.name))
+            storage = _open_storage(file, Path(self._scratch.name))
         except Exception as error:  # noqa: BLE001 - each library fails in its own ways
             self.warn(f"{file.name} cannot be read: {error}")
             return None
@@ -203,7 +212,33 @@ def _listed_files(folder: Path) -> list[str] | None:
         return None
 
 
-def _unpacked(data: bytes) -> bytes:
+def _open_storage(path: Path, scratch: Path) -> Storage:
+    """Open a file by its suffix. Whatever has to be unpacked or mended goes into `scratch`."""
+    if path.suffix.lower() == ".zstd":
+        with path.open("rb") as packed, (scratch / path.stem).open("wb") as plain:
+            reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+            plain.writelines(unpacked(reader, sys.maxsize))
+        path = scratch / path.stem
+    if not path.stat().st_size:
+        raise InputError("the file is empty")
+    if path.suffix.lower() == ".mcap":
+        return McapFile(path)
+    return SqliteFile(path, scratch) if path.suffix.lower() == ".db3" else Ros1File(path)
+
+
+def _damage_warning(
+    path: Path, at_s: float, channels: Mapping[str, Channel], given: Mapping[str, int]
+) -> str:
+    losses = [
+        f"{each.messages - given[name]} of {each.messages} messages on {name}"
+        for name, each in channels.items()
+        if given[name] < each.messages
+    ]
+    lost = f"lost: {', '.join(losses)}" if losses else "what was recorded there may be lost"
+    return f"{path.name} is damaged after {at_s:.1f} s, and was read on from there; {lost}"
+
+
+def _unpacked_message(data: bytes) -> bytes:
     if zstandard.frame_content_size(data) > MAX_MESSAGE_BYTES:
         raise MessageError(f"the message is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
     return zstandard.decompress(data, MAX_MESSAGE_BYTES)  # the limit for one of unstated size

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import islice
 
 from drone_autonomy.core.errors import InputError
@@ -24,7 +25,6 @@ _INPUTS = {topic.name: topic for topic in (*SENSOR_TOPICS, *_ORDERS)}
 # Telemetry is read this far ahead of the frames, so that it can be interpolated to their stamps.
 _LOOK_AHEAD_NS = NS_PER_S // 5
 _MOST_HELD = 16
-_NO_KEYFRAME = Dropped("the video had no keyframe yet")
 
 
 def read_camera_bag(
@@ -90,7 +90,7 @@ class _Reader:
         first = self._first_stamp()
         self._unstamped = first is None
         self._stamps = TimestampFixer(*first or ())
-        self._before_keyframe: deque[float] = deque()
+        self._told_early = self._damaged = 0
         self._ended_s = 0.0
 
     def items(self) -> Generator[Item, None, None]:
@@ -100,12 +100,14 @@ class _Reader:
                 yield from self._picture(raw, arrived_s)
             else:
                 yield from self._order(raw, arrived_s)
-        for decoded in self._decoder.drain():
-            yield from self._shot(decoded, self._stamps.arrived_s)
-        yield from [_NO_KEYFRAME] * len(self._before_keyframe)
+        with suppress(InputError):
+            yield from self._shots(self._decoder.drain(), self._stamps.arrived_s)
+        yield from self._before_keyframe()
         # A bag that goes on without pictures shows that the camera failed in flight.
         if self._ended_s - self._stamps.arrived_s > _LOOK_AHEAD_NS / NS_PER_S:
             yield DecisionInput.of(self._stamps.clock_at(self._ended_s), Tick())
+        if self._damaged:
+            self._bag.warn(f"damaged frames that were searched but not trusted: {self._damaged}")
         if self._unstamped or self._stamps.mended:
             self._bag.warnings.append(
                 "some stamps were zero, repeated or out of order; "
@@ -115,7 +117,7 @@ class _Reader:
     def _first_stamp(self) -> tuple[float, float] | None:
         """See how the camera's clock relates to the recorder's, before the first frame is due."""
         with closing(self._bag.messages([self._camera])) as messages:
-            for raw in islice(messages, 2):
+            for raw in islice((raw for raw in messages if not raw.suspect), 2):
                 with suppress(MessageError):
                     if stamp_s := stamp_of(self._bag.deserialize(raw)):
                         return stamp_s, raw.time_ns / NS_PER_S
@@ -143,26 +145,26 @@ class _Reader:
 
     def _picture(self, raw: RawMessage, arrived_s: float) -> Iterator[Shot | Dropped]:
         try:
-            message = self._bag.deserialize(raw)
-            decoded = self._decoder.decode(message)
+            pictures = self._decoder.decode(self._bag.deserialize(raw))
         except InputError as error:
             yield Dropped(str(error))
             return
-        if decoded:
-            yield from self._shot(decoded, arrived_s)
-        elif self._decoder.awaits_keyframe:
-            self._before_keyframe.append(stamp_of(message))
-            if len(self._before_keyframe) > _MOST_HELD:
-                self._before_keyframe.popleft()
-                yield _NO_KEYFRAME
+        if raw.suspect:
+            pictures = [picture._replace(fault="the recording is damaged") for picture in pictures]
+        yield from self._shots(pictures, arrived_s)
 
-    def _shot(self, decoded: Decoded, arrived_s: float) -> Iterator[Shot | Dropped]:
-        # A decoder holds pictures back, so only the first one shows which packets came too early.
-        while self._before_keyframe:
-            if self._before_keyframe.popleft() < decoded.stamp_s - 1e-3:
-                yield _NO_KEYFRAME
-        stamp_s = decoded.stamp_s or (arrived_s if self._unstamped else 0.0)
-        yield Shot(self._sensors.frame(self._stamps.mend(stamp_s, arrived_s), decoded.image))
+    def _shots(self, pictures: list[Decoded], arrived_s: float) -> Iterator[Shot | Dropped]:
+        for own_stamp_s, image, fault in pictures:
+            yield from self._before_keyframe()
+            stamp_s = own_stamp_s or (arrived_s if self._unstamped else 0.0)
+            frame = self._sensors.frame(self._stamps.mend(stamp_s, arrived_s), image)
+            self._damaged += bool(fault)
+            yield Shot(replace(frame, fault=fault))
+
+    def _before_keyframe(self) -> list[Dropped]:
+        """Tell, once, of the frames that came before a video's first whole picture."""
+        told, self._told_early = self._told_early, self._decoder.before_keyframe
+        return [Dropped("the video had no keyframe yet")] * (self._told_early - told)
 
     def _order(self, raw: RawMessage, arrived_s: float) -> Iterator[DecisionInput]:
         try:

@@ -1,31 +1,39 @@
 """Camera messages to pictures. A message may come from rclpy or rosbags: only its fields count."""
 
 import io
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import cv2
 import numpy as np
 import PIL.Image
+import PIL.TiffImagePlugin
 from numpy.typing import NDArray
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.messages.convert import seconds
+from drone_autonomy.io.thermal import white_hot
 
 if TYPE_CHECKING:
     from drone_autonomy.io.messages.packets import PacketDecoder
 
 MAX_PIXELS = 120_000_000
 MAX_MESSAGE_BYTES = 512 * 2**20
+DAMAGED = "the video is damaged"
+DAMAGED_FRAME_ID = "damaged"
+"""The `frame_id` of a picture that was decoded from damaged video."""
 PIL.Image.MAX_IMAGE_PIXELS = None  # `check_size` refuses these with a plainer message
+# Pillow reads only the header and tags here, but would refuse the 64-bit floats that NumPy saves.
+PIL.TiffImagePlugin.OPEN_INFO[b"II", 1, (3,), 1, (64,), ()] = ("F", "F;64F")
 
-# Counts that a thermal picture spans at least, so that an even scene is not stretched into noise.
-_MIN_THERMAL_SPAN = 255
 # Depth cameras write 0 where they have no reading. A thermal camera never reads absolute zero.
 _DEPTH_HOLE_SHARE = 0.05
 _FILE_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
 _JPEG_AND_PNG_STARTS = (b"\xff\xd8", b"\x89P")
 _CODECS = {"264": "h264", "265": "hevc", "hevc": "hevc"}
+_UNNAMED_QUANTITIES = ("16uc1", "16sc1", "32fc1", "64fc1")
+_THERMAL_NAME = re.compile(r"therm|temperature|radiometric|lwir|flir|lepton|boson")
 
 
 class ImageError(InputError):
@@ -43,7 +51,7 @@ class Decoded(NamedTuple):
 
 class _Layout(NamedTuple):
     channels: int
-    sample_bytes: int
+    sample_type: str
     to_bgr: int | None
 
 
@@ -59,12 +67,15 @@ _COLOUR = {
     "bayer_grbg": (1, cv2.COLOR_BayerGRBG2BGR),
 }
 _LAYOUTS = {
-    f"{name}{bits}": _Layout(channels, bits // 8, to_bgr)
+    f"{name}{bits}": _Layout(channels, f"u{bits // 8}", to_bgr)
     for name, (channels, to_bgr) in _COLOUR.items()
     for bits in (8, 16)
 } | {
-    "uyvy": _Layout(2, 1, cv2.COLOR_YUV2BGR_UYVY),
-    "yuyv": _Layout(2, 1, cv2.COLOR_YUV2BGR_YUYV),
+    "uyvy": _Layout(2, "u1", cv2.COLOR_YUV2BGR_UYVY),
+    "yuyv": _Layout(2, "u1", cv2.COLOR_YUV2BGR_YUYV),
+    "16sc1": _Layout(1, "i2", None),
+    "32fc1": _Layout(1, "f4", None),
+    "64fc1": _Layout(1, "f8", None),
 }
 _SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
 _ALIASES = {
@@ -84,8 +95,8 @@ class ImageDecoder:
         self._topic = topic
         self._packets: PacketDecoder | None = None
 
-    def decode(self, message: Any) -> Decoded | None:
-        """Give the message's picture, or None while a video stream has none ready.
+    def decode(self, message: Any) -> list[Decoded]:
+        """Give the message's picture, or those that a video stream has ready.
 
         A video stream has none before its first keyframe. It needs every message, in order.
         """
@@ -96,32 +107,41 @@ class ImageDecoder:
             from drone_autonomy.io.messages.packets import PacketDecoder  # PyAV is slow to import
 
             if self._packets is None or self._packets.codec != codec:
-                self._packets = PacketDecoder(codec)
+                self._packets = PacketDecoder(codec, in_pieces=hasattr(message, "step"))
             return self._packets.decode(stamp_s, bytes(message.data))
         encoding = _declared(message).split(";")[0].strip()
         if hasattr(message, "pts") or hasattr(message, "timestamp"):
             raise ImageError(f"the video codec {encoding!r} is not supported; use H.264 or H.265")
-        if "depth" in _declared(message) or encoding in {"32fc1", "64fc1"}:
+        if "depth" in _declared(message):
             raise _depth_error(_declared(message))
         samples = _raw_samples(message) if hasattr(message, "step") else _file_samples(message.data)
-        if encoding == "16uc1" and self._is_depth(message, samples):
+        if encoding in _UNNAMED_QUANTITIES and self._is_depth(message, samples):
             raise _depth_error(encoding)
         if encoding.startswith("bayer") and encoding in _LAYOUTS and samples.ndim == 2:
-            return Decoded(stamp_s, _convert(_high_byte(samples), _LAYOUTS[encoding].to_bgr))
-        return Decoded(stamp_s, displayable(samples))
+            return [Decoded(stamp_s, _convert(_high_byte(samples), _LAYOUTS[encoding].to_bgr))]
+        fault = DAMAGED if message.header.frame_id == DAMAGED_FRAME_ID else ""
+        return [Decoded(stamp_s, displayable(samples), fault)]
 
     @property
     def awaits_keyframe(self) -> bool:
         return self._packets is not None and not self._packets.started
+
+    @property
+    def before_keyframe(self) -> int:
+        """How many frames of a video stream came too early to be decoded."""
+        return self._packets.before_keyframe if self._packets else 0
 
     def drain(self) -> list[Decoded]:
         """Give the pictures that a video stream still holds back when it ends."""
         return self._packets.drain() if self._packets else []
 
     def _is_depth(self, message: Any, samples: NDArray[Any]) -> bool:
-        """Tell depth from thermal, since drivers of both call their pictures 16UC1."""
-        named = "depth" in f"{self._topic} {message.header.frame_id}".lower()
-        return named or float(np.mean(samples[::4, ::4] == 0)) > _DEPTH_HOLE_SHARE
+        """Tell depth from thermal, since drivers of both give only the type of their numbers."""
+        names = f"{self._topic} {message.header.frame_id}".lower()
+        if "depth" in names or _THERMAL_NAME.search(names):
+            return "depth" in names
+        is_metres = samples.dtype.kind == "f"
+        return is_metres or float(np.mean(samples[::4, ::4] == 0)) > _DEPTH_HOLE_SHARE
 
 
 def stamp_of(message: Any) -> float:
@@ -130,7 +150,10 @@ def stamp_of(message: Any) -> float:
 
 def video_codec(message: Any) -> str | None:
     """Name the codec of a video packet. None means that the message stands alone."""
-    if hasattr(message, "step") or bytes(message.data[:2]) in _JPEG_AND_PNG_STARTS:
+    if hasattr(message, "step"):
+        if not message.encoding and len(message.data) and not message.step:
+            return "h264"  # DJI's Onboard SDK fills in nothing but the data
+    elif bytes(message.data[:2]) in _JPEG_AND_PNG_STARTS:
         return None
     return next((codec for mark, codec in _CODECS.items() if mark in _declared(message)), None)
 
@@ -154,7 +177,7 @@ def _declared(message: Any) -> str:
 
 def _depth_error(encoding: str) -> ImageError:
     return ImageError(
-        f"this is a depth image ({encoding.upper()}); use a colour camera, or thermal as mono16"
+        f"this is a depth image ({encoding.upper()}); if it is thermal, say so in its topic's name"
     )
 
 
@@ -182,10 +205,12 @@ def _raw_samples(message: Any) -> NDArray[Any]:
         return _semi_planar(message, _SEMI_PLANAR[encoding])
     if encoding not in _LAYOUTS:
         raise ImageError(f"the encoding {message.encoding!r} is not supported")
-    channels, sample_bytes, to_bgr = _LAYOUTS[encoding]
-    samples: NDArray[Any] = _rows(message, message.step, height, width * channels * sample_bytes)
-    if sample_bytes == 2:
-        samples = samples.view(">u2" if message.is_bigendian else "<u2").astype(np.uint16)
+    channels, sample_type, to_bgr = _LAYOUTS[encoding]
+    native = np.dtype(sample_type)
+    samples: NDArray[Any] = _rows(message, message.step, height, width * channels * native.itemsize)
+    if native.itemsize > 1:
+        samples = samples.view(native.newbyteorder(">" if message.is_bigendian else "<"))
+        samples = samples.astype(native)
     if channels == 1:
         return samples
     samples = samples.reshape(height, width, channels)
@@ -226,24 +251,18 @@ def _high_byte(samples: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def displayable(samples: NDArray[Any]) -> Image:
-    """Make 8-bit colour of colour or grey. One 16-bit channel is thermal."""
-    if samples.dtype not in (np.uint8, np.uint16):
-        raise ImageError(f"the picture holds {samples.dtype} samples, not 8 or 16 bits")
-    if samples.ndim == 3:
-        return np.ascontiguousarray(_high_byte(samples))
-    grey = samples if samples.dtype == np.uint8 else _stretch_thermal(samples)
-    return _convert(grey, cv2.COLOR_GRAY2BGR)
-
-
-def _stretch_thermal(counts: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Spread the scene's own range over 8 bits, white hot.
-
-    The range reaches somewhat past the bulk of the scene: a person, who is a few warm pixels,
-    keeps their detail, and a dead pixel or a fire cannot flatten the rest.
-    """
-    low, high = np.percentile(counts[::2, ::2], (0.5, 99.5))
-    reach = max((high - low) / 2, _MIN_THERMAL_SPAN)
-    low, high = max(counts.min(), low - reach), min(counts.max(), high + reach)
-    gain = 255 / max(float(high) - float(low), _MIN_THERMAL_SPAN)
-    grey = (counts.astype(np.float32) - (float(low) + float(high)) / 2) * gain + 127.5
-    return np.asarray(np.clip(np.rint(grey), 0, 255), np.uint8)
+    """Make 8-bit colour of colour or grey. Grey in any wider type of number is thermal."""
+    if samples.dtype.kind not in "uif":
+        raise ImageError(f"the picture holds {samples.dtype} samples, not numbers")
+    if samples.dtype == np.uint8:
+        is_grey = samples.ndim == 2
+        return _convert(samples, cv2.COLOR_GRAY2BGR) if is_grey else np.ascontiguousarray(samples)
+    if samples.ndim == 3 and np.array_equal(samples[..., 1:], samples[..., :-1], equal_nan=True):
+        samples = samples[..., 0]
+    if samples.ndim == 2:
+        if (grey := white_hot(samples)) is None:
+            raise ImageError("the thermal picture holds no temperatures")
+        return _convert(grey, cv2.COLOR_GRAY2BGR)
+    if samples.dtype != np.uint16:
+        raise ImageError(f"the colour picture holds {samples.dtype} samples, not 8 or 16 bits")
+    return np.ascontiguousarray(_high_byte(samples))

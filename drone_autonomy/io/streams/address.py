@@ -10,6 +10,7 @@ _DEVICES = ("/dev/video", "/dev/v4l/")
 _URL = re.compile(
     r"(?P<scheme>\w+)://(?:[^/?#]*@)?(?P<host>(?:[\w.-]*|\[[\w:.%]+\])(?::\d+)?)(?P<rest>[/?].*)?"
 )
+_LIKE_A_URL = re.compile(r"[^/]*\w\w:/|[^/]*(?://)?[^/]*:.*@")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,4 +46,4 @@ class Stream:
 
 def is_stream(text: str) -> bool:
     """Tell an address, even a mistyped one, from a path or a topic, which errors may repeat."""
-    return text.startswith(_DEVICES) or bool(re.match(r"\s*(\w{2,}:/|\w+//|[^/]*:[^/]*@)", text))
+    return text.startswith(_DEVICES) or bool(_LIKE_A_URL.match(text))

@@ -20,8 +20,8 @@ class StreamClock:
         self.is_behind = False
         """Frames have long been late. Their age is in doubt, and only a new connection mends it."""
         self._offset_s = math.inf
-        self._own_s = self._arrived_s = self._punctual_s = -math.inf
-        self._backlog_ends_s = math.inf
+        self._own_s = self._arrived_s = -math.inf
+        self._backlog_ends_s = self._late_since_s = math.inf
 
     def sent_s(self, own_s: float, arrived_s: float) -> float | None:
         """Give a frame's time, or None for one of a server's backlog, whose age is unknown."""
@@ -31,9 +31,9 @@ class StreamClock:
             self._offset_s = math.inf
         self._offset_s = min(self._offset_s + DRIFT * waited_s, arrived_s - own_s)
         sent_s = own_s + self._offset_s
-        if arrived_s - sent_s <= MAX_LAG_S:
-            self._punctual_s = arrived_s
-        self.is_behind = arrived_s - self._punctual_s > MAX_LAG_FOR_S
+        is_late = arrived_s - sent_s > MAX_LAG_S
+        self._late_since_s = min(self._late_since_s, arrived_s) if is_late else math.inf
+        self.is_behind = arrived_s - self._late_since_s > MAX_LAG_FOR_S
 
         keeps_pace = step_s / 2 <= waited_s < math.inf
         self._backlog_ends_s = min(self._backlog_ends_s, arrived_s + BACKLOG_S * (not keeps_pace))

@@ -54,6 +54,7 @@ class StreamReader:
         self.frames: Newest[_Arrival] = Newest()
         self._clock = clock
         self._trouble = "does not answer"
+        self._heard_s = time.monotonic()
         self._colours = VideoReformatter()
         self._closing = threading.Event()
         # FFmpeg cannot be woken from a read, so the process does not wait for this thread.
@@ -64,6 +65,11 @@ class StreamReader:
     def silence(self) -> str:
         """Why there is no frame, if there is none."""
         return f"the stream {self.stream} {self._trouble}"
+
+    @property
+    def is_hung(self) -> bool:
+        """Whether FFmpeg has outstayed its time-outs, as a camera's kernel driver can make it."""
+        return time.monotonic() - self._heard_s > 2 * OPEN_TIMEOUT_S + READ_TIMEOUT_S
 
     def take(self, timeout_s: float | None = None) -> Decoded | None:
         """Give the newest frame that was not given yet. None if time is up, or it was closed."""
@@ -78,6 +84,7 @@ class StreamReader:
 
     def _keep_reading(self) -> None:
         while not self._closing.is_set():
+            self._heard_s = time.monotonic()
             try:
                 with self._open() as container:
                     self._trouble = self._read(container)
@@ -96,10 +103,13 @@ class StreamReader:
 
     def _open(self) -> InputContainer:
         scheme = self.stream.scheme
+        options = _OPTIONS | _OPTIONS_BY_SCHEME.get(scheme.removesuffix("s"), {})
+        if self.stream.name.startswith(("udp://127.0.0.1:", "udp://localhost:")):
+            options["localaddr"] = "127.0.0.1"  # or FFmpeg would listen on every address
         return av.open(
             self.stream.url,
             format="v4l2" if scheme == "v4l2" else None,
-            container_options=_OPTIONS | _OPTIONS_BY_SCHEME.get(scheme.removesuffix("s"), {}),
+            container_options=options,
             timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
             metadata_errors="replace",
         )
@@ -117,7 +127,7 @@ class StreamReader:
         for packet in container.demux(video):
             if self._closing.is_set():
                 break
-            arrived_s = time.monotonic()
+            arrived_s = self._heard_s = time.monotonic()
             for frame, fault in self._decode(decoder, packet):
                 has_time = is_timed and frame.pts is not None and video.time_base
                 own_s = float(frame.pts * video.time_base) if has_time else arrived_s

@@ -44,7 +44,7 @@ def compressed(data, declared, second=0):
 
 
 def decode(message, topic=""):
-    return ImageDecoder(topic).decode(message).image
+    return ImageDecoder(topic).decode(message)[0].image
 
 
 def mosaic(image, pattern):
@@ -107,7 +107,7 @@ def test_nv12_whose_step_counts_the_colour_plane():
 
 def test_bgr8_is_not_copied_and_keeps_its_stamp():
     message = raw(scene(), "bgr8")
-    stamp_s, image, _ = ImageDecoder().decode(message)
+    ((stamp_s, image, _),) = ImageDecoder().decode(message)
     assert stamp_s == 7.5
     assert np.shares_memory(image, np.frombuffer(message.data, np.uint8))
 
@@ -199,7 +199,7 @@ def video_packets(encoder, declared):
 def test_a_stream_that_starts_between_keyframes_decodes_from_the_next(encoder, declared):
     decoder = ImageDecoder()
     pictures = [decoder.decode(message) for message in video_packets(encoder, declared)[3:]]
-    pictures = [picture for picture in pictures if picture] + decoder.drain()
+    pictures = [picture for some in [*pictures, decoder.drain()] for picture in some]
     assert [picture.stamp_s for picture in pictures] == list(range(10, 20))
     assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image, _ in pictures)
 
@@ -208,7 +208,7 @@ def test_a_foxglove_packet_has_its_own_stamp_field_and_another_codec_is_named():
     decoder = ImageDecoder()
     packet = SimpleNamespace(timestamp=HEADER.stamp, format="h264")
     packet.data = video_packets("libx264", "")[0].data
-    assert (decoder.decode(packet) or decoder.drain()[0]).stamp_s == 7.5
+    assert (decoder.decode(packet) or decoder.drain())[0].stamp_s == 7.5
     packet.format = "vp9"
     with pytest.raises(ImageError, match="codec 'vp9' is not supported"):
         decoder.decode(packet)
