@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 
 NAME = "drone_autonomy"
 NODES = {
+    "camera": "onboard",
     "decision": "onboard",
     "gateway": "onboard",
     "mavlink": "onboard",
@@ -20,6 +21,7 @@ ONBOARD = [
     "av>=14",
     "cryptography>=42",
     "lark>=1.2",
+    "lz4>=4",
     "mcap>=1.2",
     "numpy>=1.24",
     "opencv-python-headless>=4.8",

@@ -63,3 +63,14 @@ def drone(probe, tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "STOP_WITHIN_S", PATIENCE_S)  # a busy machine closes slowly
     with Drone(probe, tmp_path / "drone") as drone:
         yield drone
+
+
+@pytest.fixture
+def stream_server(tmp_path):
+    """A real RTSP, RTMP and SRT server on loopback."""
+    from test.io.streams.server import MEDIAMTX, Server
+
+    if not MEDIAMTX:
+        pytest.skip("mediamtx is not installed")
+    with Server(tmp_path) as server:
+        yield server

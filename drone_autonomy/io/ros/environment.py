@@ -8,6 +8,7 @@ SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 """The Fast DDS profile that a publisher of raw images needs."""
 LOOPBACK_PROFILE = RADIO_PROFILE = Path(__file__).with_name("loopback.xml")
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 FAULT_VARIABLE = "DRONE_AUTONOMY_FAULT_FILE"
 """Names a file in which a node leaves, for its supervisor, why it could not go on."""
 REFUSED = 2
@@ -20,21 +21,17 @@ def localhost_only() -> dict[str, str]:
     """Give the variables that keep discovery on this computer."""
     if os.environ.get("ROS_DISTRO") == "humble":
         return {"ROS_LOCALHOST_ONLY": "1"}
-    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    return {RANGE_VARIABLE: "LOCALHOST"}
 
 
-def loopback_only() -> dict[str, str]:
+def loopback_only(profile: Path = LOOPBACK_PROFILE) -> dict[str, str]:
     """Give the variables under which no other computer can reach a node, even by its address."""
+    variables = localhost_only()  # enough for Humble and Cyclone DDS, which then bind to loopback
     is_fast_dds = "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps")
-    if not is_fast_dds or os.environ.get("ROS_DISTRO") == "humble":
-        return {**localhost_only(), "ROS_STATIC_PEERS": ""}  # these bind to loopback themselves
-    profile = str(LOOPBACK_PROFILE)
-    return {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",  # any other adds a transport of its own
-        "ROS_STATIC_PEERS": "",
-        PROFILE_VARIABLE: profile,
-        "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-    }
+    if is_fast_dds and RANGE_VARIABLE in variables:
+        variables[RANGE_VARIABLE] = "SYSTEM_DEFAULT"  # any other adds a transport to the profile's
+    profiles = dict.fromkeys((PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE"), str(profile))
+    return {**variables, **profiles, "ROS_STATIC_PEERS": ""}
 
 
 def camera_environment() -> dict[str, str]:

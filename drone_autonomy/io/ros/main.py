@@ -63,7 +63,7 @@ def _leave_fault(fault: str) -> None:
 def _create(kind: type[N]) -> N:
     """Start on the local host, and again on the network if the node's parameters ask for it."""
     inherited = dict(os.environ)
-    os.environ.update(loopback_only())
+    os.environ.update(loopback_only(kind.dds_profile))
     node = _init(kind)
     if node.settings.ros.discovery == "localhost" or node.get_name() not in MAY_USE_NETWORK:
         return node

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import SetParametersResult
@@ -19,6 +20,7 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import NS_PER_S, from_message, to_message
 from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
+from drone_autonomy.io.ros.environment import LOOPBACK_PROFILE
 from drone_autonomy.io.ros.parameters import declare_settings, is_setting, read_settings
 
 DIAGNOSTICS_PERIOD_S = 1.0
@@ -55,6 +57,9 @@ class AutonomyNode(LifecycleNode, ABC):  # type: ignore[misc]
     Publishers, and whatever `set_up` adds to `resources`, last from configure to cleanup.
     The subscriptions, timers and services that it asks for exist only while the node is active.
     """
+
+    dds_profile: ClassVar[Path] = LOOPBACK_PROFILE
+    """The Fast DDS profile of the node's process. It must bind to loopback alone."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
