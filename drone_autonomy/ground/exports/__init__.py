@@ -1,45 +1,69 @@
-"""The search map and its sightings, drawn for a page and exported for other tools."""
+"""A search's finds, map and gaps, exported for other tools."""
 
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
-from drone_autonomy.core.types.decisions import Alert
-from drone_autonomy.ground.exports.cursor_on_target import to_data_package
+from drone_autonomy.ground.exports.cursor_on_target import for_ground_teams, to_data_package
 from drone_autonomy.ground.exports.geojson import to_geojson
 from drone_autonomy.ground.exports.kml import to_kml
+from drone_autonomy.ground.exports.old_features import EXPORTS
 from drone_autonomy.ground.exports.plan import to_plan
-from drone_autonomy.ground.search_map.survey import Survey
+from drone_autonomy.ground.exports.routes import routes_over
+from drone_autonomy.ground.exports.spreadsheet import to_csv
+from drone_autonomy.ground.exports.wpml import to_kmz
+from drone_autonomy.ground.search.record import Search
+
+__all__ = ["EXPORTS", "Export", "exports_of", "write_exports"]
 
 
 class Export(NamedTuple):
-    """One file. `make` gives None when there is nothing to put in it."""
+    """One file that can be made."""
 
     title: str
     media_type: str
-    make: Callable[[Survey, Sequence[Alert]], bytes | None]
+    make: Callable[[], bytes]
+    note: str = ""
+    """What a pilot must know before flying it."""
 
 
-EXPORTS = {
-    "search.geojson": Export("GeoJSON, for CalTopo", "application/geo+json", to_geojson),
-    "search.kml": Export("KML, for Google Earth", "application/vnd.google-earth.kml+xml", to_kml),
-    "sightings.tak.zip": Export(
-        "Cursor on Target, for TAK", "application/zip", lambda _, alerts: to_data_package(alerts)
-    ),
-    "gaps.plan": Export(
-        "Gaps, for QGroundControl", "application/json", lambda survey, _: to_plan(survey)
-    ),
-}
+def exports_of(search: Search) -> dict[str, Export]:
+    """Give the files that have something to hold, by name. Each flight has plans of its own."""
+    finds, survey = search.finds.ranked(), search.survey()
+    exports = {"finds.csv": Export("Finds, for a spreadsheet", "text/csv", partial(to_csv, finds))}
+    if survey.origin or any(find.place for find in finds):
+        exports["search.geojson"] = Export(
+            "GeoJSON, for CalTopo", "application/geo+json", partial(to_geojson, survey, finds)
+        )
+        exports["search.kml"] = Export(
+            "KML, for Google Earth",
+            "application/vnd.google-earth.kml+xml",
+            partial(to_kml, search.name, survey, finds),
+        )
+    if wanted := for_ground_teams(finds):
+        package = partial(to_data_package, search.id, search.name, wanted)
+        exports["sightings.tak.zip"] = Export("Finds, for TAK", "application/zip", package)
+    for number, route in enumerate(routes_over(survey, search.launch_points, search.terrain), 1):
+        stem, title = (
+            (f"gaps-{number}", f"Gaps, flight {number}") if number > 1 else ("gaps", "Gaps")
+        )
+        exports[f"{stem}.plan"] = Export(
+            f"{title}, for QGroundControl", "application/json", partial(to_plan, route), route.note
+        )
+        exports[f"{stem}.kmz"] = Export(
+            f"{title}, for DJI Pilot 2",
+            "application/vnd.google-earth.kmz",
+            partial(to_kmz, route),
+            route.note,
+        )
+    return {name: each._replace(make=cache(each.make)) for name, each in exports.items()}
 
 
-def write_exports(folder: Path, survey: Survey, alerts: Iterable[Alert]) -> list[str]:
-    """Write each export that has content, and return their names. Give each alert once."""
-    latest, written = list(alerts), []
-    for name, export in EXPORTS.items():
-        content = export.make(survey, latest)
-        if content is None:
-            (folder / name).unlink(missing_ok=True)  # an earlier flight's plan must not be flown
-        else:
-            (folder / name).write_bytes(content)
-            written.append(name)
+def write_exports(search: Search) -> dict[str, Export]:
+    """Bring the search's folder up to date, and give the exports by the names that they got."""
+    written = {
+        search.files.write(name, export.make()): export
+        for name, export in exports_of(search).items()
+    }
+    search.files.remove(search.files.guarded() - written.keys())  # an old plan must not be flown
     return written

@@ -1,14 +1,14 @@
-"""Sightings as Cursor on Target. A file holds one event, so they go in a TAK data package."""
+"""Finds as Cursor on Target. A file holds one event, so they go in a TAK data package."""
 
-import io
 import uuid
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
-from xml.etree.ElementTree import Element, tostring
-from zipfile import ZIP_DEFLATED, ZipFile
+from xml.etree.ElementTree import Element
 
-from drone_autonomy.core.types.decisions import Alert
-from drone_autonomy.ground.exports.features import Marker, child, markers
+from drone_autonomy.core.geo.projection import SIGMAS_FOR_95_PERCENT
+from drone_autonomy.ground.exports.features import describe, placed_at
+from drone_autonomy.ground.exports.markup import child, zip_file
+from drone_autonomy.ground.search.finds import Find, FindStatus
 from drone_autonomy.ground.search_map.survey import CAVEAT
 
 UNKNOWN_M = "9999999.0"
@@ -16,48 +16,48 @@ SHOWN_FOR = timedelta(days=1)
 TIME = "%Y-%m-%dT%H:%M:%SZ"
 
 
-def to_data_package(alerts: Sequence[Alert]) -> bytes | None:
-    """Leave out rejected sightings: a ground team would walk to them."""
+def for_ground_teams(finds: Sequence[Find]) -> list[Find]:
+    """Leave out rejected finds: a team would walk to them."""
+    return [find for find in finds if find.place and find.status is not FindStatus.REJECTED]
+
+
+def to_data_package(search_id: str, search_name: str, finds: Sequence[Find]) -> bytes:
+    """Give each find a uid for life, so that a later package moves its marker and adds none."""
     now = datetime.now(timezone.utc)
-    # Replays number their alerts from 1, so the stamp keeps two flights' sightings apart.
-    raised_s = {alert.id: alert.raised_s for alert in alerts}
-    events = {
-        str(uuid.uuid5(uuid.NAMESPACE_OID, ascii((marker.id, raised_s[marker.id])))): marker
-        for marker in markers(alerts)
-        if marker.status != "rejected"
-    }
-    if not events:
-        return None
     manifest = Element("MissionPackageManifest", version="2")
     configuration, contents = child(manifest, "Configuration"), child(manifest, "Contents")
     child(configuration, "Parameter", name="uid", value=uuid.uuid4())
-    child(configuration, "Parameter", name="name", value=f"Drone sightings {now:{TIME}}")
-    package = io.BytesIO()
-    with ZipFile(package, "w", ZIP_DEFLATED) as archive:
-        for uid, marker in events.items():
-            entry = f"{uid}/{uid}.cot"
-            content = child(contents, "Content", ignore="false", zipEntry=entry)
-            child(content, "Parameter", name="uid", value=uid)
-            archive.writestr(entry, tostring(_event(uid, marker, now)))
-        archive.writestr("MANIFEST/manifest.xml", tostring(manifest))
-    return package.getvalue()
+    child(configuration, "Parameter", name="name", value=f"Search {search_name} {now:{TIME}}")
+    documents = {"MANIFEST/manifest.xml": manifest}
+    for find in finds:
+        uid = str(uuid.uuid5(uuid.UUID(search_id), str(find.number)))
+        entry = f"{uid}/{uid}.cot"
+        content = child(contents, "Content", ignore="false", zipEntry=entry)
+        child(content, "Parameter", name="uid", value=uid)
+        documents[entry] = _event(uid, find, now)
+    return zip_file(documents)
 
 
-def _event(uid: str, marker: Marker, now: datetime) -> Element:
+def _event(uid: str, find: Find, now: datetime) -> Element:
+    assert find.place
+    known = placed_at(find)
+    seen = known.astimezone(timezone.utc) if known else now
+    confirmed = find.status is FindStatus.CONFIRMED
     event = Element(
         "event",
         version="2.0",
         uid=uid,
-        type="a-n-G" if marker.status == "confirmed" else "a-u-G",  # neutral or unknown, on ground
+        type="a-n-G" if confirmed else "a-u-G",  # neutral or unknown, on the ground
         how="m-f",  # by a machine, from several sensors
-        time=now.strftime(TIME),
-        start=now.strftime(TIME),
-        stale=(now + SHOWN_FOR).strftime(TIME),
+        time=seen.strftime(TIME),
+        start=seen.strftime(TIME),
+        stale=(max(now, seen) + SHOWN_FOR).strftime(TIME),
     )
-    latitude, longitude = (f"{degrees:.7f}" for degrees in marker.place.position)
-    error_m = f"{marker.place.error_m:.1f}"
-    child(event, "point", lat=latitude, lon=longitude, hae=UNKNOWN_M, ce=error_m, le=UNKNOWN_M)
+    latitude, longitude = (f"{degrees:.7f}" for degrees in find.place.position)
+    sigma_m = f"{find.place.error_m / SIGMAS_FOR_95_PERCENT:.2f}"
+    child(event, "point", lat=latitude, lon=longitude, hae=UNKNOWN_M, ce=sigma_m, le=UNKNOWN_M)
     detail = child(event, "detail")
-    child(detail, "contact", callsign=marker.title)
-    child(detail, "remarks", f"{marker.description} {CAVEAT}")
+    child(detail, "contact", callsign=find.name)
+    undated = "" if known else " The recording has no date, so this event has that of its export."
+    child(detail, "remarks", f"{describe(find)}{undated} {CAVEAT}")
     return event

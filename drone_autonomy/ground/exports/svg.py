@@ -14,9 +14,8 @@ from drone_autonomy.ground.exports.features import (
     STATUS_COLOURS,
     areas,
     band_name,
-    child,
-    markers,
 )
+from drone_autonomy.ground.exports.markup import child
 from drone_autonomy.ground.search_map.survey import CAVEAT, Point, Survey
 
 WIDTH, MAP_HEIGHT, LINE, MARGIN = 720, 400, 18, 24
@@ -76,7 +75,7 @@ def to_svg(survey: Survey, alerts: Sequence[Alert] = ()) -> str:
 
 def _draw_map(svg: Element, survey: Survey, alerts: Sequence[Alert]) -> None:
     origin = survey.position((0.0, 0.0))
-    sightings = [(each, offset_m(origin, each.place.position)) for each in markers(alerts)]
+    sightings = [(each, offset_m(origin, each.place.position)) for each in alerts if each.place]
     rims = [polygon[0] for band in survey.bands for polygon in band.polygons]
     points = [point for line in (*rims, *survey.paths) for point in line]
     sheet = _Sheet.round(points + [point for _, point in sightings])
@@ -93,8 +92,9 @@ def _draw_map(svg: Element, survey: Survey, alerts: Sequence[Alert]) -> None:
         child(svg, "text", str(number), x=x, y=y + 4, text_anchor="middle", font_weight="bold")
     for marker, point in sightings:
         x, y = sheet.at(point)
-        group = child(svg, "g", fill=marker.colour, data_alert=marker.id)
-        child(group, "title", f"{marker.title}. {marker.description}")
+        group = child(svg, "g", fill="#6a3fe0", data_alert=marker.id)
+        child(group, "title", marker.id)
+        assert marker.place
         radius = round(marker.place.error_m * sheet.px_a_metre, 1)
         child(group, "circle", cx=x, cy=y, r=radius, fill_opacity=0.2)
         child(group, "circle", cx=x, cy=y, r=5, stroke="white", stroke_width=1.5)
@@ -108,7 +108,7 @@ def _draw_legend(svg: Element, survey: Survey) -> None:
     bands = [(band_name(band), fill) for band, fill in zip(survey.bands, BAND_COLOURS, strict=True)]
     rows = (
         ("Chance of finding a person", "rect", bands),
-        ("Sightings", "circle", list(STATUS_COLOURS.items())),
+        ("Sightings", "circle", [(s.value, c) for s, c in STATUS_COLOURS.items()]),
     )
     for row, (heading, shape, keys) in enumerate(rows, 1):
         y = MAP_HEIGHT + row * LINE

@@ -21,7 +21,8 @@ TABLES = {
     "pictures": "view TEXT, stamp_s REAL, crop BLOB, context BLOB, UNIQUE (view, stamp_s)",
     "looks": "id INTEGER PRIMARY KEY AUTOINCREMENT, sortie TEXT, stamp_s REAL, checksum INTEGER, "
     "value TEXT, UNIQUE (sortie, stamp_s, checksum)",
-    "sorties": "id TEXT PRIMARY KEY, value TEXT",
+    "sorties": "number INTEGER PRIMARY KEY, value TEXT",
+    "alerts": "sortie INTEGER, id TEXT, value TEXT, UNIQUE (sortie, id)",
     "log": "given_s REAL, operator TEXT, text TEXT",
 }
 WAIT_S = 30.0

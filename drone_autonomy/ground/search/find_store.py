@@ -96,7 +96,7 @@ class FindStore:
         with self._current() as index:
             views = self._known(view_ids)
             for view in views:
-                review = verdict and Review(verdict, operator, note, now_s, view.score)
+                review = Review(verdict, operator, note, now_s, view.score) if verdict else None
                 self._put(replace(view, review=review), index.number_of[view.id])
             for name in sorted({index.name(index.number_of[view.id]) for view in views}):
                 said = verdict.value if verdict else "verdict taken back"

@@ -56,6 +56,8 @@ class Shown:
     """In the pixels of the upright original."""
     moment_s: float | None = None
     """Seconds into the video file."""
+    file: str = ""
+    """The photo's path, where the view's source is a folder of photos that make a sequence."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class FindView:
     posture: Posture = Posture.PERSON
     pictures: tuple[Shown, ...] = ()
     """The best first. `FindStore.picture` gives their pixels."""
+    is_photo: bool = False
     camera: str = ""
     size: tuple[int, int] | None = None
     """The original's width and height."""
@@ -181,3 +184,8 @@ class Find:
         status = FindStatus.LIKELY if self.review is None else self.status
         match = max(view.match_strength for view in self.standing)
         return _RANKS[status], -match, -self.score, self.number
+
+
+def is_unix_time(stamp_s: float) -> bool:
+    """Tell a date from a stamp that counts from the start of a video or a simulation."""
+    return 1e9 < stamp_s < 1e10

@@ -34,15 +34,41 @@ class ProbabilityBand(NamedTuple):
 
 @dataclass(frozen=True)
 class Gap:
-    """Connected ground that was flown over but does not count as searched."""
+    """Connected ground that should be searched and does not count as searched."""
 
     cause: str
+    """The commonest reason."""
     centre: LatLon
     area_m2: float
     probability: float
     polygon: Polygon
     lanes: tuple[tuple[Point, Point], ...]
     """The lines to fly along. There are none under trees, where flying again would not help."""
+    height_agl_m: float = 0.0
+    """The height that the lanes are spaced for."""
+    segment: str = ""
+    causes: tuple[tuple[str, float], ...] = ()
+    """Each reason with its share of the gap, the commonest first."""
+
+    @property
+    def advice(self) -> str:
+        return "fly again" if self.lanes else "search on foot"
+
+
+@dataclass(frozen=True)
+class SegmentCover:
+    """How well one segment has been searched, over all sorties."""
+
+    name: str
+    area_m2: float
+    searched_m2: float
+    probability: float
+    """Of detecting a person who is anywhere in it, with every spot equally likely."""
+    polygons: list[Polygon]
+
+    @property
+    def searched_share(self) -> float:
+        return self.searched_m2 / self.area_m2
 
 
 @dataclass(frozen=True)
@@ -50,7 +76,7 @@ class Survey:
     """All that the views and exports show."""
 
     origin: LatLon | None = None
-    """None until a frame has had a position."""
+    """None until there is a segment, or a frame has had a position."""
     bands: tuple[ProbabilityBand, ...] = ()
     gaps: tuple[Gap, ...] = ()
     """The largest first."""
@@ -60,6 +86,7 @@ class Survey:
     """The height at which most of the search was flown."""
     unplaced: str = ""
     """How many frames earned nothing for want of a position, and why."""
+    segments: tuple[SegmentCover, ...] = ()
 
     def position(self, point: Point) -> LatLon:
         assert self.origin is not None, "a survey with points has an origin"
