@@ -1,5 +1,6 @@
 """`drone-autonomy replay`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -11,15 +12,32 @@ from drone_autonomy.cli._options import (
     Fps,
     Overrides,
     Overwrite,
-    Source,
     progress_bar,
 )
 from drone_autonomy.core.errors import InputError
 
 
 def command(
-    source: Source,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="INPUT...", help="Cards, folders, videos, photos, bags, or a URL."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The search's folder.")],
+    add: Annotated[
+        bool, typer.Option("--add", help="Add these sorties to the search in DIR.")
+    ] = False,
+    area: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The segments, as GeoJSON, KML or GPX.")
+    ] = None,
+    terrain: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The ground's heights, as a GeoTIFF.")
+    ] = None,
+    takeoff: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LAT,LON", help="The launch point, if the recording does not give it."
+        ),
+    ] = None,
     fps: Fps = None,
     topic: BagCamera = None,
     remap: Annotated[
@@ -33,24 +51,32 @@ def command(
     overrides: Overrides = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Run a recording through perception and the rules, and write a report. Needs no ROS."""
+    """Search recordings for people, and write the finds, the map and a report. Needs no ROS."""
+    from rich.markup import escape
+
     from drone_autonomy.core.settings.loading import load_settings
+    from drone_autonomy.ground.exports.features import percent
     from drone_autonomy.reports.destination import REPORT
     from drone_autonomy.reports.replay import pass_on_interruption, replay
 
     if not all("=" in pair for pair in remap or ()):
         raise InputError("--remap takes INPUT=TOPIC, such as fix=/mavros/global_position/global")
     with progress_bar() as bar:
-        task = bar.add_task("Replaying", total=None)
+        task = bar.add_task("Reading", total=None)
         summary = replay(
-            source,
+            inputs,
             out,
             load_settings(config, overrides),
             fps=fps,
             topic=topic,
             remap=dict(pair.replace(":=", "=").split("=", 1) for pair in remap or ()),
             answers=answers,
+            area=area,
+            terrain=terrain,
+            takeoff=takeoff,
+            add=add,
             overwrite=overwrite,
+            announce=lambda name: bar.reset(task, description=escape(name)),
             progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
     for warning in summary["warnings"]:
@@ -60,5 +86,14 @@ def command(
         f"Frames: {summary['frames']} ({summary['trusted_frames']} with trusted vision). "
         f"Sightings: {summary['sightings']}. Rules: {rules or 'none fired'}."
     )
+    if summary["repeated_files"]:
+        typer.echo(f"Already in the search, and counted once: {summary['repeated_files']} files.")
+    for segment in summary["segments"]:
+        share = percent(segment["searched_m2"] / segment["area_m2"])
+        typer.echo(f"{segment['name']}: {share} searched. Gaps: {segment['gaps']}.")
+    review = (
+        f" Review them: drone-autonomy console {shlex.quote(str(out))}" if summary["finds"] else ""
+    )
+    typer.echo(f"Finds in search {summary['search']['name']}: {summary['finds']}.{review}")
     typer.echo(f"Report: {out / REPORT}")
     pass_on_interruption(summary)

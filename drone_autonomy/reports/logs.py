@@ -1,6 +1,7 @@
 """What a replay writes as it goes: a line a frame, a line a decision, and the output topics."""
 
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.bags import ROSBAGS
 from drone_autonomy.io.messages.records import ReliabilityStamped
 from drone_autonomy.io.overlay import draw_overlay
-from drone_autonomy.reports.destination import BAG, EVENTS, FRAMES
+from drone_autonomy.reports.destination import EVENTS, FRAMES
+from drone_autonomy.reports.sorties import ReplayedSortie
 from drone_autonomy.reports.step import Step
 
 FORMAT_VERSION = 1
@@ -25,13 +27,14 @@ _OVERLAY_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 75)
 
 
 class Logs:
-    """The files, which `files` closes. Lines are written whole, so a kill leaves them readable."""
+    """One sortie's logs, which `files` closes. Lines are whole, so a kill leaves them readable."""
 
-    def __init__(self, folder: Path, files: ExitStack) -> None:
-        self._frames = files.enter_context((folder / FRAMES).open("x", 1, "utf-8"))
-        self._events = files.enter_context((folder / EVENTS).open("x", 1, "utf-8"))
-        self._bag = files.enter_context(BagWriter(folder / BAG))
-        self._index = 0
+    def __init__(self, folder: Path, sortie: ReplayedSortie, index: int, files: ExitStack) -> None:
+        self._frames = files.enter_context((folder / FRAMES).open("a", 1, "utf-8"))
+        self._events = files.enter_context((folder / EVENTS).open("a", 1, "utf-8"))
+        self._bag = files.enter_context(BagWriter(folder / sortie.bag))
+        self._sortie = {"sortie": sortie.number}
+        self._index = index
         self._overlay_s = -OVERLAY_PERIOD_S
 
     def add(self, step: Step) -> None:
@@ -39,7 +42,7 @@ class Logs:
         if step.observation:
             self._add_frame(step, step.observation)
         for decision in outcome.decisions:
-            self._events.write(json.dumps(_event_line(decision, step.file)) + "\n")
+            self._events.write(json.dumps(_event_line(decision, step.file) | self._sortie) + "\n")
             self._bag.write(topics.DECISIONS, now_s, decision)
         for alert in outcome.alerts:
             self._bag.write(topics.ALERTS, now_s, alert)
@@ -48,7 +51,7 @@ class Logs:
             self._bag.write(topics.FLIGHT_COMMAND, now_s, outcome.command)
 
     def _add_frame(self, step: Step, seen: Observation) -> None:
-        self._frames.write(json.dumps(_frame_line(self._index, step, seen)) + "\n")
+        self._frames.write(json.dumps(_frame_line(self._index, step, seen) | self._sortie) + "\n")
         self._index += 1
         self._bag.write(topics.DETECTIONS, step.now_s, seen)
         judged = ReliabilityStamped(seen.stamp_s, seen.reliability)
@@ -58,6 +61,28 @@ class Logs:
             overlay = draw_overlay(step.shot.frame.image, seen, step.outcome.state)
             jpeg = cv2.imencode(".jpg", overlay, _OVERLAY_JPEG)[1].tobytes()
             self._bag.write(topics.OVERLAY, step.now_s, ROSBAGS.jpeg(seen.stamp_s, jpeg))
+
+
+def trim_logs(folder: Path, sorties: Sequence[ReplayedSortie]) -> None:
+    """Drop the lines that the record does not count, which a crash or a first try left."""
+    frames = {sortie.number: sortie.totals.frames for sortie in sorties}
+    events = {sortie.number: sortie.totals.rules.total() for sortie in sorties}
+    for name, left in ((FRAMES, frames), (EVENTS, events)):
+        path, trimmed, index = folder / name, folder / f".{name}", 0
+        path.touch()
+        with path.open("rb") as lines, trimmed.open("w", encoding="utf-8") as kept:
+            for text in lines:
+                try:
+                    line = json.loads(text)
+                except ValueError:
+                    continue
+                if left.get(line["sortie"], 0) > 0:
+                    left[line["sortie"]] -= 1
+                    kept.write(
+                        json.dumps(line | {"index": index} if name == FRAMES else line) + "\n"
+                    )
+                    index += 1
+        trimmed.replace(path)
 
 
 def _frame_line(index: int, step: Step, seen: Observation) -> dict[str, Any]:

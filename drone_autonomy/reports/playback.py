@@ -1,8 +1,8 @@
 """A recording together with the player that suits it."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -11,9 +11,16 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
 from drone_autonomy.io.opening import ReadOptions, open_recording
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
-from drone_autonomy.reports.answers import read_answers
-from drone_autonomy.reports.players import CameraPlayer, FlightPlayer, Player
+from drone_autonomy.io.sources import Source
+from drone_autonomy.io.streams.address import Stream
+from drone_autonomy.reports.answers import ScriptedAnswer, read_answers
+from drone_autonomy.reports.flight_replay import FlightPlayer
+from drone_autonomy.reports.players import CameraPlayer, Player
 from drone_autonomy.reports.step import Step
+
+
+class UnreadableError(InputError):
+    """One recording gives no frame. Others may."""
 
 
 class Playback:
@@ -21,6 +28,7 @@ class Playback:
 
     def __init__(self, recording: Recording, player: Player, opening: deque[Item]) -> None:
         self.recording, self.player = recording, player
+        self.is_finished = False
         self._opening = opening
 
     def steps(self, on_item: Callable[[Item], object] = bool) -> Iterator[Step]:
@@ -29,21 +37,30 @@ class Playback:
             on_item(item)
             yield from self.player.play(item)
         yield from self.player.finish()
+        self.is_finished = True
 
 
 @contextmanager
 def open_playback(
-    source: Path, settings: Settings, choices: ReadOptions, answers: Path | None
+    source: Path | Source | Stream,
+    settings: Settings,
+    choices: ReadOptions,
+    scripted: Sequence[ScriptedAnswer] | None,
 ) -> Iterator[Playback]:
-    scripted = read_answers(answers) if answers else None
-    with open_recording(source, settings.geo, choices) as recording:
-        opening = _up_to_the_first_frame(source, recording)
+    with ExitStack() as files:
+        try:
+            recording = files.enter_context(open_recording(source, settings.geo, choices))
+            opening = _up_to_the_first_frame(str(source), recording)
+        except InputError as error:
+            raise UnreadableError(error) from error
+        except OSError as error:
+            raise UnreadableError(f"{source} cannot be read: {error.strerror}") from error
         settings = _suited(settings, recording, choices.fps)
         player: Player
         if isinstance(opening[-1], DecisionStart):
             player = FlightPlayer(opening[-1], settings, scripted)
         else:
-            player = CameraPlayer(settings, scripted, stills=recording.kind == "photos")
+            player = CameraPlayer(settings, scripted, kind=recording.kind)
         yield Playback(recording, player, opening)
 
 
@@ -51,11 +68,12 @@ def steps_of(
     source: Path, settings: Settings, choices: ReadOptions, answers: Path | None
 ) -> Iterator[Step]:
     """Run a recording through the rules as `replay` does, and write nothing."""
-    with open_playback(source, settings, choices, answers) as playback:
+    scripted = read_answers(answers) if answers else None
+    with open_playback(source, settings, choices, scripted) as playback:
         yield from playback.steps()
 
 
-def _up_to_the_first_frame(source: Path, recording: Recording) -> deque[Item]:
+def _up_to_the_first_frame(source: str, recording: Recording) -> deque[Item]:
     opening: deque[Item] = deque()
     for item in recording.items:
         opening.append(item)

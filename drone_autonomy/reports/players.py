@@ -1,18 +1,14 @@
 """Recordings run through the core, as the nodes would have run them in flight."""
 
-import json
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
 from typing import Any
 
 from drone_autonomy.core.decision.decider import Decider
-from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.settings.loading import unflatten
-from drone_autonomy.core.types.decisions import Answer, Decision, Input, Tick
-from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
+from drone_autonomy.core.types.decisions import Input, Tick
+from drone_autonomy.io.messages.records import DecisionInput
 from drone_autonomy.io.recording import Dropped, Item, Shot
 from drone_autonomy.reports.answers import ScriptedAnswer, ScriptedOperator
 from drone_autonomy.reports.step import Step
@@ -46,8 +42,11 @@ class Player(ABC):
         return {"model": None, "same_decisions_as_flight": None}
 
     def warnings(self) -> list[str]:
-        unused = len(self._operator.waiting)
-        return [f"{unused} of the answers found no alert before the end"] if unused else []
+        return []
+
+    @property
+    def unused_answers(self) -> list[ScriptedAnswer]:
+        return self._operator.waiting
 
     def _give(self, now_s: float, given: Input) -> Iterator[Step]:
         return self._with_answers(Step(now_s, given, self._decider.step(now_s, given)))
@@ -67,13 +66,13 @@ class CameraPlayer(Player):
     """Searches pictures. Time ticks on through a gap, so time-outs and staleness fire in it."""
 
     def __init__(
-        self, settings: Settings, answers: Sequence[ScriptedAnswer] | None, *, stills: bool
+        self, settings: Settings, answers: Sequence[ScriptedAnswer] | None, *, kind: str
     ) -> None:
         from drone_autonomy.core.pipeline import Pipeline  # a flight recording needs no network
 
         self._pipeline = Pipeline(settings)
         super().__init__(settings, self._pipeline.decider, answers)
-        self._stills = stills
+        self._kind = kind
         self._now_s: float | None = None
         self._pending: deque[DecisionInput] = deque()
         self._tick = Tick()
@@ -83,11 +82,13 @@ class CameraPlayer(Player):
     def play(self, item: Item) -> Iterator[Step]:
         if isinstance(item, DecisionInput):
             self._pending.append(item)
+            if self._kind == "stream":  # it has stalled, and the next frame may never come
+                yield from self._wait_until(item.stamp_s)
         elif isinstance(item, Dropped):
             self._tick = Tick(camera_fault=item.reason)
         elif isinstance(item, Shot):
             now_s = item.frame.stamp_s
-            if self._stills:
+            if self._kind == "photos":
                 observation, outcome = self._pipeline.step_photo(item.frame)
             else:
                 waited_s = 0 if self._now_s is None else now_s - self._now_s
@@ -107,9 +108,8 @@ class CameraPlayer(Player):
 
     def warnings(self) -> list[str]:
         if self._stale_frames <= self._frames / 2:
-            return super().warnings()
+            return []
         return [
-            *super().warnings(),
             "most frames are further apart than decision.stale_after_s, so perception kept "
             "going stale; raise that setting if the camera is meant to be this slow",
         ]
@@ -127,67 +127,3 @@ class CameraPlayer(Player):
         while self._pending:
             yield from self._give(due_s, self._pending.popleft().input)
         self._now_s, self._tick = due_s, Tick()
-
-
-class FlightPlayer(Player):
-    """Gives the rules what they were given in flight, and checks that they decide the same.
-
-    The flight's own settings and rules hold, but for the settings that `changes` names.
-    """
-
-    def __init__(
-        self, start: DecisionStart, changes: Settings, answers: Sequence[ScriptedAnswer] | None
-    ) -> None:
-        settings = _flown_settings(start, changes)
-        rules = None if "rules" in changes.decision.model_fields_set else start.rules
-        decider = Decider(settings.decision, start.flight, start.alerts, rules)
-        super().__init__(settings, decider, answers)
-        self._answers_replaced = answers is not None
-        self._flown: list[Decision] = []
-        self._replayed: list[Decision] = []
-
-    def play(self, item: Item) -> Iterator[Step]:
-        if isinstance(item, Decision):
-            self._flown.append(item)
-        elif isinstance(item, DecisionInput):
-            replaced = self._answers_replaced and isinstance(item.input, Answer)
-            for step in self._give(item.stamp_s, Tick() if replaced else item.input):
-                self._replayed += step.outcome.decisions
-                yield step
-
-    def facts(self) -> dict[str, Any]:
-        return super().facts() | {"same_decisions_as_flight": self._first_difference() is None}
-
-    def warnings(self) -> list[str]:
-        difference = self._first_difference()
-        return super().warnings() + ([difference] if difference else [])
-
-    def _first_difference(self) -> str | None:
-        for flown, replayed in zip_longest(self._flown, self._replayed):
-            if not (flown and replayed and _gist(flown) == _gist(replayed)):
-                return (
-                    f"the replay decides otherwise than the flight, from stamp "
-                    f"{(flown or replayed).stamp_s:.2f}: {replayed.rule if replayed else 'nothing'}"
-                    f" where the flight recorded {flown.rule if flown else 'nothing'}"
-                )
-        return None
-
-
-def _gist(decision: Decision) -> tuple[object, ...]:
-    stamp_ms = round(decision.stamp_s * 1000)
-    return stamp_ms, decision.rule, decision.mode, decision.priority, decision.sighting
-
-
-def _flown_settings(start: DecisionStart, changes: Settings) -> Settings:
-    """Take the two sections that a replay of results reads, less what this release has dropped."""
-    values: dict[str, Any] = {}
-    try:
-        flown = json.loads(start.settings_json)
-        for name in ("decision", "geo"):
-            section = getattr(changes, name)
-            known = type(section).model_fields
-            merged = flown.get(name, {}) | section.model_dump(exclude_unset=True)
-            values |= {f"{name}.{key}": value for key, value in merged.items() if key in known}
-    except (ValueError, AttributeError, TypeError) as error:
-        raise InputError("the settings in the flight recording are damaged") from error
-    return unflatten(values)

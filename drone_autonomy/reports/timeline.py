@@ -8,7 +8,7 @@ from typing import NamedTuple
 from drone_autonomy.core.types.decisions import Mode
 from drone_autonomy.reports.step import Step
 
-MAX_SLICES = 1000
+MAX_SLICES = 500
 
 
 class Signals(NamedTuple):
@@ -37,14 +37,13 @@ class Slice:
     mode: Mode
     lost: bool
     signals: Signals | None
-    file: str | None
 
     def merged(self, later: "Slice") -> "Slice":
         signals = self.signals or later.signals
         if self.signals and later.signals:
             signals = self.signals.merged(later.signals)
         mode = self.mode if later.mode is Mode.SEARCHING else later.mode
-        return Slice(self.elapsed_s, mode, self.lost or later.lost, signals, self.file)
+        return Slice(self.elapsed_s, mode, self.lost or later.lost, signals)
 
 
 class Timeline:
@@ -59,23 +58,20 @@ class Timeline:
         if seen := step.observation:
             scores = (s.score for s in seen.sightings if s.last_seen_s == seen.stamp_s)
             judged = seen.reliability
-            signals = Signals(
-                max(scores, default=0), judged.uncertainty, judged.coverage, judged.expected_recall
+            shown = (
+                max(scores, default=0),
+                judged.uncertainty,
+                judged.coverage,
+                judged.expected_recall,
             )
+            signals = Signals(*(round(float(each), 2) for each in shown))
         state = step.outcome.state
-        self._append(Slice(elapsed_s, state.mode, state.loss_of_reliability, signals, step.file))
+        self._append(Slice(elapsed_s, state.mode, state.loss_of_reliability, signals))
         while len(self.slices) > MAX_SLICES:
             self.width_s *= 2
             narrow, self.slices = self.slices, []
             for each in narrow:
                 self._append(each)
-
-    def runs(self, attribute: str, end_s: float) -> Iterator[tuple[object, float, float]]:
-        """Give each stretch over which a slice's attribute keeps its value: value, start, end."""
-        groups = groupby(self.slices, key=lambda each: getattr(each, attribute))
-        starts = [(value, next(group).elapsed_s) for value, group in groups]
-        for (value, start_s), (_, until_s) in pairwise([*starts, (None, end_s)]):
-            yield value, start_s, until_s
 
     def _append(self, new: Slice) -> None:
         last = self.slices[-1] if self.slices else None
@@ -83,3 +79,13 @@ class Timeline:
             self.slices[-1] = last.merged(new)
         else:
             self.slices.append(new)
+
+
+def runs(
+    slices: list[Slice], attribute: str, end_s: float
+) -> Iterator[tuple[object, float, float]]:
+    """Give each stretch over which a slice's attribute keeps its value: value, start, end."""
+    groups = groupby(slices, key=lambda each: getattr(each, attribute))
+    starts = [(value, next(group).elapsed_s) for value, group in groups]
+    for (value, start_s), (_, until_s) in pairwise([*starts, (None, end_s)]):
+        yield value, start_s, until_s

@@ -112,7 +112,7 @@ def test_a_recording_with_no_usable_frame_is_refused_and_leaves_nothing(tmp_path
         ("bagel/db3_zstd", None, "no camera topic.*/rosout"),
         ("bagel/mcap", None, "no camera topic.*/fluid_pressure"),
         ("bagel/mcap_zstd", None, "no camera topic.*/rosout"),
-        ("ctu_codecs", None, "several bags"),
+        ("ctu_codecs", None, "compressed.bag has several cameras.*; .*depth image"),
         ("ctu_codecs/compressed.bag", None, "several cameras"),
         ("ctu_codecs/compressed.bag", "/spot/depth/frontleft/image/compressed", "depth image"),
         ("ctu_codecs/compressedDepth.bag", None, "depth image"),

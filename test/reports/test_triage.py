@@ -24,7 +24,7 @@ def test_a_described_person_leads_the_report_with_their_colours_and_posture(tmp_
     assert summary["warnings"] == ["these words of fleet.description were not used: tall"]
     assert lines(tmp_path / "out" / "frames.jsonl")[1]["sightings"][0]["posture"] == "in_water"
     page = (tmp_path / "out" / "report.html").read_text()
-    parts = ["<h3>Sighting 2, in water</h3>", "as described: red top", "<h3>Sighting 1</h3>"]
+    parts = ["-2, in water <span", "as described: red top", "-1 <span"]
     assert sorted(parts, key=page.index) == parts
 
 

@@ -1,0 +1,203 @@
+"""From a replay's steps to the views of finds: each alert's best moment and its newest place."""
+
+import math
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from drone_autonomy.core.tracking.pictures import take_picture
+from drone_autonomy.core.types.decisions import Alert, Answer, Verdict
+from drone_autonomy.core.types.description import Description
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.observations import Observation, Picture, Sighting
+from drone_autonomy.ground.clothing import match
+from drone_autonomy.ground.search.find_store import FindStore
+from drone_autonomy.ground.search.finds import (
+    UNIX_EPOCH,
+    FindVerdict,
+    FindView,
+    Shown,
+    is_unix_time,
+)
+from drone_autonomy.reports.step import Step, printable
+
+BETTER_SCORE = 0.005
+"""A new best picture is cut only for this much gain, so that a crowd costs little."""
+MOST_AWAITING = 5000
+"""Sightings that are remembered in case an alert that was held back is raised for them."""
+_CROP_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95)
+_VERDICTS = {Verdict.CONFIRM: FindVerdict.CONFIRM, Verdict.REJECT: FindVerdict.REJECT}
+
+
+@dataclass(eq=False)
+class _Followed:
+    view: FindView
+    pictured_score: float = -math.inf
+    unsaved: dict[float, Picture] = field(default_factory=dict)
+    verdict: Verdict | None = None
+
+
+class Follower:
+    """Follows the sightings of one recording frame by frame. Each alert becomes a view."""
+
+    def __init__(self, sortie: str, source: str, description: Description, *, stills: bool) -> None:
+        self._sortie, self._source, self._description = sortie, source, description
+        self._stills = stills
+        self._awaiting: dict[int, _Followed] = {}
+        self._by_sighting: dict[int, _Followed] = {}
+        self._by_alert: dict[str, _Followed] = {}
+        self._changed: dict[_Followed, None] = {}
+        self._answers: list[tuple[_Followed, Answer]] = []
+
+    def view_of(self, alert: str) -> FindView | None:
+        return self._by_alert[alert].view if alert in self._by_alert else None
+
+    def add(self, step: Step) -> None:
+        alerts = [alert for alert in step.outcome.alerts if alert.sighting is not None]
+        for alert in alerts:
+            if alert.id not in self._by_alert:  # a rejected sighting that has changed starts afresh
+                self._by_sighting.pop(alert.sighting or 0, None)
+        if seen := step.observation:
+            alerted = {alert.sighting for alert in alerts}
+            for sighting in seen.sightings:
+                if sighting.last_seen_s == seen.stamp_s:
+                    self._follow(sighting, seen, step, alerted=sighting.id in alerted)
+        for alert in alerts:
+            self._on_alert(alert, step)
+
+    def save(self, finds: FindStore) -> list[str]:
+        """Write what has changed, and give the ids of those alerts."""
+        changed, self._changed = list(self._changed), {}
+        pictures = {each.view.id: each.unsaved.values() for each in changed}
+        finds.add([each.view for each in changed], pictures)
+        for each in changed:
+            each.unsaved = {}
+        while self._answers:
+            each, answer = self._answers.pop(0)
+            finds.judge([each.view.id], _VERDICTS[answer.verdict], answer.operator, answer.note)
+        return [each.view.alert for each in changed]
+
+    def _follow(self, sighting: Sighting, seen: Observation, step: Step, *, alerted: bool) -> None:
+        followed = self._by_sighting.get(sighting.id) or self._awaiting.get(sighting.id)
+        if followed is None:
+            if not (sighting.picture or alerted):  # it is too weak to alert
+                return
+            first_s, size = sighting.first_seen_s, (seen.width, seen.height)
+            view = self._new_view(step, first_s)
+            followed = _Followed(replace(view, size=size, camera=seen.camera_name))
+            self._awaiting[sighting.id] = followed
+            if len(self._awaiting) > MOST_AWAITING:
+                del self._awaiting[next(iter(self._awaiting))]
+        elif followed.verdict is Verdict.REJECT:  # the rejection covers only what had been seen
+            return
+        view, place = followed.view, sighting.place
+        followed.view = replace(
+            view,
+            score=max(view.score, float(sighting.score)),
+            last_seen_s=seen.stamp_s,
+            place=place or view.place,
+            placed_s=_or(place.seen_s, seen.stamp_s) if place else view.placed_s,
+            posture=sighting.posture,
+            no_place_reason=sighting.no_place_reason,
+            seen_from=seen.pose.position,
+            bearing_deg=sighting.bearing_deg,
+        )
+        self._photograph(followed, sighting, step)
+        if followed.view.id:
+            self._changed[followed] = None
+
+    def _photograph(self, followed: _Followed, sighting: Sighting, step: Step) -> None:
+        """Keep the picture at the best score, and then the latest."""
+        best, picture = sighting.score > followed.pictured_score + BETTER_SCORE, sighting.picture
+        if step.shot and (best or picture):
+            image = step.shot.frame.image
+            picture = picture or take_picture(image, sighting.box, sighting.last_seen_s)
+            picture = replace(picture, crop_jpeg=_unscaled_crop(image, sighting.box))
+        if picture:
+            moment_s = step.shot.moment_s if step.shot else None
+            file = "" if self._stills else self._photo(step)
+            shown = Shown(picture.stamp_s, sighting.box, moment_s, file)
+            followed.pictured_score = sighting.score if best else followed.pictured_score
+            self._show(followed, picture, (shown,) if best else (followed.view.pictures[0], shown))
+
+    def _show(self, followed: _Followed, picture: Picture, shown: tuple[Shown, ...]) -> None:
+        stamps = {each.stamp_s for each in shown}
+        followed.unsaved = {s: each for s, each in followed.unsaved.items() if s in stamps}
+        followed.unsaved[picture.stamp_s] = picture
+        followed.view = replace(followed.view, pictures=shown)
+
+    def _on_alert(self, alert: Alert, step: Step) -> None:
+        followed = self._by_alert.get(alert.id) or self._begin(alert, step)
+        view = followed.view
+        matched = match(alert, self._description)
+        followed.view = replace(
+            view,
+            score=max(view.score, float(alert.score)),
+            reason=f"{alert.rule}: {alert.reason}",
+            matches=matched.garments if matched.strength > view.match_strength else view.matches,
+            match_strength=max(matched.strength, view.match_strength),
+        )
+        if alert.pictures and not view.pictures:
+            self._show(followed, alert.pictures[-1], (Shown(alert.pictures[-1].stamp_s),))
+        if alert.verdict in _VERDICTS and alert.verdict is not followed.verdict:
+            followed.verdict, given = alert.verdict, step.input
+            own = isinstance(given, Answer) and given.verdict is alert.verdict
+            answer = given if own and isinstance(given, Answer) else Answer(alert.id, alert.verdict)
+            self._answers.append((followed, answer))
+        self._changed[followed] = None
+
+    def _begin(self, alert: Alert, step: Step) -> _Followed:
+        sighting = alert.sighting or 0
+        followed = self._awaiting.pop(sighting, None)
+        if followed is None:  # the recording began after it was last seen
+            seen_s = _or(alert.seen_s, alert.updated_s)
+            placed_s = _or(alert.place.seen_s if alert.place else None, seen_s)
+            view = replace(self._new_view(step, seen_s), place=alert.place, placed_s=placed_s)
+            followed = _Followed(replace(view, score=alert.best_score, posture=alert.posture))
+        # A second try at a recording gives the same ids, unless it finds something else.
+        box = next((each.box for each in followed.view.pictures if each.box), Box(0, 0, 0, 0))
+        id_ = f"{self._sortie}/{alert.raised_s:.3f}/{box.left:.0f},{box.top:.0f}/{alert.id}"
+        followed.view = replace(followed.view, id=id_, alert=alert.id, sighting=sighting)
+        self._by_alert[alert.id] = self._by_sighting[sighting] = followed
+        return followed
+
+    def _new_view(self, step: Step, seen_s: float) -> FindView:
+        source, epoch = self._photo(step) if self._stills else self._source, epoch_of(step)
+        return FindView("", source, 0.0, seen_s, seen_s, epoch, is_photo=self._stills)
+
+    def _photo(self, step: Step) -> str:
+        """Give the path of a step's photo. The source is its folder, or the photo itself."""
+        source = Path(self._source)
+        return (
+            printable(source.with_name(step.file) if source.is_file() else source / step.file)
+            if step.file
+            else ""
+        )
+
+
+def epoch_of(step: Step) -> datetime | None:
+    """Give the date and time at which the recording's clock read zero, if anything tells it."""
+    if step.shot and step.shot.taken:
+        return step.shot.taken - timedelta(seconds=step.now_s)
+    return UNIX_EPOCH if is_unix_time(step.now_s) else None
+
+
+def _or(stamp_s: float | None, otherwise_s: float) -> float:
+    return otherwise_s if stamp_s is None else stamp_s
+
+
+def _unscaled_crop(image: Image, box: Box) -> bytes:
+    """Frame a close-up as an alert's is framed, and keep every pixel of the original."""
+    half = math.ceil(min(max(2.2 * max(box.width, box.height), 48), max(image.shape)) / 2)
+    x, y = np.clip(box.centre, 0, np.subtract(image.shape[1::-1], 1)).round().astype(int).tolist()
+    cut = image[max(y - half, 0) : y + half, max(x - half, 0) : x + half]
+    beyond = half - y, y + half - image.shape[0], half - x, x + half - image.shape[1]
+    top, bottom, left, right = (max(each, 0) for each in beyond)
+    whole = cv2.copyMakeBorder(
+        cut, top, bottom, left, right, cv2.BORDER_CONSTANT, value=cv2.mean(cut)
+    )
+    return cv2.imencode(".jpg", whole, _CROP_JPEG)[1].tobytes()
