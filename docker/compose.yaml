@@ -6,7 +6,7 @@ x-node: &node
   restart: unless-stopped
   init: true
   stop_signal: SIGINT
-  # DDS finds its peers on the host's network, and takes frames through the host's shared memory.
+  # DDS finds the camera on the host's loopback, and takes frames through the host's shared memory.
   network_mode: host
   ipc: host
   environment:
@@ -23,6 +23,7 @@ services:
     devices: ["${AUTOPILOT_PORT:-/dev/ttyTHS1}"]
     volumes:
       - ../config:/config:ro
+      - ~/.config/drone_autonomy:/root/.config/drone_autonomy
       - tensorrt:/root/.cache/drone_autonomy
       - flights:/root/.ros/drone_autonomy
     command:
@@ -40,6 +41,7 @@ services:
     build: {context: .., dockerfile: docker/desktop.Dockerfile}
     volumes:
       - ../config:/config:ro
+      - ~/.config/drone_autonomy:/root/.config/drone_autonomy
       - station:/root/.local/state/drone_autonomy
     command: [ros2, launch, drone_autonomy, ground_station.launch.py, "config:=/config/autonomy.yaml"]
 
