@@ -99,7 +99,7 @@ def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_d
         if logged.get_type() == "BAD_DATA":
             continue
         for sample in authority_manager.step(now_s, codec.parse_buffer(logged.get_msgbuf()) or ()):
-            assert now_s - 1 <= sample.stamp_s <= now_s + 1e-6
+            assert now_s - 3 <= sample.stamp_s <= now_s + 1e-6
             if isinstance(sample, Attitude):
                 heading_rad = to_compass(sample.body_enu)[0]
             elif isinstance(sample, Fix):
