@@ -1,0 +1,1 @@
+"""Flight trials that qualify an autopilot's firmware, in its own simulator."""
