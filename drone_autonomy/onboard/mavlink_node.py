@@ -1,6 +1,7 @@
 """The link to the autopilot: telemetry out, flight commands in."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from drone_autonomy_msgs.srv import EnableFlight
@@ -12,6 +13,7 @@ from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
 from drone_autonomy.onboard.flight.authority import AuthorityManager
 from drone_autonomy.onboard.flight.link import Link
+from drone_autonomy.onboard.flight.vehicle_state import Fix
 from drone_autonomy.onboard.mavlink_telemetry import TelemetryPublishers
 
 POLL_PERIOD_S = 0.02
@@ -30,6 +32,7 @@ class MavlinkNode(AutonomyNode):
         self.resources.callback(self._link.close)
         self._authority_manager = AuthorityManager(self.settings, self._link.send)
         self._telemetry = TelemetryPublishers(self)
+        self._heights = self.advertise(topics.HEIGHTS)
         self._authority = self.advertise(topics.AUTHORITY)
         self._announced: Authority | None = None
         self.subscribe(topics.FLIGHT_COMMAND, self._hear)
@@ -42,20 +45,14 @@ class MavlinkNode(AutonomyNode):
         return super().on_deactivate(state)
 
     def health(self) -> Health:
-        authority_manager, session = self._authority_manager, self._authority_manager.session
-        limit = session and session.setpoint and session.setpoint.limit
-        gimbal = session and session.gimbal_failure
+        manager, now_s = self._authority_manager, time.monotonic()
         return Health(
-            error=self._link.fault or authority_manager.link_fault(time.monotonic()),
-            warning=(
-                authority_manager.authority.reason
-                or (limit and f"held back by the {limit}")
-                or (gimbal and f"the gimbal cannot be pointed: the autopilot {gimbal}")
-                or ""
-            ),
+            error=self._link.fault or manager.link_fault(now_s),
+            warning=manager.warning(now_s),
             values={
-                "mode": authority_manager.mode,
-                "height_above": authority_manager.vehicle.ground_source,
+                "mode": manager.mode,
+                "height_above": manager.vehicle.ground_source,
+                "if_node_dies": "returns" if manager.returns_if_node_dies else "hovers",
             },
         )
 
@@ -79,6 +76,8 @@ class MavlinkNode(AutonomyNode):
         clock_offset_s = self.now_s() - now_s
         for sample in self._authority_manager.step(now_s, messages):
             self._telemetry.publish(sample, clock_offset_s)
+            if isinstance(sample, Fix) and (report := sample.heights):
+                self._heights(replace(report, stamp_s=max(report.stamp_s + clock_offset_s, 0.0)))
         self._announce()
 
     def _announce(self) -> None:

@@ -23,7 +23,11 @@ class FlightSettings(Section):
     fence_deg: tuple[float, ...] = ()
     """A polygon to stay inside: latitude, longitude, latitude, longitude and so on."""
     command_timeout_s: float = Field(default=1.5, gt=0, le=10)
-    """After this long without a flight command, the aircraft holds."""
+    """After this long without a flight command, the aircraft holds. Ten seconds later it goes back
+    to its search."""
+    battery_reserve_percent: float = Field(default=20.0, ge=0, le=100)
+    """The charge to land with. A detour that would leave less ends, or does not start. 0 is for an
+    aircraft that cannot measure its battery."""
 
     @property
     def corners(self) -> list[LatLon]:

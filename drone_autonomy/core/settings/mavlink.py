@@ -11,14 +11,16 @@ class MavlinkSettings(Section):
     """The link to a PX4 or ArduPilot multicopter."""
 
     url: str = ""
-    """`udpin:HOST:PORT`, `udpout:HOST:PORT` or a serial device such as `/dev/ttyTHS1`. Empty means
-    no autopilot: the MAVLink node does not start."""
+    """`udpin:HOST:PORT`, `udpout:HOST:PORT`, `tcp:HOST:PORT` or a serial device such as
+    `/dev/ttyTHS1`. Empty means no autopilot: the MAVLink node does not start."""
     baud: int = Field(default=921_600, ge=9600, le=12_000_000)
     """The serial device's bits a second."""
     system_id: int = Field(default=1, ge=1, le=254)
     """The aircraft's MAVLink system id. Every other system on the link is ignored."""
     link_timeout_s: float = Field(default=3.0, ge=1.5, le=30)
     """After this long without a heartbeat or a position, the node lets go."""
+    max_round_trip_s: float = Field(default=0.25, ge=0.05, le=2)
+    """The mode is changed only this soon after asking the autopilot which mode it is in."""
     ack_timeout_s: float = Field(default=0.5, gt=0, le=5)
     """How long to wait for an acknowledgement before a command is sent again."""
     attempts: int = Field(default=5, ge=1, le=20)
@@ -27,7 +29,9 @@ class MavlinkSettings(Section):
     @field_validator("url")
     @classmethod
     def _url_is_known(cls, url: str) -> str:
-        udp = re.fullmatch(r"udp(?:in|out):[\w.-]+:(\d+)", url)
-        if url and not url.startswith("/dev/") and not (udp and 0 < int(udp[1]) < 2**16):
-            raise ValueError("expected udpin:HOST:PORT, udpout:HOST:PORT or a device under /dev/")
+        ip = re.fullmatch(r"(?:udpin|udpout|tcp):[\w.-]+:(\d+)", url)
+        if url and not url.startswith("/dev/") and not (ip and 0 < int(ip[1]) < 2**16):
+            raise ValueError(
+                "expected udpin:HOST:PORT, udpout:HOST:PORT, tcp:HOST:PORT or a device under /dev/"
+            )
         return url

@@ -4,6 +4,17 @@ from dataclasses import dataclass
 
 from drone_autonomy.core.types.geometry import LatLon
 
+ACCELERATION_MPS2 = 2.0
+"""Over the ground. A multirotor leans to accelerate, and so swings a fixed camera: 12 degrees."""
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where the autopilot returns to, and its altitude above sea level."""
+
+    position: LatLon
+    altitude_m: float
+
 
 @dataclass(frozen=True)
 class Aircraft:
@@ -20,6 +31,8 @@ class Aircraft:
     camera_pan_rad: float = 0.0
     """Clockwise from the nose."""
     has_gimbal: bool = False
+    velocity_mps: complex = 0j
+    """North + 1j * east."""
 
 
 @dataclass(frozen=True)

@@ -1,94 +1,136 @@
 """Where PX4 and ArduPilot differ."""
 
 import math
+from collections.abc import Mapping
 from typing import Protocol
 
 from pymavlink.dialects.v20 import common as mavlink
 
-from drone_autonomy.onboard.flight.aircraft import Setpoint
-from drone_autonomy.onboard.flight.commands import Command, Commands
-from drone_autonomy.onboard.flight.link import COMPONENT_ID
+from drone_autonomy.onboard.flight.commands import Command
+from drone_autonomy.onboard.flight.fence import FenceParameters
+from drone_autonomy.onboard.flight.gimbal import GimbalFrames
 
-CHANGE_MODE = mavlink.MAV_DO_REPOSITION_FLAGS_CHANGE_MODE
+Parameters = Mapping[str, float]
 CUSTOM_MODE = mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED
-LEVEL_GIMBAL = mavlink.GIMBAL_MANAGER_FLAGS_ROLL_LOCK | mavlink.GIMBAL_MANAGER_FLAGS_PITCH_LOCK
 
 
 class Autopilot(Protocol):
-    """One flight stack's modes, as a heartbeat's `custom_mode`, and its way to fly a setpoint."""
+    """One flight stack. Modes are a heartbeat's `custom_mode`."""
 
     mission_mode: int
     guided_mode: int
-    resume: Command
-    """Returns to the mission."""
+    """The one mode in which the stack obeys SET_POSITION_TARGET_GLOBAL_INT."""
+    parameter_names: tuple[str, ...]
+    """What the methods below read."""
+    streams_before_guided: bool
+    """It enters the guided mode only while setpoints arrive."""
+    smooths_setpoints: bool
+    """It plans its own way to a position, and would fly on at a velocity that it was given."""
+    gimbal_needs_claim: bool
+    restores_speed: bool
+    """It resumes a mission at the mission's speed."""
 
-    def guide(self, commands: Commands, now_s: float, to: Setpoint, *, mode_is_fresh: bool) -> None:
-        """Fly to a setpoint in the guided mode. Only with a fresh mode may a command set it."""
+    def set_mode(self, mode: int) -> Command: ...
 
-    def aim(self, commands: Commands, now_s: float, to: Setpoint) -> None:
-        """Point the gimbal."""
+    def setup_fault(self, parameters: Parameters) -> str:
+        """Say which parameter makes a detour unsafe, and what to set it to."""
+
+    def returns_if_node_dies(self, parameters: Parameters, system_id: int) -> bool: ...
+
+    def fence(self, parameters: Parameters) -> FenceParameters: ...
+
+    def gimbal_frames(self, parameters: Parameters) -> GimbalFrames:
+        """Say what the gimbal angles that the autopilot itself reports are measured from."""
 
 
 class Px4:
-    """PX4 1.14 or later. It is guided in Hold mode."""
+    """PX4 1.14 or later. It is guided in Offboard mode."""
 
-    _AUTO, _HOLD, _MISSION = 4, 3, 4
+    _AUTO, _MISSION, _OFFBOARD = 4, 4, 6
+    _STICKS_IN_AUTO, _STICKS_IN_OFFBOARD = 1, 2
+    _POSITION, _RETURN, _HOLD = 0, 3, 5
+
     mission_mode = _AUTO << 16 | _MISSION << 24
-    guided_mode = _AUTO << 16 | _HOLD << 24
-    resume = Command(mavlink.MAV_CMD_DO_SET_MODE, (CUSTOM_MODE, _AUTO, _MISSION))
+    guided_mode = _OFFBOARD << 16
+    parameter_names: tuple[str, ...] = (
+        "COM_RC_OVERRIDE", "COM_OBL_RC_ACT", "MNT_DO_STAB",
+        "GF_ACTION", "GF_MAX_HOR_DIST", "GF_MAX_VER_DIST",
+    )  # fmt: skip
+    streams_before_guided = gimbal_needs_claim = restores_speed = True
+    smooths_setpoints = False
 
-    def __init__(self, system_id: int) -> None:
-        self._claim_gimbal = Command(
-            mavlink.MAV_CMD_DO_GIMBAL_MANAGER_CONFIGURE, (system_id, COMPONENT_ID, -1, -1)
+    def set_mode(self, mode: int) -> Command:
+        return Command(mavlink.MAV_CMD_DO_SET_MODE, (CUSTOM_MODE, mode >> 16 & 0xFF, mode >> 24))
+
+    def setup_fault(self, parameters: Parameters) -> str:
+        if unread := {"COM_RC_OVERRIDE", "COM_OBL_RC_ACT"} - parameters.keys():
+            return f"the autopilot has not yet told its {min(unread)}"
+        sticks = int(parameters["COM_RC_OVERRIDE"])
+        if sticks & self._STICKS_IN_AUTO and not sticks & self._STICKS_IN_OFFBOARD:
+            return "the pilot's sticks could not take over a detour: set COM_RC_OVERRIDE to 3"
+        if parameters["COM_OBL_RC_ACT"] not in (self._POSITION, self._RETURN, self._HOLD):
+            return "the aircraft could come down if this computer stalled: set COM_OBL_RC_ACT to 3"
+        return ""
+
+    def returns_if_node_dies(self, parameters: Parameters, system_id: int) -> bool:  # noqa: ARG002
+        return parameters.get("COM_OBL_RC_ACT") == self._RETURN
+
+    def fence(self, parameters: Parameters) -> FenceParameters:
+        if parameters.get("GF_ACTION") == 0:
+            return FenceParameters(uses_zones=False)
+        return FenceParameters(
+            radius_m=parameters.get("GF_MAX_HOR_DIST") or math.inf,
+            ceiling_m=parameters.get("GF_MAX_VER_DIST") or math.inf,
         )
 
-    def guide(self, commands: Commands, now_s: float, to: Setpoint, *, mode_is_fresh: bool) -> None:
-        # PX4 refuses a reposition that does not also ask for Hold mode.
-        if mode_is_fresh:
-            commands.offer(now_s, reposition(to, CHANGE_MODE))
-
-    def aim(self, commands: Commands, now_s: float, to: Setpoint) -> None:
-        commands.offer(now_s, self._claim_gimbal)
-        if commands.accepted(self._claim_gimbal.id):
-            commands.offer(now_s, _point_gimbal(to))
+    def gimbal_frames(self, parameters: Parameters) -> GimbalFrames:
+        # output_rc.cpp reports its servos' angles, and flags every axis as locked to the earth.
+        stabilised = parameters.get("MNT_DO_STAB")
+        return GimbalFrames(None if stabilised is None else stabilised == 1, yaw_from_nose=True)
 
 
 class ArduCopter:
-    """ArduPilot Copter 4.3 or later."""
+    """ArduPilot Copter 4.3 or later. It is guided in Guided mode."""
+
+    _SERVO_MOUNT = 1
+    _CEILING, _CIRCLE, _ZONES = 1, 2, 4
+    _GCS_LOSS_RETURNS = 1, 2, 3, 4, 6
 
     mission_mode = 3
     guided_mode = 4
-    resume = Command(mavlink.MAV_CMD_DO_SET_MODE, (CUSTOM_MODE, mission_mode))
+    parameter_names: tuple[str, ...] = (
+        "MNT1_TYPE", "FS_GCS_ENABLE", "SYSID_MYGCS",
+        "FENCE_ENABLE", "FENCE_TYPE", "FENCE_RADIUS", "FENCE_ALT_MAX",
+    )  # fmt: skip
+    streams_before_guided = gimbal_needs_claim = restores_speed = False
+    smooths_setpoints = True
 
-    def guide(self, commands: Commands, now_s: float, to: Setpoint, *, mode_is_fresh: bool) -> None:  # noqa: ARG002
-        # Without the flag, a reposition that crosses the pilot's change of mode is denied.
-        # Copter ignores its speed and heading, and it can undo the last heading command.
-        if commands.offer(now_s, reposition(to, 0)):
-            commands.expire(mavlink.MAV_CMD_CONDITION_YAW)
-        heading_deg = round(math.degrees(to.heading_rad)) % 360
-        commands.offer(now_s, Command(mavlink.MAV_CMD_CONDITION_YAW, (heading_deg,)))
-        speed = mavlink.SPEED_TYPE_GROUNDSPEED, to.speed_mps, -1
-        commands.offer(now_s, Command(mavlink.MAV_CMD_DO_CHANGE_SPEED, speed))
+    def set_mode(self, mode: int) -> Command:
+        return Command(mavlink.MAV_CMD_DO_SET_MODE, (CUSTOM_MODE, mode))
 
-    def aim(self, commands: Commands, now_s: float, to: Setpoint) -> None:
-        commands.offer(now_s, _point_gimbal(to))
+    def setup_fault(self, parameters: Parameters) -> str:  # noqa: ARG002
+        return ""
+
+    def returns_if_node_dies(self, parameters: Parameters, system_id: int) -> bool:
+        # Guided mode has no failsafe of its own, but the ground station's can watch this computer.
+        watched = parameters.get("SYSID_MYGCS") == system_id
+        return watched and parameters.get("FS_GCS_ENABLE") in self._GCS_LOSS_RETURNS
+
+    def fence(self, parameters: Parameters) -> FenceParameters:
+        kinds = int(parameters.get("FENCE_TYPE", 0)) if parameters.get("FENCE_ENABLE") else 0
+        return FenceParameters(
+            parameters.get("FENCE_RADIUS", math.inf) if kinds & self._CIRCLE else math.inf,
+            parameters.get("FENCE_ALT_MAX", math.inf) if kinds & self._CEILING else math.inf,
+            uses_zones=bool(kinds & self._ZONES),
+        )
+
+    def gimbal_frames(self, parameters: Parameters) -> GimbalFrames:
+        # AP_Mount_Servo.cpp reports its servos' angles, and flags roll and pitch as from level.
+        mount = parameters.get("MNT1_TYPE")
+        return GimbalFrames(None if mount is None else mount == self._SERVO_MOUNT)
 
 
-def reposition(to: Setpoint, flags: int) -> Command:
-    """Give the altitude above sea level: PX4 reads it so whatever the frame says."""
-    heading_rad = round(math.remainder(to.heading_rad, math.tau), 2)
-    return Command(
-        mavlink.MAV_CMD_DO_REPOSITION,
-        (to.speed_mps, flags, 0, heading_rad),
-        Command.at(to.position, to.altitude_m),
-    )
-
-
-def _point_gimbal(to: Setpoint) -> Command:
-    """Use angles. A region of interest outlives a takeover, and ending it lifts the camera."""
-    pitch_deg = round(-math.degrees(to.camera_tilt_rad))
-    yaw_deg = round(math.degrees(to.camera_pan_rad))
-    return Command(
-        mavlink.MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW,
-        (pitch_deg, yaw_deg, math.nan, math.nan, LEVEL_GIMBAL),
-    )
+AUTOPILOTS: Mapping[int, Autopilot] = {
+    mavlink.MAV_AUTOPILOT_PX4: Px4(),
+    mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA: ArduCopter(),
+}

@@ -5,15 +5,19 @@ import math
 from dataclasses import replace
 
 from drone_autonomy.core.geo.earth import drifted
+from drone_autonomy.core.geo.terrain import Terrain
 from drone_autonomy.core.settings.flight import FlightSettings
 from drone_autonomy.core.types.decisions import Action, FlightCommand
 from drone_autonomy.core.types.geometry import LatLon, Place
-from drone_autonomy.onboard.flight.aircraft import Aircraft, Setpoint
-from drone_autonomy.onboard.flight.limits import Limits
+from drone_autonomy.onboard.flight.aircraft import ACCELERATION_MPS2, Aircraft, Setpoint
+from drone_autonomy.onboard.flight.fence import Fence
+from drone_autonomy.onboard.flight.limits import Limits, rise_m
 from drone_autonomy.onboard.flight.vectors import moved, vector
 
 VIEW_MARGIN_RAD = math.radians(12)
-"""How far from the middle of a fixed camera's picture a person may be put."""
+"""How far from the middle of the picture a person may stray before a hold follows them."""
+STAND_OFF_MARGIN_RAD = math.radians(5)
+"""How far off the middle a fixed camera may put a person. Leaning takes the rest of its view."""
 MIN_TILT_RAD = math.radians(20)
 """Below this, ground positions are too poor to steer by."""
 VIEWPOINT_TURN_RAD = math.radians(90)
@@ -24,13 +28,20 @@ LEAD_S = 1.0
 ARRIVED_M = 2.0
 AIMED_RAD = math.radians(5)
 GIMBAL_PATIENCE_S = 5.0
+REACTION_S = 0.3
+"""From asking for a stop until the aircraft brakes."""
+SILENCE_S = 10.0
+"""How long to hold for decisions that have stopped, before going back to the search."""
+TRAIL_STEP_M = 5.0
 
 
 class Guidance:
     """Leaves the search when told to, and brings the aircraft back to where it stopped."""
 
-    def __init__(self, settings: FlightSettings) -> None:
+    def __init__(self, settings: FlightSettings, terrain: Terrain | None = None) -> None:
+        self.fence = Fence()
         self._settings = settings
+        self._terrain = terrain
         self._command: FlightCommand | None = None
         self._heard_s = 0.0
         self._excursion: _Excursion | None = None
@@ -38,17 +49,27 @@ class Guidance:
     def on_command(self, now_s: float, command: FlightCommand) -> None:
         self._command, self._heard_s = command, now_s
 
-    def steer(self, now_s: float, aircraft: Aircraft) -> Setpoint | None:
+    def distance_back_m(self, aircraft: Aircraft) -> float:
+        """Return how far the aircraft is from where it left the search."""
+        return self._excursion.distance_back_m(aircraft) if self._excursion else 0.0
+
+    def cancel(self) -> None:
+        """Forget the excursion, because the aircraft has not left its search after all."""
+        self._excursion = None
+
+    def steer(self, now_s: float, aircraft: Aircraft, *, recalled: bool = False) -> Setpoint | None:
         """Return where to fly, or None while the aircraft should fly its own search pattern."""
-        if not 0 <= now_s - self._heard_s <= self._settings.command_timeout_s:
+        silence_s = now_s - self._heard_s
+        if not 0 <= silence_s <= self._settings.command_timeout_s:
             self._command = None
         command = self._command
+        if recalled or silence_s > self._settings.command_timeout_s + SILENCE_S:
+            command = FlightCommand(now_s, Action.SEARCH)
         if self._excursion is None:
-            # Low down, the mission is taking off or landing, and the people in view are its crew.
             too_low = aircraft.height_agl_m < self._settings.min_height_m
             if command is None or command.action is Action.SEARCH or too_low:
                 return None
-            self._excursion = _Excursion(self._settings, now_s, aircraft)
+            self._excursion = _Excursion(self._settings, self.fence, self._terrain, now_s, aircraft)
         if self._excursion.is_over(now_s, command, aircraft):
             self._excursion = None
             return None
@@ -58,9 +79,17 @@ class Guidance:
 class _Excursion:
     """One absence from the search."""
 
-    def __init__(self, settings: FlightSettings, now_s: float, aircraft: Aircraft) -> None:
+    def __init__(
+        self,
+        settings: FlightSettings,
+        fence: Fence,
+        terrain: Terrain | None,
+        now_s: float,
+        aircraft: Aircraft,
+    ) -> None:
         self._settings = settings
-        self._limits = Limits(settings, aircraft.position)
+        self._terrain = terrain
+        self._limits = Limits(settings, aircraft.position, fence, terrain)
         self._departure = Setpoint(
             aircraft.position,
             aircraft.altitude_m,
@@ -70,15 +99,20 @@ class _Excursion:
             aircraft.camera_pan_rad,
         )
         self._goal = self._departure
-        self._holding = True
+        self._holding = False
+        self._trail = [aircraft.position]
+        self._retracing = False
         self._steered_s = now_s
         self._arrived_s = math.inf
         self._viewpoint: tuple[int | None, int] | None = None
         self._turn_left_rad = 0.0
 
+    def distance_back_m(self, aircraft: Aircraft) -> float:
+        return abs(vector(aircraft.position, self._departure.position))
+
     def is_over(self, now_s: float, command: FlightCommand | None, aircraft: Aircraft) -> bool:
         departure = self._departure
-        away_m = abs(vector(aircraft.position, departure.position))
+        away_m = self.distance_back_m(aircraft)
         returning = command is not None and command.action is Action.SEARCH
         if not returning or max(away_m, departure.altitude_m - aircraft.altitude_m) > ARRIVED_M:
             self._arrived_s = math.inf
@@ -93,23 +127,41 @@ class _Excursion:
         person = _ahead_of(command.place) if command and command.place else None
         holding = action is not Action.SEARCH and (action is Action.HOLD or person is None)
         if holding and not self._holding:
-            self._goal = replace(
-                self._goal, position=aircraft.position, altitude_m=aircraft.altitude_m
-            )
+            stop = _stopping_point(aircraft)
+            self._goal = replace(self._goal, position=stop, altitude_m=aircraft.altitude_m)
         self._holding = holding
 
         if action is Action.SEARCH:
-            self._goal = self._departure
-        elif command and person:
+            return self._way_back(aircraft)
+        self._retracing = False
+        if abs(vector(self._trail[-1], aircraft.position)) > TRAIL_STEP_M:
+            self._trail.append(aircraft.position)
+        if command and person:
+            height_m = aircraft.height_agl_m - rise_m(self._terrain, aircraft.position, person)
+            above_person = replace(aircraft, height_agl_m=max(height_m, 1.0))
             if holding:
-                self._watch(person, aircraft)
+                self._watch(person, above_person)
             else:
                 self._circle(command, elapsed_s)
-                self._follow(person, aircraft)
-            self._aim(person, aircraft)
+                self._follow(person, above_person)
+            self._aim(person, above_person)
             if action is Action.REPOSITION:
                 return self._limits.enforce(self._facing(person, aircraft), aircraft)
         return self._limits.enforce(self._goal, aircraft)
+
+    def _way_back(self, aircraft: Aircraft) -> Setpoint:
+        """Go straight back, or if a limit bars that, back along the way that the aircraft came."""
+        self._goal = self._departure
+        if not self._retracing:
+            setpoint = self._limits.enforce(self._goal, aircraft)
+            stopped = abs(vector(aircraft.position, setpoint.position)) < ARRIVED_M
+            self._retracing = stopped and bool(setpoint.limit)
+            return setpoint
+        trail = self._trail
+        near = [abs(vector(aircraft.position, each)) < ARRIVED_M for each in trail]
+        if any(near):
+            del trail[max(near.index(True), 1) :]
+        return self._limits.enforce(replace(self._goal, position=trail[-1]), aircraft)
 
     def _circle(self, command: FlightCommand, elapsed_s: float) -> None:
         """Go round the person for each new viewpoint, slowly enough to keep facing them."""
@@ -167,10 +219,16 @@ class _Excursion:
         tilt_rad = aircraft.camera_tilt_rad
         if distance_m is not None:
             wanted_rad = math.atan2(aircraft.height_agl_m, distance_m)
-            margin_rad = math.pi if aircraft.has_gimbal else VIEW_MARGIN_RAD
+            margin_rad = math.pi if aircraft.has_gimbal else STAND_OFF_MARGIN_RAD
             tilt_rad = min(max(wanted_rad, tilt_rad - margin_rad), tilt_rad + margin_rad)
         ahead_m = aircraft.height_agl_m / math.tan(max(tilt_rad, MIN_TILT_RAD))
         return cmath.rect(1, self._goal.heading_rad + self._goal.camera_pan_rad) * ahead_m
+
+
+def _stopping_point(aircraft: Aircraft) -> LatLon:
+    velocity_mps = aircraft.velocity_mps
+    braking_s = abs(velocity_mps) / ACCELERATION_MPS2
+    return moved(aircraft.position, velocity_mps * (REACTION_S + braking_s / 2))
 
 
 def _ahead_of(place: Place) -> LatLon | None:

@@ -1,11 +1,14 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from drone_autonomy.core.geo.earth import metres_a_degree
+from drone_autonomy.core.geo.terrain import Terrain
 from drone_autonomy.core.settings.flight import FlightSettings
 from drone_autonomy.core.types.decisions import Action, FlightCommand
 from drone_autonomy.core.types.geometry import LatLon, Place
@@ -69,6 +72,53 @@ def test_rising_ground_lifts_the_aircraft():
     fly(guidance, track(40), steps=1)
     last = fly(guidance, track(40), replace(CRUISING, height_agl_m=9.0))[-1]
     assert (last.altitude_m, last.limit) == (536, "height floor")
+
+
+def terrain(profile_m):
+    """Return ground that is the same from west to east, with a row each 10 m from 50 m south."""
+    grid_m = np.repeat(np.array(profile_m, np.float32)[:, None], 11, axis=1)
+    steps_deg = tuple(10 / each for each in metres_a_degree(HOME.latitude_deg))
+    return Terrain(grid_m, np.zeros(grid_m.shape, np.uint16), moved(HOME, -50 - 50j), steps_deg)
+
+
+def test_it_climbs_before_a_ridge_and_keeps_the_floor_all_the_way_over_and_back():
+    ground = terrain([500] * 9 + [530, 560, 530] + [500] * 9)
+    guidance, aircraft, lowest_m = Guidance(FlightSettings(), ground), CRUISING, math.inf
+    for now_s, command in enumerate([track(130)] * 40 + [FlightCommand(0.0, Action.SEARCH)] * 40):
+        guidance.on_command(now_s, command)
+        if (to := guidance.steer(now_s, aircraft)) is None:
+            break
+        highest_m = ground.profile_m(aircraft.position, to.position).max()
+        lowest_m = min(lowest_m, min(aircraft.altitude_m, to.altitude_m) - highest_m)
+        height_m = to.altitude_m - ground.height_m(to.position)
+        aircraft = replace(
+            aircraft, position=to.position, altitude_m=to.altitude_m, height_agl_m=height_m
+        )
+        if now_s == 39:
+            assert vector(HOME, to.position).real == pytest.approx(118, abs=0.5)
+    assert to is None
+    assert 14.9 < lowest_m < 17
+
+
+def test_it_does_not_fly_off_the_terrain_that_it_knows():
+    last = fly(Guidance(FlightSettings(), terrain([500] * 11)), track(300))[-1]
+    assert 45 < vector(HOME, last.position).real < 56
+    assert last.limit == "height floor"
+
+
+def test_it_goes_back_the_way_it_came_when_the_fence_bars_the_straight_way():
+    guidance, aircraft = Guidance(FlightSettings(fence_deg=fence(BAY))), CRUISING
+    aircraft = replace(aircraft, position=moved(HOME, 40))
+    for person in (12, 12 + 30j, 52 + 30j):
+        aircraft = replace(
+            aircraft, position=fly(guidance, track(person), aircraft, 5)[-1].position
+        )
+    assert abs(vector(HOME, aircraft.position) - (40 + 30j)) < 1
+    for _ in range(30):
+        if (to := guidance.steer(0.0, aircraft, recalled=True)) is None:
+            break
+        aircraft = replace(aircraft, position=to.position, camera_tilt_rad=to.camera_tilt_rad)
+    assert (to, round(abs(vector(HOME, aircraft.position) - 40))) == (None, 0)
 
 
 def test_it_follows_no_further_than_the_longest_excursion():

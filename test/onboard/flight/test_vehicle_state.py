@@ -6,12 +6,16 @@ from pymavlink import mavutil
 from pymavlink.dialects.v20 import common as mav
 
 from drone_autonomy.core.geo.earth import distance_m
-from drone_autonomy.core.geo.rotation import matrix, to_compass
+from drone_autonomy.core.geo.rotation import from_compass, matrix, to_compass
+from drone_autonomy.core.geo.terrain import Terrain
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Action, FlightCommand
+from drone_autonomy.core.types.frames import Datum, Height
 from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.onboard.flight.authority import AuthorityManager
 from drone_autonomy.onboard.flight.vehicle_state import Attitude, Fix, VehicleStateReader
+from test.onboard.flight.autopilot import Autopilot
+from test.onboard.flight.flown import Flight
 
 LAT, LON = 416_700_000, -862_500_000
 
@@ -82,6 +86,55 @@ def test_stamps_ignore_delay_on_the_link_and_survive_a_reboot():
     assert stamps == pytest.approx([50.0, 50.1, 50.2, 60.0], abs=1e-3)
 
 
+def test_messages_that_waited_out_a_stall_keep_their_own_time():
+    vehicle = VehicleStateReader(Settings())
+    vehicle.read(50.0, position(7000))
+    assert vehicle.read(54.0, position(7100)).stamp_s == pytest.approx(50.1, abs=0.01)
+
+
+def test_a_clock_that_runs_slow_is_caught_up_with():
+    vehicle = VehicleStateReader(Settings())
+    stamps = [vehicle.read(step / 5, position(100 * step)).stamp_s for step in range(100)]
+    assert stamps[-1] > 99 / 5 - 2.1
+
+
+@pytest.mark.parametrize("tilt_deg", [30, 70, 90, 100])
+@pytest.mark.parametrize("lean_rad", [0j, -0.3 + 0j, 0.2j, 0.1 - 0.2j])
+def test_a_servo_gimbals_angles_are_read_as_its_servos(stack, tilt_deg, lean_rad):
+    flight = Flight(craft := Autopilot(stack, gimbal=True))
+    craft.heading_rad, craft.lean, craft.gimbal.tilt_rad = 1.45, lean_rad, math.radians(tilt_deg)
+    craft.armed = False  # so that it stays as it is
+    packets = b"".join(craft.advance(1))
+    samples = flight.node.step(flight.now_s + 1, mav.MAVLink(None).parse_buffer(packets))
+    camera = next(each for each in samples if getattr(each, "of_gimbal", False))
+    truth = matrix(from_compass(1.45, -math.radians(tilt_deg)))
+    assert matrix(camera.body_enu) == pytest.approx(truth, abs=0.03)
+
+
+def test_a_gimbal_of_unknown_kind_is_believed_only_while_the_aircraft_is_level():
+    craft = Autopilot("ardupilot", gimbal=True)
+    craft.parameters["MNT1_TYPE"] = None
+    flight = Flight(craft)
+    flight.fly(None, 4)
+    assert not flight.node.vehicle.aircraft(flight.now_s).has_gimbal
+    craft.mode = "pause"
+    flight.fly(None, 8)
+    assert flight.node.vehicle.aircraft(flight.now_s).has_gimbal
+
+
+def test_a_height_above_home_follows_the_terrain_for_guidance_and_keeps_its_datum(tmp_path):
+    slope = np.repeat(np.array([[200], [200], [212]], np.float32), 3, axis=1)
+    corner = LatLon(LAT / 1e7 - 0.002, LON / 1e7 - 0.001)
+    Terrain(slope, np.zeros((3, 3), np.uint16), corner, (0.001, 0.001)).save(tmp_path / "hill.npz")
+    vehicle = VehicleStateReader(Settings(geo={"terrain": str(tmp_path / "hill.npz")}))
+    home = LAT - 10_000, LON, 210_000, 0, 0, 0, [0] * 4, 0, 0, 0
+    vehicle.read(0.0, mav.MAVLink_home_position_message(*home))
+    vehicle.read(0.0, mav.MAVLink_attitude_message(0, 0, 0, 0, 0, 0, 0))
+    report = vehicle.read(0.0, position()).heights
+    assert vehicle.aircraft(0.0).height_agl_m == pytest.approx(18, abs=0.1)
+    assert report.heights == (Height(Datum.TAKEOFF, 30), Height(Datum.SEA_LEVEL, 240, 10))
+
+
 def test_nan_attitude_is_dropped(heading_east):
     assert heading_east.read(1.0, mav.MAVLink_attitude_message(0, 0, 0, math.nan, 0, 0, 0)) is None
     assert heading_east.aircraft(1.0).heading_rad == math.pi / 2
@@ -92,7 +145,7 @@ def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_d
     log = mavutil.mavlink_connection(str(shared_data / "telemetry/tlog/flight.tlog"))
     codec, sent, refusals = mav.MAVLink(None), [], set()
     codec.robust_parsing = True
-    authority_manager = AuthorityManager(Settings(), sent.append)
+    authority_manager = AuthorityManager(Settings(), lambda message, *_: sent.append(message))
     fixes, heading_errors, heading_rad = [], [], 0.0
     while logged := log.recv_msg():
         now_s = logged._timestamp
@@ -121,5 +174,6 @@ def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_d
     assert {"no GPS fix", "the aircraft is not armed"} <= refusals
     assert "the autopilot is in a failsafe, in LOITER" in refusals
     assert "the aircraft is in RTL: start or resume its mission first" in refusals
-    commands = {message.command for message in sent if message.get_type() != "HEARTBEAT"}
-    assert commands <= {mav.MAV_CMD_SET_MESSAGE_INTERVAL}
+    commands = {message.command for message in sent if message.get_type() == "COMMAND_LONG"}
+    assert commands == {mav.MAV_CMD_SET_MESSAGE_INTERVAL}
+    assert {each.get_type() for each in sent} == {"HEARTBEAT", "COMMAND_LONG", "PARAM_REQUEST_READ"}
