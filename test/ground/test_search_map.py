@@ -1,10 +1,7 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis.extra.numpy import arrays
 
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.earth import metres_a_degree, moved, offset_m
@@ -15,10 +12,7 @@ from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.ground.search_map.grid import SearchMap
-from drone_autonomy.ground.search_map.survey import lanes_over, outlines
 from test.ground.looks import CAMERA, EAST_HALF_WOODED, HOME, lane, look, mapped, through_fog
-
-seeded = settings(derandomize=True, deadline=None, max_examples=50)
 
 
 def at(search_map, east_m=0.0, north_m=0.0):
@@ -114,26 +108,6 @@ def test_a_long_flight_and_a_wild_fix_leave_a_whole_map():
     search_map = mapped([*lane(length_m=1600), look(300, 3e6, 1e6)])
     assert {at(search_map, 0, north) for north in range(0, 1600, 2)} == {at(search_map)}
     assert search_map.survey().gaps == ()
-
-
-@seeded
-@given(arrays(bool, (6, 7)))
-def test_outlines_hold_exactly_the_cells_and_wind_as_geojson_asks(mask):
-    total = 0
-    for polygon in outlines(mask, (10.0, -8.0), 2.0):
-        outer, *holes = (cv2.contourArea(np.float32(ring), oriented=True) for ring in polygon)
-        assert outer > 0
-        assert all(hole < 0 for hole in holes)
-        total += outer + sum(holes)
-    assert total == 4 * mask.sum()
-
-
-@seeded
-@given(arrays(bool, (12, 12)).filter(np.any))
-def test_lanes_pass_within_half_a_swath_of_every_cell(mask):
-    cells = np.argwhere(mask) * 4.0
-    flown = np.vstack([np.linspace(*line, 200) for line in lanes_over(cells, 12.0)])
-    assert np.linalg.norm(cells[:, None] - flown, axis=2).min(axis=1).max() <= 6.1
 
 
 def test_each_region_earns_its_own_recall():

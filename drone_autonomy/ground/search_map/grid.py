@@ -4,14 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from drone_autonomy.core.geo.earth import moved, offset_m
+from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.reliability.credit import (
     WIDEST_COSINE,
@@ -32,25 +32,16 @@ from drone_autonomy.ground.search_map.cells import (
     probability,
 )
 from drone_autonomy.ground.search_map.survey import (
-    BAND_EDGES,
     UNDER_TREES,
-    Gap,
     Point,
-    Polygon,
-    ProbabilityBand,
     Survey,
-    lanes_over,
-    outlines,
 )
+from drone_autonomy.ground.search_map.tracing import BETWEEN_LANES, trace
 
 TILE_CELLS = 256
 """The map is kept in tiles, so a long river or one wild fix costs only the ground it touches."""
 LOOK_INTERVAL_S = 0.2
-BETWEEN_LANES, HARD_TO_SEE, UNPLACED = "between lanes", "hard to see", "position unsure"
-WIDEST_SLIVER_M = 40.0
-"""Unseen ground between lanes counts as a gap up to this width."""
-LEAST_GAP_CELLS = 3
-LANE_OVERLAP = 0.2
+HARD_TO_SEE, UNPLACED = "hard to see", "position unsure"
 
 
 class Flown(NamedTuple):
@@ -101,8 +92,6 @@ class SearchMap:
         """By the drone's name and the camera's."""
         self._clock_s = 0.0
         """The map's own time, since the drones' clocks need not agree."""
-        self._flown: Counter[tuple[int, int]] = Counter()
-        """Looks by height and swath, in metres."""
         self.unplaced: Counter[str] = Counter()
         """How many frames had no place, by reason."""
 
@@ -154,7 +143,6 @@ class SearchMap:
         camera.clock_s = camera.clock_s + step_s if step_s > 0 else self._clock_s
         self._clock_s = max(self._clock_s, camera.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
-        self._flown[round(view.height_agl_m), math.ceil(swath_m)] += 1
         self.flown.append(Flown(below, view.height_agl_m, swath_m))
         self._lay(look, view, below, moved_m)
 
@@ -169,33 +157,7 @@ class SearchMap:
 
     def survey(self) -> Survey:
         """Trace the map as it stands."""
-        unplaced = ", ".join(f"{count} ({why})" for why, count in self.unplaced.most_common())
-        if self.origin is None:
-            return Survey(unplaced=unplaced)
-        cell_m = self._settings.map_cell_m
-        (height_m, swath_m), _ = self._flown.most_common(1)[0]
-        polygons: list[list[Polygon]] = [[] for _ in BAND_EDGES[1:]]
-        gaps: list[Gap] = []
-        counts, searched = np.zeros(len(polygons)), 0
-        for cells, corner in self._used():
-            chance = probability(cells)
-            band = np.where(cells["looked"], np.digitize(chance, BAND_EDGES[1:-1]), -1)
-            for index, shapes in enumerate(polygons):
-                shapes.extend(outlines(band == index, corner, cell_m))
-                counts[index] += np.sum(band == index)
-            done = cells["looked"] & (chance >= self._settings.searched_probability)
-            searched += int(done.sum())
-            gaps += self._gaps(self.origin, cells, done, corner, swath_m * (1 - LANE_OVERLAP))
-        bands = zip(pairwise(BAND_EDGES), (counts * cell_m**2).tolist(), polygons, strict=True)
-        return Survey(
-            self.origin,
-            tuple(ProbabilityBand(*edges, area_m2, shapes) for edges, area_m2, shapes in bands),
-            tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
-            self.paths,
-            searched * cell_m**2,
-            height_m,
-            unplaced,
-        )
+        return trace(self)
 
     def _lay(self, look: Look, view: View, below: Point, moved_m: float) -> None:
         cause = self._cause_index(look.reason or HARD_TO_SEE if is_placed(view) else UNPLACED)
@@ -249,38 +211,3 @@ class SearchMap:
                 corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
                 cells = tile[top : top + height, left : left + width]
                 yield cells, (corner[0] * cell_m, corner[1] * cell_m)
-
-    def _gaps(
-        self, origin: LatLon, cells: Cells, done: NDArray[np.bool_], corner: Point, swath_m: float
-    ) -> Iterator[Gap]:
-        cell_m = self._settings.map_cell_m
-        margin = math.ceil(WIDEST_SLIVER_M / cell_m / 2)
-        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * margin + 1, 2 * margin + 1))
-        # The far edge of an oblique view is no gap: it would widen the search with each flight.
-        looked = np.pad(cells["overflown"], margin + 1).astype(np.uint8)
-        inner = np.s_[margin + 1 : -margin - 1, margin + 1 : -margin - 1]
-        wanting = (cv2.morphologyEx(looked, cv2.MORPH_CLOSE, disc)[inner] > 0) & ~done
-        chance = probability(cells)
-        # Trees are to blame where the ground would count as searched without them.
-        wooded = wanting & (
-            (open_share(cells) == 0) | (in_the_open(cells) >= self._settings.searched_probability)
-        )
-        cause = np.where(wooded, self._causes.index(UNDER_TREES), cells["cause"])
-        for mask in (wanting & ~wooded, wooded):
-            count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-            for label in range(1, count):
-                left, top, width, height, area = stats[label].tolist()
-                if area < LEAST_GAP_CELLS:
-                    continue
-                window = np.s_[top : top + height, left : left + width]
-                gap = labels[window] == label
-                start = corner[0] + left * cell_m, corner[1] + top * cell_m
-                centres = (np.argwhere(gap)[:, ::-1] + 0.5) * cell_m + start
-                yield Gap(
-                    self._causes[np.bincount(cause[window][gap]).argmax()],
-                    moved(origin, *centres.mean(axis=0).tolist()),
-                    area * cell_m**2,
-                    float(chance[window][gap].mean()),
-                    outlines(gap, start, cell_m)[0],
-                    () if mask is wooded else lanes_over(centres, swath_m),
-                )
