@@ -3,6 +3,7 @@
 import math
 import warnings
 import zipfile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.fill import fillnodata
 from rasterio.transform import Affine
 from rasterio.warp import Resampling, reproject, transform_bounds
+from rasterio.windows import Window
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.earth import metres_a_degree, moved, offset_m
@@ -92,7 +94,8 @@ def _resampled(
     step_deg = cell_m / np.array(metres_a_degree(middle[0]))
     corner = moved(middle, *low_m.tolist())
     grid = np.full((rows, columns), np.nan, np.float32)
-    heights, transform = _heights_m(source, metres_a_unit, cell_m / own_cell_m)
+    window = _window(source, around, radius_m) if around else Window(0, 0, *source.shape[::-1])
+    heights, transform = _heights_m(source, window, metres_a_unit, cell_m / own_cell_m)
     reproject(
         heights,
         grid,
@@ -125,17 +128,31 @@ def _metres_a_unit(source: Any, file: Path, unit: str) -> float:
     return 1.0
 
 
+def _window(source: Any, centre: LatLon, reach_m: float) -> Window:
+    """Return the part of the file that holds all within `reach_m` east, west, north and south."""
+    to_map = pyproj.Transformer.from_crs("EPSG:4326", source.crs.to_wkt(), always_xy=True)
+    ring = [moved(centre, east, north) for east, north in product((-reach_m, 0, reach_m), repeat=2)]
+    columns, rows = ~source.transform * to_map.transform(*np.array(ring).T[::-1])
+    return Window.from_slices(
+        *(
+            np.clip([each.min() - 2, each.max() + 3], 0, side).astype(int).tolist()
+            for each, side in ((rows, source.height), (columns, source.width))
+        )
+    )
+
+
 def _heights_m(
-    source: Any, metres_a_unit: float, coarser: float
-) -> tuple[NDArray[np.float32], Any]:
+    source: Any, window: Window, metres_a_unit: float, coarser: float
+) -> tuple[NDArray[np.float32], Affine]:
     """Read the band no finer than is needed, with NaN in its voids, and give its transform."""
-    shape = [max(round(side / max(coarser / 2, 1)), 1) for side in source.shape]
-    band = source.read(1, out_shape=shape, out_dtype=np.float32, masked=True)
+    rows, columns = (math.ceil(side / max(coarser / 2, 1)) for side in (window.height, window.width))
+    band = source.read(1, window=window, out_shape=(rows, columns), masked=True)
     with np.errstate(over="ignore"):
-        heights = (band.filled(np.nan) * source.scales[0] + source.offsets[0]) * metres_a_unit
+        stored = band.astype(np.float32).filled(np.nan)
+        heights = (stored * source.scales[0] + source.offsets[0]) * metres_a_unit
     heights[(heights < LOWEST_M) | (heights > HIGHEST_M)] = np.nan
-    scale = Affine.scale(source.width / shape[1], source.height / shape[0])
-    return heights, source.transform * scale
+    scale = Affine.scale(window.width / columns, window.height / rows)
+    return heights, source.window_transform(window) * scale
 
 
 def _filled(
