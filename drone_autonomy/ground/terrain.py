@@ -106,6 +106,7 @@ def _resampled(
         dst_crs="EPSG:4326",
         dst_nodata=np.nan,
         resampling=Resampling.bilinear,
+        tolerance=0.01,
     )
     if np.isnan(grid).all():
         raise InputError(f"{file} holds no heights{' there' if around else ''}")
@@ -145,7 +146,9 @@ def _heights_m(
     source: Any, window: Window, metres_a_unit: float, coarser: float
 ) -> tuple[NDArray[np.float32], Affine]:
     """Read the band no finer than is needed, with NaN in its voids, and give its transform."""
-    rows, columns = (math.ceil(side / max(coarser / 2, 1)) for side in (window.height, window.width))
+    rows, columns = (
+        math.ceil(side / max(coarser / 2, 1)) for side in (window.height, window.width)
+    )
     band = source.read(1, window=window, out_shape=(rows, columns), masked=True)
     with np.errstate(over="ignore"):
         stored = band.astype(np.float32).filled(np.nan)

@@ -13,6 +13,13 @@ EQUATOR_RADIUS_M = 6_378_137.0
 ECCENTRICITY_SQUARED = 6.69437999014e-3
 
 
+def position_on_earth(latitude_deg: float, longitude_deg: float) -> LatLon | None:
+    """Refuse NaN, what is out of range, and the 0, 0 of a receiver with no fix."""
+    position = LatLon(float(latitude_deg), float(longitude_deg))
+    possible = abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180 and any(position)
+    return position if possible else None
+
+
 def offset_m(origin: LatLon, point: LatLon) -> tuple[float, float]:
     """Return how far `point` lies east and north of `origin`."""
     east, north = metres_a_degree(origin.latitude_deg)

@@ -14,7 +14,7 @@ from drone_autonomy.core.types.geometry import LatLon
 NO_HEIGHT = "no fresh height above ground"
 BELOW_TAKEOFF = "the drone is below its launch point, and there is no terrain"
 NO_TERRAIN = "the height is above sea level, and there is no terrain"
-NO_GEOID = "the height is above the ellipsoid, and geo.geoid_m is not set"
+NO_GEOID = "no fresh height but that above the ellipsoid, and geo.geoid_m is not set"
 NO_TAKEOFF = "the launch point is not known"
 UNDERGROUND = "its height puts the drone under the terrain"
 
@@ -73,7 +73,7 @@ def _over_terrain(
     pose: Pose,
     settings: GeoSettings,
 ) -> Clearance | str:
-    below_m, below_sigma_m = _ground_m(terrain, position, settings)
+    below_m, below_sigma_m = _ground_m(terrain, position, settings, pose.position_sigma_m)
     datums = {Datum.GROUND: (below_m, below_sigma_m), Datum.SEA_LEVEL: (0.0, 0.0)}
     if settings.geoid_m is not None:
         datums[Datum.ELLIPSOID] = -settings.geoid_m, 0.0
@@ -100,11 +100,13 @@ def _over_terrain(
     return Clearance(height_m, sigma_m, terrain) if height_m > 0 else UNDERGROUND
 
 
-def _ground_m(terrain: Terrain, position: LatLon, settings: GeoSettings) -> tuple[float, float]:
+def _ground_m(
+    terrain: Terrain, position: LatLon, settings: GeoSettings, position_sigma_m: float | None = None
+) -> tuple[float, float]:
     """Return the ground's height at a position that a receiver gave, and its sigma."""
     slope = math.hypot(*terrain.slopes(position, _HERE)[0])
     guess_m = terrain.gap_m(position, _HERE)[0] * math.tan(math.radians(settings.max_slope_deg))
-    across_m = math.hypot(settings.position_sigma_m, terrain.cell_m / 8)
+    across_m = math.hypot(position_sigma_m or settings.position_sigma_m, terrain.cell_m / 8)
     sigma_m = math.hypot(settings.terrain_sigma_m, slope * across_m, guess_m / 2)
     return float(terrain.surface_m(position, _HERE)[0]), sigma_m
 

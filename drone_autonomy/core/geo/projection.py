@@ -17,7 +17,10 @@ from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Camera, Frame, Pose
 from drone_autonomy.core.types.geometry import LatLon, Place
 
-SIGMAS_FOR_95_PERCENT = 2.45  # of a circular normal distribution
+SIGMAS_ON_A_LINE, SIGMAS_IN_A_CIRCLE = 2.1, 2.5
+"""What holds 24 in 25 of a normal distribution: a little over the promise, as none is quite so."""
+DEEPEST_DROP_M = 150.0
+"""Ground much further down than was assumed would show nobody large enough to be found."""
 LENS_SIGMA_SHARE = 0.02  # of the focal length, which files round and focus changes
 WORST_BEARING_SIGMA_DEG = 20.0
 NEAR_HORIZON = "too near the horizon"
@@ -100,8 +103,8 @@ def _radii(
 ) -> tuple[Metres, list[str]]:
     """Return each point's radius, NaN if it has none, and its caveat.
 
-    The errors are carried to the ground to first order, and the wider axis of the ellipse is
-    taken. That is blind to a ridge, so each ray is also cast as high and as low as it may be.
+    The errors are carried to the ground to first order. That is blind to a ridge and to ground of
+    unknown height, so each ray is also cast from as high and as low as it may start.
     """
     ground, normals = points[:, :2], view.normals(points[:, :2])
     shifts = _shifts(view, rays, points, normals, sigma_px, settings)
@@ -112,19 +115,19 @@ def _radii(
     east, north = (shifts[..., axis] + rises * slide[:, axis, None] for axis in (0, 1))
     ee, nn, en = (east * east).sum(axis=1), (north * north).sum(axis=1), (east * north).sum(axis=1)
     middle, half_gap = (ee + nn) / 2, np.hypot((ee - nn) / 2, en)
-    wide_m, narrow_m = SIGMAS_FOR_95_PERCENT * np.sqrt(
-        np.abs([middle + half_gap, middle - half_gap])
-    )
+    roundness = np.sqrt(np.abs(middle - half_gap) / (middle + half_gap + 1e-9))
+    sigmas = SIGMAS_ON_A_LINE + (SIGMAS_IN_A_CIRCLE - SIGMAS_ON_A_LINE) * roundness**3
+    radius_m = sigmas * np.sqrt(middle + half_gap)
 
-    relief_m = view.relief_m(ground)
-    lift_m = np.hypot(2 * np.linalg.norm(rises, axis=1), relief_m)
-    ranges_m = view.range_m(np.vstack([rays, rays]), np.concatenate([lift_m, -lift_m]))
-    reaches_m = ranges_m.reshape(2, -1) * np.hypot(rays[:, 0], rays[:, 1])
-    stray_m = np.abs(reaches_m - np.hypot(*ground.T)).max(axis=0)
+    relief_m, measured_m = view.relief_m(ground), 2 * np.linalg.norm(rises, axis=1)
+    lifts_m = np.hypot(measured_m, [np.minimum(relief_m, DEEPEST_DROP_M), relief_m]) * [[1], [-1]]
+    ranges_m = view.range_m(np.vstack([rays, rays]), lifts_m.ravel()).reshape(2, -1)
+    stray_m = np.abs(ranges_m * np.hypot(*rays[:, :2].T) - np.hypot(*ground.T)).max(axis=0)
+    beyond_m = np.sqrt(np.maximum(stray_m**2 - (measured_m * np.hypot(*slide.T)) ** 2, 0))
     usual = TURNING if view.turn_sigma_deg > settings.heading_sigma_deg else ""
     caveats = (usual, RIDGE, TERRAIN_GAP if view.terrain else LEVEL_ASSUMED)
-    which = np.where((relief_m > 0) & (not usual), 2, (stray_m > 2 * wide_m) & bool(view.terrain))
-    return np.maximum(wide_m, np.hypot(stray_m, narrow_m)), [caveats[i] for i in which.tolist()]
+    which = np.where((relief_m > 0) & (not usual), 2, (beyond_m > radius_m) & bool(view.terrain))
+    return np.hypot(radius_m, beyond_m), [caveats[index] for index in which.tolist()]
 
 
 def _shifts(
@@ -136,9 +139,13 @@ def _shifts(
     settings: GeoSettings,
 ) -> Points:
     """Return how far one sigma of each independent error moves each ray at the ground."""
-    off_axis = np.sqrt(np.abs(1 - (rays @ view.body_to_enu[:, 0]) ** 2))
+    on_axis = rays @ view.body_to_enu[:, 0]
+    off_axis = np.sqrt(np.abs(1 - on_axis**2))
     aim_rad = math.radians(math.hypot(settings.tilt_sigma_deg, view.turn_sigma_deg))
-    in_picture_rad = np.hypot(sigma_px / min(view.camera.focal_px), LENS_SIGMA_SHARE * off_axis)
+    lens = view.camera
+    focal_share = math.hypot(LENS_SIGMA_SHARE, lens.focal_sigma_share)
+    lens_rad = np.hypot(focal_share * off_axis * on_axis, lens.centre_sigma_share)
+    in_picture_rad = np.hypot(sigma_px / min(lens.focal_px), lens_rad)
     aim_m = np.linalg.norm(points, axis=1) * np.hypot(aim_rad, in_picture_rad)
     aircraft_m = view.position_sigma_m or settings.position_sigma_m
     ground_m = np.zeros(len(rays))

@@ -54,6 +54,13 @@ def blend(start: Quaternion, end: Quaternion, share: float) -> Quaternion:
     return Quaternion(*(part / length for part in mixed))
 
 
+def angle_deg(one: Quaternion, other: Quaternion) -> float:
+    """Return the least turn from one rotation to the other."""
+    alike = sum(a * b for a, b in zip(one, other, strict=True))
+    cosine = abs(alike) / math.hypot(*one) / math.hypot(*other)
+    return math.degrees(2 * math.acos(min(cosine, 1.0)))
+
+
 def matrix(rotation: Quaternion) -> NDArray[np.float64]:
     """Return the matrix whose columns are the body's forward, left and up."""
     x, y, z, w = rotation

@@ -1,20 +1,20 @@
 """Telemetry samples in, and the camera's pose at a frame's stamp out."""
 
 import math
-from bisect import bisect_right
-from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import NamedTuple
 
-from drone_autonomy.core.geo.earth import moved, offset_m
-from drone_autonomy.core.geo.rotation import blend, compose, turn
+from drone_autonomy.core.geo.earth import distance_m, moved, offset_m, position_on_earth
+from drone_autonomy.core.geo.heights import grounded
+from drone_autonomy.core.geo.rotation import angle_deg, blend, compose, turn
+from drone_autonomy.core.geo.series import Dynamics, Series
 from drone_autonomy.core.settings.geo import GeoSettings
-from drone_autonomy.core.types.clock import jumped_back
-from drone_autonomy.core.types.frames import Pose
+from drone_autonomy.core.types.frames import Datum, Height, Pose
 from drone_autonomy.core.types.geometry import LatLon, Quaternion
 
-Sample = TypeVar("Sample")
-
-KEPT_SAMPLES = 4096  # ten seconds of the fastest IMU
+WORST_FIX_SIGMA_M = 100.0
+HIGHEST_M = 10_000.0
+ON_THE_GROUND_M = 0.3
 
 
 class _Fix(NamedTuple):
@@ -22,22 +22,60 @@ class _Fix(NamedTuple):
     sigma_m: float | None
 
 
-class Telemetry:
-    """The last few thousand samples of each stream. Feed it in step with the frames.
+def _blend_fixes(start: _Fix, end: _Fix, share: float) -> _Fix:
+    east_m, north_m = offset_m(start.position, end.position)
+    return _Fix(moved(start.position, east_m * share, north_m * share), start.sigma_m)
 
-    A sample that says "unknown" (no fix, NaN, out of range) ends the one before it at once.
+
+_FLYING = Dynamics(
+    _blend_fixes,
+    lambda one, other: distance_m(one.position, other.position),
+    usual_rate=10.0,
+    usual_acceleration=3.0,
+    noise=3.0,
+    most_rate=50.0,
+    most_acceleration=6.0,
+    stops_from=1.5,
+    extrapolate=True,
+)
+_CLIMBING = Dynamics[Height](
+    lambda start, end, share: replace(
+        start, metres=start.metres + (end.metres - start.metres) * share
+    ),
+    lambda one, other: abs(one.metres - other.metres),
+    usual_rate=2.0,
+    usual_acceleration=2.0,
+    noise=2.0,
+    most_rate=15.0,
+    most_acceleration=4.0,
+)
+_RANGING = replace(_CLIMBING, most_rate=math.inf, most_acceleration=math.inf)  # there are cliffs
+_TURNING = Dynamics(blend, angle_deg, usual_rate=30.0, usual_acceleration=20.0)
+
+
+class Telemetry:
+    """The last few thousand samples of each quantity. Feed it in step with the frames.
+
+    A sample that says "unknown" (no fix, NaN, out of range) ends the one before it at once, and
+    so does one that its neighbours contradict.
     """
 
     def __init__(self, settings: GeoSettings) -> None:
-        self._mount = turn(
-            math.radians(settings.mount_yaw_deg),
-            math.radians(settings.mount_pitch_deg),
-            math.radians(settings.mount_roll_deg),
-        )
-        self._fixes = _Stream(_blend_fixes, settings.max_age_s, extrapolate=True)
-        self._heights = _Stream(_blend_heights, settings.max_age_s)
-        self._attitudes = _Stream(blend, settings.max_attitude_age_s)
-        self._gimbal = _Stream(blend, settings.max_attitude_age_s)
+        self.takeoff: LatLon | None = None
+        self._settings = settings
+        self._start: LatLon | None = None
+        self._mount = None
+        if settings.mount_pitch_deg is not None:
+            angles = settings.mount_yaw_deg, settings.mount_pitch_deg, settings.mount_roll_deg
+            self._mount = turn(*map(math.radians, angles))
+        slow = settings.max_age_s, settings.timing_sigma_s
+        quick = settings.max_attitude_age_s, settings.timing_sigma_s
+        self._fixes = Series(_FLYING, *slow)
+        self._heights = {
+            datum: Series(_RANGING if datum is Datum.GROUND else _CLIMBING, *slow)
+            for datum in Datum
+        }
+        self._attitudes, self._gimbal = Series(_TURNING, *quick), Series(_TURNING, *quick)
 
     def add_fix(
         self,
@@ -47,21 +85,21 @@ class Telemetry:
         *,
         has_fix: bool = True,
         variance_m2: float = 0.0,
+        step_m: float = 0.0,
     ) -> None:
-        """Take a NavSatFix. `variance_m2` is its first covariance term, and 0 means unknown."""
-        position = LatLon(float(latitude_deg), float(longitude_deg))
-        # Receivers without a fix commonly report 0, 0.
-        valid = has_fix and abs(latitude_deg) <= 90 and abs(longitude_deg) <= 180 and any(position)
+        """Take a position. A variance of 0 is unknown. `step_m` is what it was rounded to."""
+        position = position_on_earth(latitude_deg, longitude_deg) if has_fix else None
         sigma_m = math.sqrt(variance_m2) if 0 < variance_m2 < math.inf else None
-        self._fixes.add(stamp_s, _Fix(position, sigma_m) if valid else None)
+        if step_m:
+            sigma_m = math.hypot(sigma_m or self._settings.position_sigma_m, step_m / math.sqrt(12))
+        usable = position and (sigma_m or 0) < WORST_FIX_SIGMA_M
+        self._fixes.add(stamp_s, _Fix(position, sigma_m) if position and usable else None, step_m)
 
-    def add_height(
-        self, stamp_s: float, height_agl_m: float, min_m: float = 0.0, max_m: float = 0.0
-    ) -> None:
-        """Take a Range with its limits. Limits that were left at 0 are ignored."""
-        in_range = min_m <= height_agl_m <= max_m or not max_m > min_m
-        valid = in_range and 0 < height_agl_m < math.inf
-        self._heights.add(stamp_s, float(height_agl_m) if valid else None)
+    def add_height(self, stamp_s: float, height: Height) -> None:
+        """Take a height, which is NaN if its sensor has none."""
+        lowest_m = 0.0 if height.above is Datum.GROUND else -HIGHEST_M
+        usable = lowest_m < height.metres < HIGHEST_M
+        self._heights[height.above].add(stamp_s, height if usable else None)
 
     def add_attitude(self, stamp_s: float, airframe_enu: Quaternion) -> None:
         """Take an Imu's orientation."""
@@ -72,81 +110,35 @@ class Telemetry:
         self._gimbal.add(stamp_s, _checked(camera_enu))
 
     def pose_at(self, stamp_s: float) -> Pose:
+        position, sigma_m = self._position_at(stamp_s)
+        heights = tuple(
+            replace(found[0], sigma_m=math.hypot(found[0].sigma_m, found[1]))
+            for series in self._heights.values()
+            if series.heard and (found := series.at(stamp_s))
+        )
+        if position and not self._start:
+            self._start = position
+            if any(h.above is Datum.TAKEOFF and abs(h.metres) < ON_THE_GROUND_M for h in heights):
+                self.takeoff = self.takeoff or position
+        camera_enu, turn_sigma_deg = self._aim_at(stamp_s) or (None, 0.0)
+        pose = Pose(
+            position, None, camera_enu, sigma_m, heights, turn_sigma_deg, self.takeoff, self._start
+        )
+        return grounded(pose, self._settings)
+
+    def _position_at(self, stamp_s: float) -> tuple[LatLon | None, float | None]:
+        if not (found := self._fixes.at(stamp_s)):
+            return None, None
+        fix, added_m = found
+        sigma_m = math.hypot(fix.sigma_m or self._settings.position_sigma_m, added_m)
+        return (fix.position, sigma_m) if sigma_m < WORST_FIX_SIGMA_M else (None, None)
+
+    def _aim_at(self, stamp_s: float) -> tuple[Quaternion, float] | None:
         if self._gimbal.heard:
-            camera_enu = self._gimbal.at(stamp_s)
-        else:
-            airframe = self._attitudes.at(stamp_s)
-            camera_enu = airframe and compose(airframe, self._mount)
-        position, sigma_m = self._fixes.at(stamp_s) or (None, None)
-        return Pose(position, self._heights.at(stamp_s), camera_enu, sigma_m)
-
-
-class _Stream(Generic[Sample]):
-    """Samples in order of their stamps. None stands for one that said "unknown"."""
-
-    def __init__(
-        self,
-        between: Callable[[Sample, Sample, float], Sample],
-        max_age_s: float,
-        *,
-        extrapolate: bool = False,
-    ) -> None:
-        self._between = between
-        self._max_age_s = max_age_s
-        self._extrapolate = extrapolate
-        self._stamps: list[float] = []
-        self._samples: list[Sample | None] = []
-
-    @property
-    def heard(self) -> bool:
-        return bool(self._stamps)
-
-    def add(self, stamp_s: float, sample: Sample | None) -> None:
-        if not math.isfinite(stamp_s):
-            return
-        if self._stamps and jumped_back(stamp_s, self._stamps[-1]):
-            self._stamps, self._samples = [], []
-        index = bisect_right(self._stamps, stamp_s)
-        self._stamps.insert(index, stamp_s)
-        self._samples.insert(index, sample)
-        del self._stamps[:-KEPT_SAMPLES], self._samples[:-KEPT_SAMPLES]
-
-    def at(self, stamp_s: float) -> Sample | None:
-        later = bisect_right(self._stamps, stamp_s)
-        fresh = [
-            index
-            for index in (later - 1, later)
-            if 0 <= index < len(self._stamps)
-            and abs(self._stamps[index] - stamp_s) <= self._max_age_s
-        ]
-        if not fresh:
+            return self._gimbal.at(stamp_s)
+        if self._mount is None or not (airframe := self._attitudes.at(stamp_s)):
             return None
-        first = fresh[0]
-        if len(fresh) == 2:
-            return self._along(first, later, stamp_s)
-        if self._extrapolate and first < later:
-            # A baseline as long as the step ahead keeps the receiver's noise from growing.
-            baseline_s = max(stamp_s - self._stamps[first], 1e-3)
-            earlier = bisect_right(self._stamps, self._stamps[first] - baseline_s) - 1
-            if earlier >= 0 and self._stamps[first] - self._stamps[earlier] <= 2 * self._max_age_s:
-                return self._along(first, earlier, stamp_s)
-        return self._samples[first]
-
-    def _along(self, base: int, other: int, stamp_s: float) -> Sample | None:
-        start, end = self._samples[base], self._samples[other]
-        if start is None or end is None:
-            return start
-        share = (stamp_s - self._stamps[base]) / (self._stamps[other] - self._stamps[base])
-        return self._between(start, end, share)
-
-
-def _blend_fixes(start: _Fix, end: _Fix, share: float) -> _Fix:
-    east_m, north_m = offset_m(start.position, end.position)
-    return _Fix(moved(start.position, east_m * share, north_m * share), start.sigma_m)
-
-
-def _blend_heights(start: float, end: float, share: float) -> float:
-    return start + (end - start) * share
+        return compose(airframe[0], self._mount), airframe[1]
 
 
 def _checked(rotation: Quaternion) -> Quaternion | None:

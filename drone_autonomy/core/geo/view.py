@@ -18,8 +18,6 @@ from drone_autonomy.core.types.geometry import LatLon
 
 FARTHEST_M = 2000.0
 """No ray is followed further over terrain."""
-MOST_RELIEF_M = 150.0
-"""Ground much further down than this would show nobody large enough to be found."""
 STEPS_AT_ONCE = 8
 HORIZON_STEP_RAD = math.radians(0.5)
 HIDDEN_BELOW_M = 0.5
@@ -80,7 +78,7 @@ class View:
 
         Not so are those behind a ridge, in a void of the terrain or beyond its edge.
         """
-        reach_m = np.hypot(*ground.T)
+        reach_m = np.hypot(*ground.T).clip(1e-3)
         if self.terrain is None:
             return np.isfinite(reach_m)
         known = (self.terrain.gap_m(self.position, ground) == 0) & (reach_m < FARTHEST_M)
@@ -126,7 +124,7 @@ class View:
         # Where the ground falls away the ray runs further, to where it may have fallen further.
         run = np.hypot(*ground.T) / np.maximum(-self._up_m(ground), 1e-3)
         chase = np.maximum(1 - self.max_slope * run, 0.2)
-        return np.asarray(np.minimum(self.max_slope * gap_m / chase, MOST_RELIEF_M))
+        return np.asarray(self.max_slope * gap_m / chase)
 
     def range_sigma_share(self, east_m: float, north_m: float) -> float:
         """Return the error that heights put into the range to a ground point, as a share of it."""

@@ -23,8 +23,9 @@ class GeoSettings(Section):
     """The slope that a radius allows for where there is no terrain. Set 0 over the sea."""
     terrain_sigma_m: float = Field(default=1.5, ge=0, le=100)
     """The error of the terrain's heights."""
-    mount_pitch_deg: float = Field(default=-90.0, ge=-180, le=90)
-    """Without a gimbal: the camera's pitch on the airframe. 0 looks ahead and -90 straight down."""
+    mount_pitch_deg: float | None = Field(default=None, ge=-180, le=90)
+    """Without a gimbal: the camera's pitch on the airframe. 0 looks ahead and -90 straight down.
+    With neither a gimbal nor this, sightings get no position."""
     mount_yaw_deg: float = Field(default=0.0, ge=-180, le=180)
     """Without a gimbal: how far the camera is turned to the right of the nose."""
     mount_roll_deg: float = Field(default=0.0, ge=-180, le=180)

@@ -23,6 +23,10 @@ class Camera:
     distortion: tuple[float, ...] = ()
     fisheye: bool = False
     """The terms belong to OpenCV's fisheye model, which ROS calls `equidistant`."""
+    focal_sigma_share: float = 0.0
+    """Doubt about the focal length beyond the usual, as a share of it."""
+    centre_sigma_share: float = 0.0
+    """Doubt about the centre, as a share of the focal length: the picture may be a crop."""
 
 
 class Datum(str, Enum):
@@ -98,4 +102,4 @@ class Frame:
     fault: str = ""
     """What its source knows to be wrong with the picture, such as lost video packets."""
     utc_s: float | None = None
-    """When a photo or a video's frame was taken, as Unix time, if its file leaves no doubt."""
+    """When a photo was taken, as Unix time, if its file leaves no doubt."""
