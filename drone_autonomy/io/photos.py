@@ -1,89 +1,116 @@
-"""Photos as frames, each with the pose in its EXIF and DJI tags."""
+"""Photos as frames, each with the pose and lens that its tags give."""
 
-import io
-import math
-import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import PIL.Image
-from PIL.ExifTags import GPS, IFD, Base
 
-from drone_autonomy.core.geo.rotation import from_compass
-from drone_autonomy.core.types.frames import Frame, Pose
-from drone_autonomy.core.types.geometry import LatLon
+from drone_autonomy.core.geo.earth import distance_m
+from drone_autonomy.core.geo.heights import grounded
+from drone_autonomy.core.settings.camera import CameraSettings
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.frames import Frame, Image, Pose
 from drone_autonomy.io.messages.images import MAX_MESSAGE_BYTES, ImageError, decode_file
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
-from drone_autonomy.io.telemetry.lens import camera_from_35mm
+from drone_autonomy.io.streams.lens import StatedLens
+from drone_autonomy.io.telemetry.photo_lens import lens_of
+from drone_autonomy.io.telemetry.tags import Tags, pose_of, read_tags, time_of
 
-# DJI writes its tags as XML attributes, and photo editors save them again as elements.
-_DJI_TAG = re.compile(rb"drone-dji:(\w+)(?:=[\"']|>)([-+]?[0-9]{1,6}(?:\.[0-9]+)?)[\"'<]")
+_GEO, _LENS = GeoSettings(), CameraSettings()
+FASTEST_MPS = 40.0
+JUMPED = "its GPS position cannot be reached from those of the photos before and after it"
 
 
-def read_photos(paths: list[Path], fps: float | None, warnings: list[str]) -> Recording:
+class _Header(NamedTuple):
+    path: Path
+    tags: Tags
+    pose: Pose
+    taken: datetime | None
+    more_pages: bool
+
+
+def read_photos(
+    paths: list[Path],
+    fps: float | None,
+    warnings: list[str],
+    geo: GeoSettings = _GEO,
+    lens: CameraSettings = _LENS,
+) -> Recording:
     """Read photos in this order. Without `fps` they are unrelated, and a stamp only counts them."""
-    items = (_item(path, index / (fps or 1), warnings) for index, path in enumerate(paths))
-    return Recording("photo sequence" if fps else "photos", items, len(paths), warnings)
+    named = StatedLens(lens)
+
+    def items() -> Generator[Item, None, None]:
+        start, unplaced, first = None, Counter[str](), dict[str, str]()
+        for index, (header, jumped) in enumerate(_with_jumps(map(_header, paths))):
+            name, taken = header.path.name, header.taken
+            try:
+                image = _pixels(header.path)
+            except (ImageError, OSError) as error:
+                yield Dropped(str(error), name)
+                continue
+            if header.more_pages:
+                warnings.append(f"only the first page of {name} was searched")
+            camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
+            if header.pose.position and isinstance(why := JUMPED if jumped else camera, str):
+                unplaced[why] += 1
+                first.setdefault(why, name)
+            position = None if jumped else header.pose.position
+            start = start or position
+            frame = Frame(
+                index / (fps or 1),
+                image,
+                None if isinstance(camera, str) else camera,
+                grounded(replace(header.pose, position=position, start=start), geo),
+                utc_s=taken.timestamp() if taken and taken.tzinfo else None,
+            )
+            yield Shot(frame, name, taken)
+        for why, count in unplaced.items():
+            others = f" (and {count - 1} more)" if count > 1 else ""
+            warnings.append(f"{first[why]}{others} gives no places: {why}")
+
+    return Recording("photo sequence" if fps else "photos", items(), len(paths), warnings)
 
 
-def _item(path: Path, stamp_s: float, warnings: list[str]) -> Item:
-    try:
-        frame = read_photo(path, stamp_s)
-    except (ImageError, OSError) as error:
-        return Dropped(str(error), path.name)
-    with PIL.Image.open(path) as photo:
-        # Some thermal cameras record a whole flight as one TIFF. A JPEG's other pages are previews.
-        if photo.format != "MPO" and getattr(photo, "is_animated", False):
-            warnings.append(f"only the first page of {path.name} was searched")
-    return Shot(frame, path.name)
-
-
-def read_photo(path: Path, stamp_s: float = 0.0) -> Frame:
+def _pixels(path: Path) -> Image:
     if path.stat().st_size > MAX_MESSAGE_BYTES:
         raise ImageError(f"the file is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
-    data = path.read_bytes()
-    image = decode_file(data)
-    with PIL.Image.open(io.BytesIO(data)) as photo:
-        # For a PNG without tags, Pillow would decode every pixel to look for them at the end.
-        exif = PIL.Image.Image.getexif(photo)
-        gps, shot = exif.get_ifd(IFD.GPSInfo), exif.get_ifd(IFD.Exif)
-        found = _DJI_TAG.findall(photo.info.get("xmp") or b"")
-    pose = _pose(gps, {name.decode(): float(value) for name, value in found})
-    focal_35mm = _number(shot.get(Base.FocalLengthIn35mmFilm))
-    zoomed = _number(shot.get(Base.DigitalZoomRatio)) > 1
-    # Nothing says whether the gimbal's angles are those of the stored picture or the turned one.
-    turned = exif.get(Base.Orientation, 1) not in {0, 1}
-    camera = (
-        None if zoomed or turned else camera_from_35mm(image.shape[1], image.shape[0], focal_35mm)
-    )
-    return Frame(stamp_s, image, camera, pose)
+    return decode_file(path.read_bytes())
 
 
-def _pose(gps: Mapping[int, Any], dji: Mapping[str, float]) -> Pose:
-    latitude = _degrees(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef), "NS")
-    longitude = _degrees(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef), "EW")
-    located = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
-    height_m = dji.get("RelativeAltitude", 0.0)
-    angles = [dji.get(f"Gimbal{axis}Degree", math.nan) for axis in ("Yaw", "Pitch", "Roll")]
-    aimed = any(angles) and all(map(math.isfinite, angles))  # some models leave all three at zero
-    return Pose(
-        LatLon(latitude, longitude) if located else None,
-        height_m if height_m > 0 else None,
-        from_compass(*map(math.radians, angles)) if aimed else None,
-    )
+def _header(path: Path) -> _Header:
+    tags, more_pages = Tags(), False
+    # What is wrong with the file is said when its pixels are read.
+    with (
+        suppress(OSError, ValueError, PIL.Image.DecompressionBombError),
+        PIL.Image.open(path) as file,
+    ):
+        tags = read_tags(file)
+        # Some thermal cameras record a whole flight as one TIFF. A JPEG's other pages are previews.
+        more_pages = file.format != "MPO" and getattr(file, "is_animated", False)
+    return _Header(path, tags, pose_of(tags), time_of(tags), more_pages)
 
 
-def _degrees(parts: Any, reference: Any, hemispheres: str) -> float:
-    """Read degrees, minutes and seconds. NaN if they or their hemisphere are missing."""
-    if not isinstance(parts, tuple) or reference not in tuple(hemispheres):
-        return math.nan
-    degrees = sum(_number(part) / 60.0**index for index, part in enumerate(parts[:3]))
-    return degrees if reference == hemispheres[0] else -degrees
+def _with_jumps(headers: Iterable[_Header]) -> Iterator[tuple[_Header, bool]]:
+    """Say of each photo whether its position is far from both its neighbours', which agree."""
+    before = None
+    for header, after in pairwise(chain(headers, [None])):
+        if header is not None:
+            legs = (before, header), (header, after), (before, after)
+            yield header, [_too_fast(*leg) for leg in legs] == [True, True, False]
+        before = header
 
 
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, ZeroDivisionError):
-        return math.nan
+def _too_fast(one: _Header | None, other: _Header | None) -> bool | None:
+    if not (one and other and one.taken and other.taken):
+        return None
+    if not (one.pose.position and other.pose.position and one.taken.tzinfo == other.taken.tzinfo):
+        return None
+    seconds = abs((other.taken - one.taken).total_seconds())
+    apart_m = distance_m(one.pose.position, other.pose.position)
+    return apart_m > FASTEST_MPS * (seconds + 1) if seconds else None

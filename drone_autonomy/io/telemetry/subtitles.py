@@ -1,25 +1,30 @@
 """The telemetry that DJI drones write as subtitles beside a video, in each model's dialect."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime
 
-from drone_autonomy.core.geo.rotation import from_compass
+from drone_autonomy.core.geo.earth import distance_m, position_on_earth
 from drone_autonomy.core.types.geometry import LatLon, Quaternion
+from drone_autonomy.io.telemetry.tags import aim_of
 
 MAX_CUE_CHARS = 4096
+FARTHEST_HOME_M = 20_000.0
 _M_PER_DEG = 111_320
 
-# A number counts only where something follows it: a file that was cut short may end inside one.
-_NUMBER = r"([-+]?[0-9]{1,6}(?:\.[0-9]{1,17})?)(?=[\s\]),°mM])"
-_COUNTER = re.compile(r"\s*[0-9]+\s*")
-_TIMECODE = re.compile(r"([0-9]{1,3}):([0-9]{2}):([0-9]{2})[,.]([0-9]{3}) *-->")
+# A number counts only where its bracket, unit or the next field follows: a line may be cut short.
+_NUMBER = r"([-+]?[0-9]{1,6}(?:\.[0-9]{1,17})?)(?= *[\]),°]| ?[mM]\b| +[A-Za-z_]+:)"
+_BAROMETER = re.compile(r"\bBAROMETER:(-?[0-9]{1,5}\.[0-9]+)\s")  # it ends its line
+_COUNTER = re.compile(r"^[ \t]*[0-9]+[ \t\r]*$", re.MULTILINE)
+_TIME = r"([0-9]{1,3}):([0-9]{2}):([0-9]{2})[,.]([0-9]{3})"
+_START, _END = re.compile(rf"{_TIME} *-->"), re.compile(rf"--> *{_TIME}")
 _DATE = re.compile(
     r"([0-9]{4})[-.]([0-9]{1,2})[-.]([0-9]{1,2}) ([0-9]{1,2}):([0-9]{2}):([0-9]{2})"
     r"(?:[,.]([0-9]{3}))?"
 )
+_HOME = re.compile(rf"\bHOME *\( *{_NUMBER} *, *{_NUMBER}")
 _GPS = re.compile(rf"\b(?:GPS|RTK) *\( *{_NUMBER} *, *{_NUMBER} *,([^)]*)\)", re.IGNORECASE)
 _GIMBAL = re.compile(rf"G\.PRY \({_NUMBER}\W*? {_NUMBER}\W*? {_NUMBER}")
 
@@ -36,59 +41,70 @@ class Cue:
     """Above the take-off point."""
     camera_enu: Quaternion | None = None
     focal_35mm: float | None = None
+    zoom: float = 1.0
+    """The digital zoom, which the focal length leaves out. NaN if it cannot be read."""
+    home: LatLon | None = None
+    date: datetime | None = None
+    """By the camera's clock, whose zone is not written."""
 
 
-def read_cues(lines: Iterable[str]) -> Iterator[Cue]:
+def read_cues(text: str) -> Iterator[Cue]:
     """Read each cue that has a time: its timecode, or else its date after the first cue's."""
-    first_date_s = None
-    for text in _blocks(lines):
-        if timecode := _TIMECODE.search(text):
-            hours, minutes, seconds, milliseconds = map(int, timecode.groups())
-            yield _cue(hours * 3600 + minutes * 60 + seconds + milliseconds / 1000, text)
-        elif (date_s := _date_s(text)) is not None:
-            first_date_s = first_date_s or date_s
-            yield _cue(date_s - first_date_s, text)
+    first_date = None
+    # The counters part the cues, since editors add and drop blank lines.
+    for block in (each[:MAX_CUE_CHARS] for each in _COUNTER.split(text)):
+        if timecode := _START.search(block):
+            yield cue_of(_seconds(*timecode.groups()), block)
+        elif date := _date(block):
+            first_date = first_date or date
+            yield cue_of((date - first_date).total_seconds(), block)
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[str]:
-    """Split at the counters, since editors add and drop blank lines."""
-    text = ""
-    for line in lines:
-        if _COUNTER.fullmatch(line):
-            yield text
-            text = ""
-        elif len(text) + len(line) <= MAX_CUE_CHARS:
-            text += line
-    yield text
+def end_s(text: str) -> float:
+    """Return when the last cues end, or 0 if they have no timecodes."""
+    ends = _END.findall(text[-3 * MAX_CUE_CHARS :])[-2:]
+    return min((_seconds(*each) for each in ends), default=0.0)  # one of them may be damaged
 
 
-def _date_s(text: str) -> float | None:
-    if not (found := _DATE.search(text)):
-        return None
-    year, month, day, hour, minute, second, milliseconds = map(int, found.groups("0"))
-    try:
-        date = datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc)
-    except ValueError:
-        return None
-    return date.timestamp() + milliseconds / 1000
-
-
-def _cue(stamp_s: float, text: str) -> Cue:
+def cue_of(stamp_s: float, text: str) -> Cue:
     position, rounding_m = None, 0.0
     if written := _coordinates(text):
-        latitude, longitude = map(float, written)
-        if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
-            position = LatLon(latitude, longitude)
-            rounding_m = _M_PER_DEG / 10 ** max(len(each.partition(".")[2]) for each in written)
-    height = _field(text, r"rel_alt|barometer|hb|(?<=, )h")
+        position = position_on_earth(*map(float, written))
+        rounding_m = _M_PER_DEG / 10 ** min(len(each.partition(".")[2]) for each in written)
+    barometer = _BAROMETER.search(text)
+    height = barometer[1] if barometer else _field(text, r"rel_alt|barometer|hb|(?<=, )h")
     return Cue(
         stamp_s,
         position,
         rounding_m,
         float(height) if height else None,
         _camera_enu(text),
-        _focal_35mm(text),
+        *_lens(text),
+        _home(text, position) if position else None,
+        _date(text),
     )
+
+
+def _seconds(hours: str, minutes: str, seconds: str, milliseconds: str) -> float:
+    return int(hours) * 3600 + int(minutes) * 60 + int(seconds) + int(milliseconds) / 1000
+
+
+def _date(text: str) -> datetime | None:
+    with suppress(ValueError):
+        if found := _DATE.search(text):
+            year, month, day, hour, minute, second, milliseconds = map(int, found.groups("0"))
+            date = datetime(year, month, day, hour, minute, second, milliseconds * 1000)  # noqa: DTZ001
+            return date if 2000 <= year < 2200 else None
+    return None
+
+
+def _home(text: str, position: LatLon) -> LatLon | None:
+    """Read the launch point in whichever order puts it near the aircraft."""
+    if not (found := _HOME.search(text)):
+        return None
+    orders = (position_on_earth(*map(float, found.groups()[::way])) for way in (1, -1))
+    home = min(filter(None, orders), key=lambda each: distance_m(position, each), default=None)
+    return home if home and distance_m(position, home) < FARTHEST_HOME_M else None
 
 
 def _field(text: str, names: str) -> str | None:
@@ -118,16 +134,19 @@ def _coordinates(text: str) -> tuple[str, str] | None:
 def _camera_enu(text: str) -> Quaternion | None:
     found = _GIMBAL.search(text)
     named = (_field(text, f"gb_{axis}") for axis in ("pitch", "roll", "yaw"))
-    angles = [math.radians(float(each)) for each in (found.groups() if found else named) if each]
+    angles = [float(each) for each in (found.groups() if found else named) if each]
     if len(angles) < 3:
         return None
     pitch, roll, yaw = angles
-    return from_compass(yaw, pitch, roll)
+    return aim_of(yaw, pitch, roll)
 
 
-def _focal_35mm(text: str) -> float | None:
-    focal, zoom = _field(text, "focal_len"), _field(text, "dzoom_ratio")
-    # Whether the focal length includes a digital zoom is not written, so a zoom gives none.
-    if not focal or float(focal) <= 0 or float(zoom or 1) not in {1, 10_000}:
-        return None
-    return float(focal) if "." in focal else float(focal) / 10  # older models write tenths
+def _lens(text: str) -> tuple[float | None, float]:
+    """Give the focal length and the zoom. Older models write tenths, and ten-thousandths."""
+    focal, zoom = _field(text, "focal_len"), _field(text, "dzoom|dzoom_ratio")
+    if zoom is None and "dzoom" not in text:
+        zoom = "1"
+    ratio = float(zoom or 0) / (10_000 if float(zoom or 0) >= 10_000 else 1)
+    if not 1 <= ratio < 100:
+        return None, float("nan")
+    return (float(focal) / (1 if "." in focal else 10) if focal else None), ratio

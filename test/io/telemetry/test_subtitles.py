@@ -1,5 +1,5 @@
-import io
 import math
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -21,7 +21,7 @@ DIALECTS = [
 
 
 def cues(text):
-    return list(read_cues(io.StringIO(text)))
+    return list(read_cues(text))
 
 
 def cue(body):
@@ -38,10 +38,10 @@ def test_every_dialect_gives_the_place_that_was_written(dialect, lat, lon):
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_a_file_cut_anywhere_gives_the_right_position_or_none(dialect):
+def test_a_file_or_a_line_cut_anywhere_gives_the_right_position_or_none(dialect):
     text = "1\n00:00:00,000 --> 00:00:01,000\n" + dialect.format(lat="41.671234", lon="-86.251234")
-    for end in range(len(text)):
-        for found in cues(text[:end]):
+    for end, rest in product(range(len(text)), ("", "\n\n2\n", " </font>\n", " [iso: 100]\n")):
+        for found in cues(text[:end] + rest):
             assert found.position in {None, (41.671234, -86.251234)}
             assert found.height_m in {None, 31.5}
 
@@ -83,11 +83,25 @@ def test_the_gimbal_is_read(body):
     [
         ("[focal_len : 240] [dzoom_ratio: 10000, delta:0]", 24),
         ("[focal_len: 24.00] [dzoom_ratio: 1.00]", 24),
-        ("[focal_len: 24.00] [dzoom_ratio: 2.00]", None),
+        ("[focal_len: 24.00] [dzoom_ratio: 2.00]", 48),
+        ("[focal_len: 52.00] [dzoom: 1.79] \n\n0\n[dzoom_ratio: 17871, delta:0]", 93.08),
+        ("[focal_len : 240] [dzoom_ratio: 20000, delta:0]", 48),
     ],
 )
-def test_the_focal_length_is_read_unless_the_picture_is_zoomed(body, focal):
-    assert cue(body).focal_35mm == focal
+def test_the_zoom_lengthens_the_lens(body, focal):
+    assert cue(body).focal_35mm * cue(body).zoom == pytest.approx(focal)
+
+
+@pytest.mark.parametrize("zoom", ["[dzoom: 1", "[dzoom: 100]", "[dzoom: 0.00]"])
+def test_a_zoom_that_cannot_be_read_gives_no_lens(zoom):
+    assert cue(f"[focal_len: 24.00] {zoom}").focal_35mm is None
+
+
+@pytest.mark.parametrize(
+    ("home", "found"), [("8.21,47.47", (47.47, 8.21)), ("47.47,8.21", (47.47, 8.21)), ("0,0", None)]
+)
+def test_the_launch_point_is_read_in_either_order(home, found):
+    assert cue(f"HOME({home}) GPS(8.2090,47.4692,16)").home == found
 
 
 REAL = {
@@ -114,6 +128,7 @@ REAL = {
     "mavic_pro_buggy.SRT": (42.4668, -1.2218),
     "mix_p4rtk_mavic2pro.srt": (-34.650200, -59.409424),
     "old_format.SRT": (-20.2533, 149.0251),
+    "p4_rtk.SRT": (-34.237922, -58.851745),
     "p4p_sample.SRT": (47.4692, 8.2090),
 }
 
