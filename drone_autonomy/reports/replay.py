@@ -47,7 +47,8 @@ def replay(
     `announce` hears which recording is next, and `progress` how far that one has come.
     """
     given = [source] if isinstance(source, str | Path) else list(source)
-    out, settings, choices = Path(out), settings or Settings(), ReadOptions(fps, topic, remap or {})
+    out, settings = Path(out), settings or Settings()
+    choices = ReadOptions(fps, topic, remap or {}, lens=settings.camera)
     if add and overwrite:
         raise InputError("--add keeps the search and --overwrite replaces it: give one of them")
     paths = [Path(each) for each in given if not (isinstance(each, str) and is_stream(each))]
