@@ -87,7 +87,7 @@ def _data_url(content: bytes, media_type: str = "image/jpeg") -> str:
 
 
 def _area_text(area_m2: float) -> str:
-    return f"{area_m2:,.0f} m²" if area_m2 < 10_000 else f"{area_m2 / 10_000:,.1f} ha"
+    return f"{area_m2:,.0f}\xa0m²" if area_m2 < 10_000 else f"{area_m2 / 10_000:,.1f}\xa0ha"
 
 
 def _environment() -> Environment:

@@ -57,7 +57,7 @@ def test_a_card_has_the_best_score_and_the_picture_of_that_moment(tmp_path):
     inputs = [seen(n / 2, {1: s}, jpeg=clear if s == 0.62 else JPEG) for n, s in enumerate(scores)]
     (card,) = cards(report_of(tmp_path, inputs))
     lead = re.search(r"(?s)<figure.*?</figure>", card)[0]
-    assert "best score 0.62" in card
+    assert "Best score 0.62" in card
     assert base64.b64encode(clear).decode() in lead
     assert "22:13:21 UTC" in lead
 
