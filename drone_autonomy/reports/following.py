@@ -12,7 +12,7 @@ from drone_autonomy.core.tracking.pictures import take_picture
 from drone_autonomy.core.types.decisions import Alert, Answer, Verdict
 from drone_autonomy.core.types.description import Description
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.geometry import Box, LatLon
 from drone_autonomy.core.types.observations import Observation, Picture, Sighting
 from drone_autonomy.ground.clothing import match
 from drone_autonomy.ground.search.find_store import FindStore
@@ -47,6 +47,7 @@ class Follower:
     def __init__(self, sortie: str, source: str, description: Description, *, stills: bool) -> None:
         self._sortie, self._source, self._description = sortie, source, description
         self._stills = stills
+        self._footprint: tuple[LatLon, ...] = ()
         self._awaiting: dict[int, _Followed] = {}
         self._by_sighting: dict[int, _Followed] = {}
         self._by_alert: dict[str, _Followed] = {}
@@ -56,7 +57,8 @@ class Follower:
     def view_of(self, alert: str) -> FindView | None:
         return self._by_alert[alert].view if alert in self._by_alert else None
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step, footprint: tuple[LatLon, ...] = ()) -> None:
+        self._footprint = footprint
         alerts = [alert for alert in step.outcome.alerts if alert.sighting is not None]
         for alert in alerts:
             if alert.id not in self._by_alert:  # a rejected sighting that has changed starts afresh
@@ -88,7 +90,9 @@ class Follower:
                 return
             first_s, size = sighting.first_seen_s, (seen.width, seen.height)
             view = self._new_view(step, first_s)
-            followed = _Followed(replace(view, size=size, camera=seen.camera_name))
+            followed = _Followed(
+                replace(view, size=size, camera=seen.camera_name, footprint=self._footprint)
+            )
             self._awaiting[sighting.id] = followed
             if len(self._awaiting) > MOST_AWAITING:
                 del self._awaiting[next(iter(self._awaiting))]

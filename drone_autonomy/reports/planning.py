@@ -11,6 +11,8 @@ from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.io.sources import VIDEO_SUFFIXES, Source
 from drone_autonomy.io.streams.address import Stream
 
+PHOTO_MARK = "photo "
+"""Begins the fingerprint of a photo that is judged alone."""
 SAMPLES, SAMPLE_BYTES = 8, 1 << 15
 READ_WHOLE_BYTES = 256 << 20
 _COMPRESSED = (".jpg", ".jpeg", ".rjpg", *VIDEO_SUFFIXES)
@@ -47,7 +49,7 @@ def plan_jobs(
         if isinstance(source, Stream):
             jobs.append(Job(source, ()))
         elif source.kind == "photos" and not choices.fps:
-            each = ((photo, _fingerprint([photo])) for photo in source.photos)
+            each = ((photo, PHOTO_MARK + _fingerprint([photo])) for photo in source.photos)
             if new := {photo: mark for photo, mark in each if is_new(mark, photo)}:
                 jobs.append(Job(replace(source, photos=tuple(new)), tuple(new.values())))
         else:

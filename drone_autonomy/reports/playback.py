@@ -18,50 +18,57 @@ from drone_autonomy.reports.flight_replay import FlightPlayer
 from drone_autonomy.reports.players import CameraPlayer, Player
 from drone_autonomy.reports.step import Step
 
+Readable = Path | Source | Stream
+
 
 class UnreadableError(InputError):
-    """One recording gives no frame. Others may."""
+    """One recording cannot be read. Others may be."""
 
 
 class Playback:
     """A recording that has given its first frame. Its steps can be taken once."""
 
-    def __init__(self, recording: Recording, player: Player, opening: deque[Item]) -> None:
+    def __init__(
+        self, source: Readable, recording: Recording, player: Player, opening: deque[Item]
+    ) -> None:
+        self._source = source
         self.recording, self.player = recording, player
         self.is_finished = False
         self._opening = opening
 
     def steps(self, on_item: Callable[[Item], object] = bool) -> Iterator[Step]:
         opening = (self._opening.popleft() for _ in range(len(self._opening)))  # frees the picture
-        for item in chain(opening, self.recording.items):
+        for item in chain(opening, self._items()):
             on_item(item)
             yield from self.player.play(item)
         yield from self.player.finish()
         self.is_finished = True
 
+    def _items(self) -> Iterator[Item]:
+        with _reading(self._source):
+            yield from self.recording.items
+            if isinstance(self._source, Source):
+                self._source.path.stat()  # to a decoder, a card that is pulled out only ends early
+
 
 @contextmanager
 def open_playback(
-    source: Path | Source | Stream,
+    source: Readable,
     settings: Settings,
     choices: ReadOptions,
     scripted: Sequence[ScriptedAnswer] | None,
 ) -> Iterator[Playback]:
     with ExitStack() as files:
-        try:
+        with _reading(source):
             recording = files.enter_context(open_recording(source, settings.geo, choices))
             opening = _up_to_the_first_frame(str(source), recording)
-        except InputError as error:
-            raise UnreadableError(error) from error
-        except OSError as error:
-            raise UnreadableError(f"{source} cannot be read: {error.strerror}") from error
         settings = _suited(settings, recording, choices.fps)
         player: Player
         if isinstance(opening[-1], DecisionStart):
             player = FlightPlayer(opening[-1], settings, scripted)
         else:
             player = CameraPlayer(settings, scripted, kind=recording.kind)
-        yield Playback(recording, player, opening)
+        yield Playback(source, recording, player, opening)
 
 
 def steps_of(
@@ -71,6 +78,16 @@ def steps_of(
     scripted = read_answers(answers) if answers else None
     with open_playback(source, settings, choices, scripted) as playback:
         yield from playback.steps()
+
+
+@contextmanager
+def _reading(source: Readable) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise UnreadableError(error) from error
+    except OSError as error:
+        raise UnreadableError(f"{source} cannot be read: {error.strerror}") from error
 
 
 def _up_to_the_first_frame(source: str, recording: Recording) -> deque[Item]:

@@ -1,9 +1,13 @@
 """Writes one recording's steps into a search, so that a crash costs at most its last second."""
 
+import numpy as np
+
+from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.terrain import terrain_of
-from drone_autonomy.core.geo.view import view_of
+from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.description import Description
+from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.ground.search.record import Search
@@ -47,10 +51,9 @@ class SortieRecorder:
     def add(self, step: Step) -> None:
         self._logs.add(step)
         self._digest.add(step)
-        self._follower.add(step)
+        view = self._look(step.observation, step) if step.observation else None
+        self._follower.add(step, _footprint(view) if view and self._stills else ())
         self._alerts |= dict.fromkeys(alert.id for alert in step.outcome.alerts)
-        if step.observation:
-            self._look(step.observation, step)
         if self._stills or self._alerts or abs(step.now_s - self._saved_s) >= SAVE_PERIOD_S:
             self._saved_s = step.now_s
             self.save()
@@ -67,16 +70,17 @@ class SortieRecorder:
             Sorties(self._search).save(self._sortie, alerts)
         self._looks, self._alerts = [], {}
 
-    def _look(self, seen: Observation, step: Step) -> None:
+    def _look(self, seen: Observation, step: Step) -> View | None:
+        """Keep a frame for the map, and give its view of the ground if it has one."""
         totals, terrain = self._sortie.totals, terrain_of(self._geo)
         view = view_of(seen.camera, seen.pose, seen.width, seen.height, self._geo)
         if isinstance(view, str):
             totals.unplaced[view] += 1
-            return
+            return None
         totals.off_terrain += bool(terrain and terrain.height_m(view.position) is None)
         last_s = self._looked_s.get(seen.camera_name)
         if last_s is not None and 0 < seen.stamp_s - last_s < LOOK_PERIOD_S:
-            return
+            return view
         second = int(seen.stamp_s)
         sent_live = step.outcome.state.search == self._search.id and any(
             near in self._mapped_live for near in (second - 1, second, second + 1)
@@ -84,3 +88,13 @@ class SortieRecorder:
         if not sent_live:  # or a flight's recording would earn its ground a second pass
             self._looked_s[seen.camera_name] = seen.stamp_s
             self._looks.append(Look.of(seen))
+        return view
+
+
+def _footprint(view: View) -> tuple[LatLon, ...]:
+    """Give the ground under a picture's corners, or nothing if one shows the sky."""
+    size = view.camera.width, view.camera.height
+    corners = view.to_ground(np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * size)
+    if np.isnan(corners).any():
+        return ()
+    return tuple(moved(view.position, *corner) for corner in corners.tolist())

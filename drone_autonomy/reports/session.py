@@ -1,7 +1,7 @@
 """One run of `replay`: each recording in turn, into one search."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
@@ -24,7 +24,7 @@ from drone_autonomy.reports.planning import Job
 from drone_autonomy.reports.playback import Playback, UnreadableError, open_playback
 from drone_autonomy.reports.recorder import SortieRecorder
 from drone_autonomy.reports.sorties import ReplayedSortie, Sorties, alert_prefix, bag_files
-from drone_autonomy.reports.step import printable
+from drone_autonomy.reports.step import Step, printable
 
 
 @dataclass(frozen=True)
@@ -176,27 +176,33 @@ class ReplaySession:
 
         def note(item: Item) -> None:
             self._progress(next(done), recording.length)
-            if isinstance(item, Dropped):
+            if isinstance(item, Dropped) and item.file in marks:
+                warning = printable(f"1 not searched: {item.file}: {item.reason}")
+                Sorties(search).fail([marks[item.file]], warning, again=True)
+            elif isinstance(item, Dropped):
                 recorder.drop(item)
-                finish_photo(item.file)
 
-        def finish_photo(name: str | None) -> None:
-            if name in marks:
-                sortie.fingerprints.append(marks.pop(name))
+        def record(steps: Iterable[Step]) -> None:
+            for step in steps:
+                if step.shot and step.shot.file in marks:
+                    sortie.fingerprints.append(marks.pop(step.shot.file))
+                recorder.add(step.renumbered(offset, alert_prefix(sortie.number)))
 
         with ExitStack() as files:
             index = sum(each.totals.frames for each in Sorties(search).all())
             logs = Logs(search.folder, sortie, index, files)
             recorder = SortieRecorder(search, sortie, logs, player.settings, self._description)
-            for step in self._interruption.cut_short(playback.steps(note)):
-                finish_photo(step.shot.file if step.shot else None)
-                recorder.add(step.renumbered(offset, alert_prefix(sortie.number)))
+            try:
+                record(self._interruption.cut_short(playback.steps(note)))
+            except UnreadableError:
+                recorder.end()
+                raise
             sortie.warnings = [printable(warning) for warning in recording.warnings]
             if sortie.kind == "stream":  # a signal is how it ends
-                for step in player.finish():
-                    recorder.add(step.renumbered(offset, alert_prefix(sortie.number)))
+                record(player.finish())
             if playback.is_finished or sortie.kind == "stream":
-                sortie.fingerprints, sortie.starts_again = list(job.fingerprints), ""
+                sortie.fingerprints += filter(None, [sortie.starts_again])
+                sortie.starts_again = ""
                 sortie.warnings += player.warnings()
                 sortie.facts |= player.facts()
             recorder.end()

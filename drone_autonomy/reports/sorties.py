@@ -104,10 +104,21 @@ class Sorties:
             by_inputs = self._database.fact("input_warnings", {}) | {"\n".join(inputs): warnings}
             self._database.set_fact("input_warnings", by_inputs)
 
-    def fail(self, fingerprints: Iterable[str], warning: str) -> None:
+    def fail(self, fingerprints: Iterable[str], warning: str, *, again: bool = False) -> None:
+        """Note what could not be read. It is tried again whenever it is added.
+
+        What has failed before keeps its first warning, unless `again` adds this one.
+        """
         with self._database.transaction():
-            failures = self._database.fact("failures", {}) | dict.fromkeys(fingerprints, warning)
+            failures = self._database.fact("failures", {})
+            for key in (key for key in fingerprints if again or key not in failures):
+                failures[key] = [*dict.fromkeys([*failures.get(key, ()), warning])]
             self._database.set_fact("failures", failures)
+
+    def failures(self) -> dict[str, list[str]]:
+        """Give the warnings, by fingerprint, of what has still not been read."""
+        searched, failures = self.searched(), self._database.fact("failures", {})
+        return {key: warnings for key, warnings in failures.items() if key not in searched}
 
     def pending(self) -> dict[str, str]:
         """Give the recording's name for each fingerprint that a stopped replay did not finish."""
@@ -117,8 +128,7 @@ class Sorties:
 
     def warnings(self) -> list[str]:
         """Name everything that was given to the search and has not been searched."""
-        searched, failures = self.searched(), self._database.fact("failures", {})
-        said = [warning for key, warning in failures.items() if key not in searched]
+        said = [warning for warnings in self.failures().values() for warning in warnings]
         said += [w for each in self._database.fact("input_warnings", {}).values() for w in each]
         if counts := Counter(self.pending().values()):
             names = (f"{count} photos of {n}" if count > 1 else n for n, count in counts.items())

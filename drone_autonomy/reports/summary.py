@@ -13,6 +13,7 @@ from drone_autonomy.ground.search.finds import Find
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.search_map.survey import Survey
 from drone_autonomy.reports.logs import FORMAT_VERSION
+from drone_autonomy.reports.planning import PHOTO_MARK
 from drone_autonomy.reports.sorties import ReplayedSortie, Sorties
 
 _REMEDIES = {
@@ -31,6 +32,7 @@ def summarise(search: Search, finds: Sequence[Find], exports: Iterable[str]) -> 
         alert | {"find": names.get(alert.pop("view"))}
         for alert in to_jsonable_python(replayed.alerts())
     ]
+    unread = [w for key, each in replayed.failures().items() if PHOTO_MARK in key for w in each]
     kinds = {sortie.kind for sortie in sorties}
     mode_s = _summed(each.mode_s for each in totals)
     rules = _summed(each.rules for each in totals)
@@ -52,7 +54,7 @@ def summarise(search: Search, finds: Sequence[Find], exports: Iterable[str]) -> 
         "duration_s": round(sum((each.duration_s for each in totals), 0.0), 3),
         "frames": sum(each.frames for each in totals),
         "trusted_frames": sum(each.trusted_frames for each in totals),
-        "dropped_frames": sum(each.dropped.total() for each in totals),
+        "dropped_frames": sum(each.dropped.total() for each in totals) + len(unread),
         "detections": sum(each.detections for each in totals),
         "sightings": len({alert["sighting"] for alert in alerts} - {None}),
         "finds": len(finds),

@@ -168,6 +168,18 @@ def test_whatever_is_not_searched_is_named_and_the_rest_is_searched(tmp_path, ou
         assert all(name in text for name in ("broken.mp4", "raw.dng", "torn.jpg"))
 
 
+def test_a_card_that_was_pulled_out_is_finished_by_adding_it_again(tmp_path, out):
+    card, away = tmp_path / "card", tmp_path / "away"
+    for number in range(5):
+        photo(card / f"{number}.jpg", noise(number))
+    write_video(card / "z.mp4", [noise()] * 3)
+    summary = replay(card, out, ONE_THREAD, progress=lambda *_: card.exists() and card.rename(away))
+    assert summary["frames"] + summary["dropped_frames"] == 5 > summary["frames"]
+    summary = replay(away, out, ONE_THREAD, add=True)
+    assert (summary["frames"], summary["dropped_frames"]) == (8, 0)
+    assert not any("not searched" in warning for warning in summary["warnings"])
+
+
 def test_answers_reach_their_sighting_in_a_later_recording(tmp_path, flight, out):
     other = record(tmp_path / "other", short_search("another"))
     answers = tmp_path / "answers.yaml"

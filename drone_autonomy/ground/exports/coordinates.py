@@ -2,7 +2,7 @@
 
 import math
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from mgrs import MGRS
 
@@ -15,13 +15,13 @@ def degrees_text(position: LatLon) -> str:
 
 def mgrs_text(position: LatLon) -> str:
     """Give the 1 m square, such as `16T EM 62433 13395`. In WGS 84, USNG is the same."""
-    packed: str = _converter().toMGRS(*position)
+    packed = _packed(position)
     return f"{packed[:-12]} {packed[-12:-10]} {packed[-10:-5]} {packed[-5:]}"
 
 
 def utm_text(position: LatLon) -> str:
     """Give zone, band, easting and northing. The polar caps have none."""
-    packed: str = _converter().toMGRS(*position)
+    packed = _packed(position)
     if not packed[0].isdigit():
         return ""
     _, _, east_m, north_m = _converter().MGRSToUTM(packed)
@@ -36,6 +36,11 @@ def radius_m(error_m: float) -> int:
 def time_text(time: datetime) -> str:
     """Give the date and the time of day, and say whose clock that is."""
     return f"{time:%Y-%m-%d %H:%M:%S} {time.tzname() or 'camera clock'}"
+
+
+@lru_cache(maxsize=1 << 15)
+def _packed(position: LatLon) -> str:
+    return str(_converter().toMGRS(*position))
 
 
 @cache

@@ -17,7 +17,16 @@ from drone_autonomy.ground.search.finds import Find
 COLUMNS = (
     *("name", "status", "score", "latitude", "longitude", "error_m", "last_seen", "source"),
     *("moment_s", "last_in_view", "mgrs", "utm", "drift_east_mps", "drift_north_mps", "posture"),
-    *("views", "all_sources", "sightings", "matches", "operator", "note", "place_note"),
+    *(
+        "views",
+        "awaits_review",
+        "all_sources",
+        "sightings",
+        "matches",
+        "operator",
+        "note",
+        "place_note",
+    ),
     *("drone_latitude", "drone_longitude", "bearing_deg"),
 )
 MOST_SOURCES = 20
@@ -44,6 +53,7 @@ def _row(find: Find) -> dict[str, object]:
         "moment_s": moment_s and round(moment_s, 2),
         "posture": best.posture.value,
         "views": len(find.views),
+        "awaits_review": "yes" if find.awaits_review else "no",
         "all_sources": "; ".join([*dict.fromkeys(map(source_name, find.views))][:MOST_SOURCES]),
         "sightings": " ".join(f"#{view.sighting}" for view in find.views if view.sighting),
         "matches": "; ".join(dict.fromkeys(m for view in find.standing for m in view.matches)),

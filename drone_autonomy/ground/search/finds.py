@@ -87,6 +87,8 @@ class FindView:
     camera: str = ""
     size: tuple[int, int] | None = None
     """The original's width and height."""
+    footprint: tuple[LatLon, ...] = ()
+    """The corners of the ground that a photo shows."""
     sighting: int | None = None
     alert: str = ""
     reason: str = ""

@@ -15,6 +15,7 @@ OTHER_TINT = 25.0
 """CIELAB units. Red and blue clothes lie about 70 apart, and two views of one jacket under 15."""
 RIVAL_FACTOR, RIVAL_MARGIN_M = 1.5, 0.5
 """No pair is merged that is this much further apart than either is from someone else."""
+EDGE_MARGIN_M = 1.0
 COMPARED_VIEWS = 4
 """A new view is held against the first view of a find and this many of its latest."""
 
@@ -81,7 +82,7 @@ def _gap_m(view: FindView, find: Find, within_m: float) -> float:
             # Near every view, or a chain of small steps would join people who are far apart.
             if gap_m >= min(math.hypot(view.place.error_m, other.place.error_m), within_m):
                 return math.inf
-            if _other_clothes(view, other):
+            if _other_clothes(view, other) or _outside(view, other) or _outside(other, view):
                 return math.inf
             gaps_m.append(gap_m)
     if not gaps_m or any(seen_together(view, other) for other in find.views):
@@ -94,6 +95,16 @@ def _other_clothes(one: FindView, other: FindView) -> bool:
     if not (one.tint and other.tint) or (one.size, one.camera) != (other.size, other.camera):
         return False
     return math.dist(one.tint, other.tint) > OTHER_TINT
+
+
+def _outside(view: FindView, photo: FindView) -> bool:
+    """Whether a view lies where a photo did not look. It may then be a neighbour, out of frame."""
+    if not (view.place and photo.footprint):
+        return False
+    corners = np.array(
+        [offset_m(view.place.position, each) for each in photo.footprint], np.float32
+    )
+    return bool(cv2.pointPolygonTest(corners, (0, 0), measureDist=True) < -EDGE_MARGIN_M)
 
 
 def _distance_m(one: FindView, other: FindView) -> float:

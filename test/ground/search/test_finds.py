@@ -9,7 +9,7 @@ from drone_autonomy.ground.search.finds import FindStatus, FindVerdict, Shown
 from drone_autonomy.ground.search.record import Search
 from test.close_ups import BLUE, RED, close_up
 from test.ground.looks import HOME
-from test.ground.search.made import NOON_S, view
+from test.ground.search.made import NOON_S, box, view
 
 CONFIRM, FLAG, REJECT = FindVerdict
 
@@ -34,6 +34,13 @@ def test_people_in_a_row_are_not_shifted_onto_their_neighbours(search):
     search.finds.add([view("a.jpg", 0), view("a.jpg", 2.5)])
     search.finds.add([view("b.jpg", 2.5), view("b.jpg", 5)])
     assert sizes(search) == [1, 1, 2]
+
+
+@pytest.mark.parametrize(("edge_m", "count"), [(20, 1), (2, 2)])
+def test_someone_just_outside_a_photo_is_not_the_person_in_it(search, edge_m, count):
+    search.finds.add([view("a.jpg", 0, footprint=tuple(box(-30, -20, edge_m, 20)))])
+    search.finds.add([view("b.jpg", 5, footprint=tuple(box(-10, -20, 40, 20)))])
+    assert len(search.finds.ranked()) == count
 
 
 def test_small_steps_do_not_chain_people_who_are_far_apart(search):
