@@ -107,11 +107,8 @@ class Digest:
     def drop(self, dropped: Dropped) -> None:
         reason = printable(f"{dropped.file}: {dropped.reason}" if dropped.file else dropped.reason)
         counts = self.totals.dropped
-        counts[
-            reason
-            if dropped.file or reason in counts or len(counts) < KEPT_DROP_REASONS
-            else "other causes"
-        ] += 1
+        known = reason in counts or len(counts) < KEPT_DROP_REASONS
+        counts[reason if known else "other causes"] += 1
 
     def add(self, step: Step) -> None:
         totals = self.totals

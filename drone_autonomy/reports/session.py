@@ -178,7 +178,7 @@ class ReplaySession:
             self._progress(next(done), recording.length)
             if isinstance(item, Dropped) and item.file in marks:
                 warning = printable(f"1 not searched: {item.file}: {item.reason}")
-                Sorties(search).fail([marks[item.file]], warning, again=True)
+                Sorties(search).fail([marks.pop(item.file)], warning, again=True)
             elif isinstance(item, Dropped):
                 recorder.drop(item)
 
@@ -201,7 +201,7 @@ class ReplaySession:
             if sortie.kind == "stream":  # a signal is how it ends
                 record(player.finish())
             if playback.is_finished or sortie.kind == "stream":
-                sortie.fingerprints += filter(None, [sortie.starts_again])
+                sortie.fingerprints += filter(None, [sortie.starts_again, *marks.values()])
                 sortie.starts_again = ""
                 sortie.warnings += player.warnings()
                 sortie.facts |= player.facts()

@@ -100,6 +100,9 @@ def test_review_gets_the_originals_pixels_and_where_they_are(whole, card):
     _, likeness, _, corner = cv2.minMaxLoc(fit)
     assert likeness > 0.98
     assert np.add(corner, len(crop) / 2) == pytest.approx(view.pictures[0].box.centre, abs=1)
+    assert view.time_of(view.last_seen_s).isoformat() == "2026-05-04T10:00:00"
+    shown = views[card / "100MEDIA" / "DJI_2.MP4"].pictures[0]
+    assert shown.moment_s == pytest.approx(shown.stamp_s)
 
 
 def test_overlapping_photos_give_a_person_one_find(tmp_path, out):

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element
 
-from drone_autonomy.core.geo.projection import SIGMAS_FOR_95_PERCENT
 from drone_autonomy.ground.exports.features import describe, placed_at
 from drone_autonomy.ground.exports.markup import child, zip_file
 from drone_autonomy.ground.search.finds import Find, FindStatus
 from drone_autonomy.ground.search_map.survey import CAVEAT
 
+SIGMAS_FOR_95_PERCENT = 2.45
+"""Of a circular normal distribution. The schema defines `ce` as one sigma."""
 UNKNOWN_M = "9999999.0"
 SHOWN_FOR = timedelta(days=1)
 TIME = "%Y-%m-%dT%H:%M:%SZ"

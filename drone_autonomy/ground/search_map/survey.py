@@ -3,10 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.types.geometry import LatLon
 
@@ -17,7 +13,7 @@ Polygon = list[list[Point]]
 CAVEAT = (
     "This map covers only people who are visible from the air: nobody under trees, roofs or water. "
     "Blank ground was not searched, and a current can carry a person into searched water. "
-    "Its probabilities were calibrated on rendered river flights, not on real searches."
+    "Its probabilities were checked on real photos of people, not on real searches."
 )
 BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 UNDER_TREES = "tree canopy"
@@ -82,8 +78,6 @@ class Survey:
     """The largest first."""
     paths: tuple[list[Point], ...] = ()
     searched_m2: float = 0.0
-    height_agl_m: float = 0.0
-    """The height at which most of the search was flown."""
     unplaced: str = ""
     """How many frames earned nothing for want of a position, and why."""
     segments: tuple[SegmentCover, ...] = ()
@@ -91,36 +85,3 @@ class Survey:
     def position(self, point: Point) -> LatLon:
         assert self.origin is not None, "a survey with points has an origin"
         return moved(self.origin, *point)
-
-
-def outlines(mask: NDArray[np.bool_], corner: Point, cell_m: float) -> list[Polygon]:
-    """Trace the edges of cells. Rows run north and columns east from `corner`."""
-    # Contours pass through pixel centres. At three pixels a cell they round to the cell's corners.
-    fine = mask.astype(np.uint8).repeat(3, axis=0).repeat(3, axis=1)
-    contours, tree = cv2.findContours(fine, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    polygons: dict[int, Polygon] = {}
-    for index, contour in enumerate(contours):
-        corners = (contour[::-1, 0] + 1) // 3
-        corners = corners[(corners != np.roll(corners, 1, axis=0)).any(axis=1)]
-        ring = [(east, north) for east, north in (corners * cell_m + corner).tolist()]
-        parent = int(tree[0, index, 3])
-        rings = polygons.setdefault(index if parent < 0 else parent, [])
-        rings.insert(0 if parent < 0 else len(rings), [*ring, ring[0]])
-    return list(polygons.values())
-
-
-def lanes_over(cells: NDArray[np.float64], swath_m: float) -> tuple[tuple[Point, Point], ...]:
-    """Cover cell centres with lines flown to and fro along their longest direction."""
-    centre = cells.mean(axis=0)
-    axes = np.linalg.eigh((cells - centre).T @ (cells - centre))[1]
-    across, along = ((cells - centre) @ axes).T
-    count = int(np.ptp(across) // swath_m) + 1
-    width_m = np.ptp(across) / count + 1e-6
-    strip = (across - across.min()) // width_m
-    lanes = []
-    for turn, index in enumerate(np.unique(strip)):
-        reach, side = along[strip == index], across.min() + (index + 0.5) * width_m
-        ends = np.array([[side, reach.min()], [side, reach.max()]]) @ axes.T + centre
-        start, end = ((east, north) for east, north in ends.tolist())
-        lanes.append((end, start) if turn % 2 else (start, end))
-    return tuple(lanes)
