@@ -1,6 +1,8 @@
 """Settings from a YAML file, from `--set` and from ROS parameters, all by their dotted names."""
 
 import difflib
+import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,12 +18,20 @@ MAX_ENTRIES = 10_000
 """Counted with aliases expanded, so that a small file cannot stand for a huge one."""
 
 _ROS_NESTING = "ros__parameters."
+_NODE_NAME = re.compile(
+    r"\*|(camera|perception|decision|mavlink|gateway|ground_station|player|sim|drone_autonomy)(_node)?"
+)
 _ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 
-def load_settings(config: Path | None = None, overrides: Sequence[str] | None = None) -> Settings:
-    """Take the defaults, then the file, then each `section.key=value`."""
-    values = read_file(config) if config else {}
+def load_settings(
+    config: Path | None = None, overrides: Sequence[str] | None = None, namespace: str | None = None
+) -> Settings:
+    """Take the defaults, then the file, then each `section.key=value`.
+
+    `namespace` names the drone that they are for. It is None where there is none, as in a replay.
+    """
+    values = read_file(config, namespace) if config else {}
     values.update(_read_override(override) for override in overrides or ())
     return unflatten(values)
 
@@ -56,23 +66,50 @@ def unflatten(values: Mapping[str, Any]) -> Settings:
         raise InputError(faults_of(error)) from None
 
 
-def read_file(path: Path) -> dict[str, Any]:
-    """Read a plain or ROS parameter file into dotted names."""
+def read_file(path: Path, namespace: str | None = None) -> dict[str, Any]:
+    """Read a plain or ROS parameter file into dotted names.
+
+    What it says of one drone wins over what it says of all, and reaches no other. With no drone
+    named, only a file that speaks of nothing but one drone is taken to mean that one.
+    """
+    scopes = _read_scopes(path)
+    if namespace is None and len(scopes) == 1:
+        return scopes.popitem()[1]
+    values, own = {}, "".join(f"/{part}" for part in (namespace or "").split("/") if part)
+    for scope in sorted(scopes, key=lambda scope: len(scope.replace("*", ""))):
+        pattern = re.escape(scope).replace(r"/\*\*", "(/[^/]+)*").replace(r"\*", "[^/]*")
+        if re.fullmatch(pattern, own):
+            values.update(scopes[scope])
+        elif namespace is None:
+            logging.getLogger(__name__).warning("%s: what is only for %s is left out", path, scope)
+    return values
+
+
+def _read_scopes(path: Path) -> dict[str, dict[str, Any]]:
     root = _compose(read_text(path), str(path))
     if root is None or _is_null(root):
         return {}
     if not isinstance(root, yaml.MappingNode):
         raise InputError(f"{path} must hold sections of settings, such as 'decision:'")
     sections = {name.rpartition(".")[0] for name in flatten(Settings())}
-    values: dict[str, Any] = {}
+    scopes: dict[str, dict[str, Any]] = {}
     for full_name, node in _leaves(root):
-        name = f"{full_name}.".rpartition(_ROS_NESTING)[2].removesuffix(".")
+        nodes, _, name = f"{full_name}.".rpartition(_ROS_NESTING)
+        name = name.removesuffix(".")
         if name.startswith(_ROS_OWN) or (_is_null(node) and name in {"", *sections}):
             continue
-        if values.setdefault(name, _plain(node)) != _plain(node):
+        if scopes.setdefault(_scope(nodes), {}).setdefault(name, _plain(node)) != _plain(node):
             line = node.start_mark.line + 1
             raise InputError(f"{path}, line {line}: {name} is set twice, to different values")
-    return values
+    return scopes
+
+
+def _scope(nodes: str) -> str:
+    """Give the namespaces in a ROS node pattern. A drone's nodes all share its settings."""
+    parts = re.findall(r"[^./]+", nodes)
+    if parts and _NODE_NAME.fullmatch(parts[-1]):
+        parts.pop()
+    return "".join(f"/{part}" for part in parts) or "/**"
 
 
 def _read_override(override: str) -> tuple[str, Any]:

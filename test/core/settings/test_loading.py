@@ -115,3 +115,33 @@ def test_a_mistake_in_set_is_named(overrides, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"none\.yaml: No such file"):
         load_settings(tmp_path / "none.yaml")
+
+
+FLEET = """
+/drone_2/**:
+  ros__parameters: {decision: {answer_timeout_s: 2}, mavlink: {url: /dev/ttyS2}}
+/**:
+  ros__parameters: {decision: {answer_timeout_s: 1}}
+team:
+  "*":
+    decision:
+      ros__parameters: {decision: {answer_timeout_s: 3}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("namespace", "timeout_s"),
+    [("drone_1", 1), ("/drone_2", 2), ("drone_22", 1), ("team/a", 3), ("/", 1), (None, 1)],
+)
+def test_what_a_file_says_of_one_drone_reaches_no_other(tmp_path, namespace, timeout_s):
+    (tmp_path / "fleet.yaml").write_text(FLEET)
+    settings = load_settings(tmp_path / "fleet.yaml", namespace=namespace)
+    assert settings.decision.answer_timeout_s == timeout_s
+    assert bool(settings.mavlink.url) == (timeout_s == 2)
+
+
+@pytest.mark.parametrize("scope", ["/drone_2/**", "/drone_2/decision", "drone_2"])
+def test_a_file_for_another_drone_changes_nothing(tmp_path, scope):
+    (tmp_path / "two.yaml").write_text(nested(scope, "ros__parameters"))
+    assert load_settings(tmp_path / "two.yaml", namespace="drone_1") == Settings()
+    assert load_settings(tmp_path / "two.yaml", namespace="drone_2") == unflatten(EXPECTED)
