@@ -1,6 +1,7 @@
 import os
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from rosbags.rosbag2 import Reader
@@ -73,7 +74,7 @@ def test_a_recording_that_was_never_closed_is_readable(tmp_path):
 def test_frames_stop_before_the_cap_and_results_go_on(tmp_path):
     recorder = recorded(tmp_path, max_size_mb=1)
     keep_frame(recorder, 850_000)
-    wait_for(lambda: not recorder.keeps_frames)
+    wait_for(lambda: recorder.warning)
     keep_frame(recorder, 850_000)
     recorder.record(topics.DECISION_INPUTS, RECORDS[0])
     recorder.close()
@@ -110,7 +111,27 @@ def test_a_folder_that_cannot_be_made_is_a_fault_and_not_an_error(tmp_path):
 
 
 def test_the_last_of_the_disk_is_left_for_the_journal(tmp_path, monkeypatch):
+    earlier = recorded(tmp_path, "a0")
+    earlier.close()
     monkeypatch.setattr(module, "RESERVE_BYTES", 10**18)
     recorder = recorded(tmp_path)
-    assert "nearly full" in wait_for(lambda: recorder.fault)
+    assert f"nearly full: move old flights off {tmp_path}" in wait_for(lambda: recorder.fault)
     recorder.close()
+    assert earlier.folder.exists()
+
+
+def test_on_a_full_disk_only_flights_past_their_keep_give_way_to_the_newest(tmp_path, monkeypatch):
+    names = ["2001-01-01T10-00-00Z_a", "2002-01-01T10-00-00Z_b", "2999-01-01T10-00-00Z_c", "notes"]
+    for name in names:
+        (tmp_path / name).mkdir()
+
+    def usage(_):
+        return SimpleNamespace(free=0 if (tmp_path / names[0]).exists() else 3e8)
+
+    monkeypatch.setattr(shutil, "disk_usage", usage)
+    recorder = recorded(tmp_path)
+    assert "1 have been deleted" in wait_for(lambda: recorder.warning)
+    keep_frame(recorder, 1000)
+    recorder.close()
+    assert (recorder.fault, items(recorder.folder)) == ("", [START, *RECORDS])
+    assert [name for name in names if not (tmp_path / name).exists()] == names[:1]
