@@ -10,6 +10,8 @@ class TrackingSettings(Section):
 
     confirm_s: float = Field(default=0.4, gt=0, le=10)
     """How long a candidate must be seen, frame after frame, before its score counts in full."""
+    single_frame_score: float = Field(default=0.8, gt=0, le=1)
+    """A candidate that is seen in only one frame alerts if it scores above this there."""
     average_s: float = Field(default=0.7, gt=0, le=30)
     """The time constant of a sighting's score. A frame that misses it counts as zero."""
     memory_s: float = Field(default=10.0, ge=1, le=600)

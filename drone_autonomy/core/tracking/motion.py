@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from drone_autonomy.core.geo.camera import Points
 from drone_autonomy.core.geo.earth import offset_m
-from drone_autonomy.core.geo.projection import View
+from drone_autonomy.core.geo.view import View
 from drone_autonomy.core.tracking.pictures import shrunk
 from drone_autonomy.core.types.frames import Image
 

@@ -1,6 +1,7 @@
 """The two small pictures by which an operator judges a candidate."""
 
 import math
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -29,6 +30,16 @@ def mean_colour(image: Image, box: Box) -> tuple[float, ...]:
     left, top = max(int(box.left + box.width / 4), 0), max(int(box.top + box.height / 4), 0)
     middle = image[top : top + int(box.height / 2) + 1, left : left + int(box.width / 2) + 1]
     return tuple(cv2.mean(middle)[:3]) if middle.size else (0.0, 0.0, 0.0)
+
+
+@lru_cache(maxsize=512)
+def colour_in(crop_jpeg: bytes) -> tuple[float, ...] | None:
+    """Return the mean colour of what a close-up shows, or None if it cannot be read."""
+    crop = cv2.imdecode(np.frombuffer(crop_jpeg, np.uint8), cv2.IMREAD_COLOR) if crop_jpeg else None
+    if crop is None:
+        return None
+    side_px = len(crop)
+    return mean_colour(np.asarray(crop), Box(side_px / 3, side_px / 3, side_px / 3, side_px / 3))
 
 
 def shrunk(image: Image, size: tuple[int, int]) -> Image:

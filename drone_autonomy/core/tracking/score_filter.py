@@ -14,6 +14,8 @@ from drone_autonomy.core.types.detections import Detection, Posture
 
 LONGEST_STEP_S = 0.5
 """One frame stands for no more time than this, however long the camera was silent."""
+MATURE = 0.5
+"""Below this maturity a sighting can alert but start no track, whatever the thresholds."""
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,13 @@ class FilterParams:
     fade: float
     confirm_s: float
     single_frame_share: float
-    """Scales a lone frame, so that it alerts exactly when it scores enough to track."""
-    single_frame_cap: float
+    """Scales a lone frame, so that it alerts exactly when it scores `single_frame_score`."""
 
     @classmethod
     def of(cls, step_s: float, settings: Settings) -> "FilterParams":
-        alert, detect = settings.decision.alert_threshold, settings.decision.detect_threshold
-        step_s = min(step_s, LONGEST_STEP_S)
-        fade = math.exp(-step_s / settings.tracking.average_s)
-        share = max(alert, 0.01) / detect
-        return cls(step_s, fade, settings.tracking.confirm_s, share, (alert + detect) / 2)
+        step_s, own = min(step_s, LONGEST_STEP_S), settings.tracking
+        share = min(max(settings.decision.alert_threshold, 0.01) / own.single_frame_score, 1.0)
+        return cls(step_s, math.exp(-step_s / own.average_s), own.confirm_s, share)
 
 
 @dataclass(slots=True)
@@ -42,6 +41,9 @@ class ScoreFilter:
 
     score: float = 0.0
     uncertainty: float = 1.0
+    maturity: float = 0.0
+    best_score: float = 0.0
+    """The highest score that it has had while mature."""
     _total: float = 0.0
     _frames: float = 0.0
     _level: float = 0.0
@@ -74,13 +76,19 @@ class ScoreFilter:
         borne_out = sorted((found.score, *self._recent))[1]
         self._level = min(self._total / self._frames, max(self._level, borne_out))
         self._recent = (found.score, self._recent[0])
-        single_frame = min(found.score * params.single_frame_share, params.single_frame_cap)
-        maturity = min(self._steady_s / params.confirm_s, 1.0)
-        self.score = single_frame + max(self._level - single_frame, 0.0) * maturity
+        single_frame = found.score * params.single_frame_share
+        self.maturity = min(self._steady_s / params.confirm_s, 1.0)
+        self.score = single_frame + max(self._level - single_frame, 0.0) * self.maturity
+        if self.maturity >= MATURE:
+            self.best_score = max(self.best_score, self.score)
 
         self.uncertainty += (found.epistemic - self.uncertainty) / self._frames
         self._postures = {key: votes * params.fade for key, votes in self._postures.items()}
         self._postures[found.posture] = self._postures.get(found.posture, 0.0) + 1
+
+    def settle(self, found: Detection) -> None:
+        """Take one detection as if it had been steadily in view."""
+        self.score, self.best_score, self.maturity = found.score, found.score, 1.0
 
     def miss(self, params: FilterParams) -> None:
         self._unseen_s += max(params.step_s, 1e-6)

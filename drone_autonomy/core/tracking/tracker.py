@@ -9,20 +9,20 @@ from itertools import count
 import numpy as np
 
 from drone_autonomy.core.geo.earth import drifted, offset_m
-from drone_autonomy.core.geo.projection import View
+from drone_autonomy.core.geo.view import View
 from drone_autonomy.core.settings.tracking import TrackingSettings
 from drone_autonomy.core.tracking.association import common_shift, leaders, match
+from drone_autonomy.core.tracking.changes import SCORE_RISE, same_colour
 from drone_autonomy.core.tracking.motion import CameraMotion, Motion
 from drone_autonomy.core.tracking.pictures import mean_colour
 from drone_autonomy.core.tracking.tracks import BRIEF_S, SETTLED_HITS, Track
 from drone_autonomy.core.types.detections import Detection
-from drone_autonomy.core.types.frames import Frame, Image
+from drone_autonomy.core.types.frames import Frame
 
 VELOCITY_FADE_S = 4.0
 """A motion that nothing confirms any more dies away with this time constant."""
 BLIND_PAN = 0.02
 """How far an unseen pan may stray in a second, as a share of the picture's width."""
-COLOUR_TOLERANCE = 45.0  # grey levels
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Tracker:
         guessed = not motion.sure and self._follow_people(motion, people, step_s, size)
         if view is not None:
             self._seek_by_place(view, stamp_s, size)
-        alike = partial(_looks_alike, frame.image)
+        alike = partial(_looks_alike, frame)
         pairs = match(list(self.tracks.values()), people, stamp_s, size, alike)
         for track in set(self.tracks.values()) - set(pairs.values()):
             track.miss(step_s, size)
@@ -174,9 +174,10 @@ class Tracker:
                 del self.tracks[track.id]
 
 
-def _looks_alike(image: Image, track: Track, person: Detection) -> bool:
-    """Ask more of a track that was found by its place: another thing may lie there now."""
-    if not track.away:
+def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:
+    """Ask more of a track that the operator knows and that was lost: another may be there now."""
+    lost = track.misses and frame.stamp_s - track.last_seen_s > BRIEF_S
+    if not (track.away or (track.confirmed and lost)):
         return True
-    same_colour = math.dist(track.colour, mean_colour(image, person.box)) < COLOUR_TOLERANCE
-    return same_colour and person.score < track.best_score + 0.2
+    is_surer = person.score >= track.best_score + SCORE_RISE
+    return not is_surer and same_colour(track.colour, mean_colour(frame.image, person.box))

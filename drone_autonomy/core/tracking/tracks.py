@@ -9,13 +9,15 @@ from drone_autonomy.core.types.geometry import Box, Place
 BRIEF_S = 1.0
 """A track that has gone unseen for longer than this is lost."""
 SETTLED_HITS = 3
+JUMP_SIZES = 1.5
+"""A detection this far from where its track should be may be of something else."""
 PLACE_SIGMA_M = 1.2
 """Kept tight: a second alert costs the operator seconds, but a wrong merge can hide a person."""
 
 
 @dataclass(slots=True, eq=False)
 class Track:
-    """Its motion is counted in its own size, so the same numbers hold at any height."""
+    """One tracked box. Its gates are in box sizes, so the same numbers hold at any height."""
 
     id: int
     x_px: float
@@ -46,6 +48,8 @@ class Track:
     colour: tuple[float, ...] = (0.0, 0.0, 0.0)
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
+    jumped: bool = False
+    """Its last detection lay well off where it should have been."""
 
     @classmethod
     def start(cls, track_id: int, detection: Detection, stamp_s: float) -> "Track":
@@ -91,6 +95,9 @@ class Track:
         x_px, y_px = detection.box.centre
         span_s = stamp_s - self.last_seen_s + min(self.last_seen_s - self.first_seen_s, 0.6) + 0.2
         across, down = self.velocity_px
+        slack_px = 2 * math.sqrt(self.camera_variance_px) if self.away or not self.misses else 0.0
+        off_px = math.hypot(x_px - self.x_px, y_px - self.y_px)
+        self.jumped = self.hits >= SETTLED_HITS and off_px > JUMP_SIZES * self.size_px + slack_px
         if not self.away:
             self.velocity_px = (
                 across + (x_px - self.x_px) / span_s,

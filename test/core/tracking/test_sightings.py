@@ -96,7 +96,7 @@ def test_a_flood_of_glitter_stays_bounded_and_does_not_shake_off_a_person(kind):
         tracked |= {each.id for each in flight.sightings if each.score >= DETECT}
         assert len(flight.sightings) <= SETTINGS.tracking.max_sightings
     assert tracked == {1}
-    assert len(pickle.dumps(flight.follower)) < 500_000
+    assert len(pickle.dumps(flight.follower)) < 500_000 + 800_000  # tracks, and their last pictures
 
 
 def test_a_photo_keeps_its_own_scores_and_gets_every_picture():
@@ -106,12 +106,13 @@ def test_a_photo_keeps_its_own_scores_and_gets_every_picture():
     assert all((each.picture is not None) == (each.score > ALERT) for each in sightings)
 
 
-def test_pictures_come_a_few_a_frame_and_are_refreshed():
+def test_first_pictures_come_at_once_and_are_refreshed_one_a_frame():
     flight, taken = Flight(), []
     for _ in range(30):
         flight.step(*(person(100 + 100 * n, 300) for n in range(7)), image=backdrop("land", 0))
         taken.append([each.id for each in flight.sightings if each.picture])
-    assert [len(each) for each in taken[:4]] == [3, 3, 1, 0]
+    assert [len(each) for each in taken[:4]] == [7, 0, 0, 0]
+    assert max(map(len, taken[1:])) == 1
     assert sorted(key for each in taken for key in each) == sorted([*range(1, 8)] * 2)
 
 
@@ -210,3 +211,45 @@ def test_a_sighting_without_a_place_says_why_and_still_alerts(pose, reason):
     (sighting,) = flight.sightings
     assert (sighting.place, sighting.no_place_reason) == (None, reason)
     assert sighting.score > ALERT
+
+
+def test_in_a_crowd_nobody_can_alert_before_they_have_a_picture():
+    flight, pictured = Flight(), set()
+    for _ in range(3):
+        flight.step(*(person(20 + 50 * (n % 25), 50 + 60 * (n // 25), 0.99) for n in range(250)))
+        pictured |= {each.id for each in flight.sightings if each.picture}
+        assert {each.id for each in flight.sightings} == pictured
+    assert len(pictured) == 250
+
+
+def show(flight, for_s, x=600.0, score=0.5, size=16.0, colour=BROWN, speed=0.0):
+    """Show one thing on land, and give its sighting. With no colour, show nothing."""
+    for step in range(round(for_s * flight.fps)):
+        image, at = backdrop("land", 0).copy(), x + speed * step / flight.fps
+        if colour:
+            cv2.circle(image, (round(at), 300), round(size / 2), colour, -1)
+        ids = flight.step(*[person(at, 300, score, size)] * bool(colour), image=image)
+    return next((each for each in flight.sightings if each.id in ids), None)
+
+
+@pytest.mark.parametrize("gap_s", [0.2, 2, 8])
+@pytest.mark.parametrize(
+    "other",
+    [{"score": 0.97}, {"colour": RED}, {"size": 30}, {"x": 640}, {"speed": 40}, {}],
+    ids=str,
+)
+def test_whoever_takes_a_things_place_is_a_new_sighting_or_a_change_with_a_picture(other, gap_s):
+    flight = Flight(5)
+    debris = show(flight, 2)
+    show(flight, gap_s, colour=None)
+    then = show(flight, 1, **other)
+    assert ((then.id, then.changes) != (debris.id, debris.changes)) == bool(other)
+
+
+def test_the_picture_of_one_who_has_just_gone_is_repeated_with_their_best_score():
+    flight, repeated = Flight(5), []
+    show(flight, 1, score=0.9)
+    for _ in range(15):
+        flight.step()
+        repeated += [each for each in flight.sightings if each.picture]
+    assert repeated[0].best_score == pytest.approx(0.9)
