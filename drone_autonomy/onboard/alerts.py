@@ -9,16 +9,7 @@ from rclpy.duration import Duration
 
 from drone_autonomy.core.types.decisions import Alert, Priority
 from drone_autonomy.io.ros.node import Publisher
-
-CLOSED_KEPT = 50
-"""A ground station that was away also needs to hear which of its alerts have closed."""
-
-
-def worth_keeping(alerts: Iterable[Alert]) -> list[Alert]:
-    """Give the last few closed alerts, then every open one."""
-    alerts = list(alerts)
-    closed = [alert for alert in alerts if not alert.open]
-    return closed[-CLOSED_KEPT:] + [alert for alert in alerts if alert.open]
+from drone_autonomy.onboard.memory import CLOSED_KEPT, worth_keeping
 
 
 class AlertSender:

@@ -5,6 +5,7 @@ It runs apart from perception, so that it notices when that dies or stalls.
 
 import secrets
 import time
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,16 @@ from typing import Any
 from drone_autonomy_msgs.srv import AnswerAlert
 
 from drone_autonomy.core.decision.decider import Decider
-from drone_autonomy.core.types.decisions import Alert, Answer, Input, Outcome, State, Tick, Verdict
+from drone_autonomy.core.types.decisions import (
+    Alert,
+    Answer,
+    Input,
+    Outcome,
+    State,
+    Supervision,
+    Tick,
+    Verdict,
+)
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.journal import Journal
@@ -22,10 +32,10 @@ from drone_autonomy.io.messages.convert import from_message
 from drone_autonomy.io.messages.records import DecisionInput, DecisionStart
 from drone_autonomy.io.messages.sensors import SENSOR_TOPICS
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.environment import RADIO_PROFILE
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
-from drone_autonomy.onboard.alerts import AlertSender, worth_keeping
+from drone_autonomy.onboard.alerts import AlertSender
+from drone_autonomy.onboard.memory import Memory
 from drone_autonomy.onboard.recorder import Recorder
 from drone_autonomy.onboard.throttle import Throttle
 
@@ -40,8 +50,6 @@ JOURNAL_RETRY_S = 5.0
 class DecisionNode(AutonomyNode):
     """Gives each input to the rules, and records it with the time that it was given."""
 
-    dds_profile = RADIO_PROFILE
-
     def __init__(self) -> None:
         super().__init__("decision")
 
@@ -49,25 +57,36 @@ class DecisionNode(AutonomyNode):
         folder = Path(self.settings.recorder.folder).expanduser() / self.get_namespace().strip("/")
         self._journal = Journal(folder / "journal.sqlite")
         self.resources.callback(self._journal.close)
-        restored = tuple(worth_keeping(self._journal.read(Alert)))
-        flight = secrets.token_hex(3)
-        self._decider = Decider(self.settings.decision, flight, restored)
+        self._memory = memory = Memory(self._journal)
+        flight, second = secrets.token_hex(3), self.settings.second_camera
+        self._flight = flight
+        self._decider = Decider(
+            self.settings.decision,
+            flight,
+            memory.alerts,
+            orders=memory.orders,
+            cameras=[second.name] if second.enabled else [],
+        )
         self._recorder = None
         if self.settings.recorder.enabled:
             settings_json = self.settings.model_dump_json()
+            # Their pictures are in an earlier recording, which may be of another search.
+            restored = tuple(replace(alert, pictures=()) for alert in memory.alerts)
+            rules = self._decider.rules.text
             start = DecisionStart(
-                self.now_s(), flight, settings_json, self._decider.rules.text, restored
+                self.now_s(), flight, settings_json, rules, restored, orders=memory.orders
             )
             self._recorder = self._start_recorder(folder / "flights", start)
 
         self._alerts = AlertSender(
-            self.advertise(topics.ALERTS), restored, self.settings.decision.max_alerts
+            self.advertise(topics.ALERTS), self._decider.alerts, self.settings.decision.max_alerts
         )
         self._commands = self.advertise(topics.FLIGHT_COMMAND)
         self._decisions = self.advertise(topics.DECISIONS)
         self._states = self.advertise(topics.STATE)
         self._downlink = self.advertise(topics.DOWNLINK)
-        self._looks, self._look_throttle = self.advertise(topics.LOOKS), Throttle(LOOK_RATE_HZ)
+        self._looks = self.advertise(topics.LOOKS)
+        self._look_throttles: dict[str, Throttle] = defaultdict(partial(Throttle, LOOK_RATE_HZ))
         self._state: State | None = None
         self._state_sent_s = self._camera_fault_s = 0.0
         self._camera_fault = ""
@@ -84,10 +103,9 @@ class DecisionNode(AutonomyNode):
     def health(self) -> Health:
         recorder, state = self._recorder, self._state
         stopped = f"recording has stopped: {recorder.fault}" if recorder and recorder.fault else ""
-        near_cap = recorder and not recorder.keeps_frames
         return Health(
             error="; ".join(filter(None, [stopped, self._journal.fault])),
-            warning="near recorder.max_size_mb: frames are no longer kept" if near_cap else "",
+            warning=recorder.warning if recorder else "",
             values={
                 "mode": state.mode.value if state else "waiting for /clock",
                 "open_alerts": self._alerts.open_count,
@@ -107,7 +125,7 @@ class DecisionNode(AutonomyNode):
 
     def _observe(self, observation: Observation) -> None:
         self._step(observation)
-        if self._look_throttle.is_due(observation.stamp_s):
+        if self._look_throttles[observation.camera_name].is_due(observation.stamp_s):
             self._looks(Look.of(observation))
 
     def _tick(self) -> None:
@@ -133,23 +151,30 @@ class DecisionNode(AutonomyNode):
         state_is_due = self._is_due(outcome.state)
         if outcome.command and (state_is_due or isinstance(given, Observation)):
             self._commands(outcome.command)
-        if isinstance(given, Answer):
-            self._journal.write(given, *outcome.alerts)
-        elif outcome.alerts:
-            self._journal.write(*outcome.alerts)
+        self._memory.keep(given, outcome)
         for alert in outcome.alerts:
             self._alerts.send(alert)
-            self._record(topics.ALERTS, alert)
+            self._record(
+                topics.ALERTS, alert if self._is_own(alert) else replace(alert, pictures=())
+            )
+        if isinstance(given, Supervision):
+            for alert in self._memory.owed(given.search, self._decider):
+                self._alerts.send(alert)
+        held_back = {None, *(alert.id for alert in outcome.held)}
         for decision in outcome.decisions:
             self._record(topics.DECISIONS, decision)
-            if decision.sighting is not None and decision.alert is None:
-                continue  # a flood held its alert back
+            if decision.sighting is not None and decision.alert in held_back:
+                continue
             self._decisions(decision)
             about = f" (alert {decision.alert})" if decision.alert else ""
             self.get_logger().info(f"{decision.rule}: {decision.reason}{about}")
         if state_is_due:
             self._send_state(outcome.state)
         return outcome
+
+    def _is_own(self, alert: Alert) -> bool:
+        """Tell an alert whose pictures this recording needs: one of this flight that is open."""
+        return alert.open and alert.id.startswith(self._flight)
 
     def _is_due(self, state: State) -> bool:
         """Send a change at once, but let the figures that move on every frame wait."""

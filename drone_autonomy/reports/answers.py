@@ -99,6 +99,11 @@ def _addressee(scripted: ScriptedAnswer, state: State, alerts: Iterable[Alert]) 
         return next((alert.id for alert in alerts if alert.id == scripted.alert), None)
     if scripted.sighting is not None:
         about = [alert for alert in alerts if alert.sighting == scripted.sighting]
+        if len({(alert.run, alert.camera_name) for alert in about}) > 1:
+            raise InputError(
+                f"an answer names sighting {scripted.sighting}, which this recording uses for "
+                f"several: name one of the alerts {', '.join(alert.id for alert in about)} instead"
+            )
         return about[-1].id if about else None
     if scripted.answer is Verdict.RELEASE:
         return state.target_alert

@@ -22,7 +22,7 @@ def observation(stamp_s, scores, reliability):
     return Observation(stamp_s, 1280, 720, (), sightings, reliability)
 
 
-def seeing(drone, scores, reliability=CLEAR):
+def seeing(drone, scores, reliability=CLEAR, clock=time.time):
     """Stand in for perception until the block ends. `scores` may be changed meanwhile."""
     send = drone.advertise(topics.DETECTIONS)
-    return repeating(lambda: send(observation(time.time(), dict(scores), reliability)), 0.1)
+    return repeating(lambda: send(observation(clock(), dict(scores), reliability)), 0.1)

@@ -1,6 +1,7 @@
 from drone_autonomy.core.types.decisions import Priority
 from drone_autonomy.io.messages import topics
-from drone_autonomy.onboard.alerts import CLOSED_KEPT, AlertSender
+from drone_autonomy.onboard.alerts import AlertSender
+from drone_autonomy.onboard.memory import CLOSED_KEPT
 from test.ground.station.helpers import alert
 from test.waiting import wait_for
 

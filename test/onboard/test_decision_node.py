@@ -17,8 +17,10 @@ from drone_autonomy.core.types.decisions import (
     Authority,
     Mode,
     Priority,
+    Supervision,
     Verdict,
 )
+from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.journal import Journal
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.topics import Topic
@@ -27,7 +29,12 @@ from test.nodes import repeating
 from test.onboard.scripted import SNOW, seeing
 from test.waiting import wait_for
 
-PATIENT = ("decision.stale_after_s=30", "decision.lost_after_s=60", "decision.answer_timeout_s=600")
+PATIENT = (
+    "decision.stale_after_s=30",
+    "decision.lost_after_s=60",
+    "decision.answer_timeout_s=600",
+    "decision.max_frame_age_s=30",
+)
 
 
 def start(drone, *overrides, **options):
@@ -156,7 +163,7 @@ def test_time_outs_follow_simulated_time(drone, probe):
     start(drone, ros_args=["-p", "use_sim_time:=true"])
     with (
         repeating(lambda: send(message_class(clock.type)(clock=RCLPY.time(now_s))), 0.05),
-        seeing(drone, {1: 0.82}, SNOW),
+        seeing(drone, {1: 0.82}, SNOW, lambda: now_s),
     ):
         drone.wait_for_state(mode=Mode.AWAITING_OPERATOR, stamp_s=10.0)
         now_s = 700.0
@@ -171,3 +178,24 @@ def test_a_pilot_who_took_over_before_the_start_gets_alerts_and_no_commands(dron
         wait_for(lambda: about_people(drone.alerts))
         drone.wait_for_state(mode=Mode.MANUAL)
     assert {command.action for command in drone.commands} <= {Action.SEARCH}
+
+
+def test_always_ask_outlives_a_kill_and_a_new_search_gets_no_old_picture(drone):
+    start(drone)
+    supervise = drone.advertise(topics.SUPERVISION)
+    with repeating(lambda: supervise(Supervision(always_ask=True, search="monday")), 0.1):
+        drone.wait_for_state(always_ask=True, search="monday")
+        with seeing(drone, {1: 0.95}):
+            drone.wait_for_state(mode=Mode.AWAITING_OPERATOR)
+    first = wait_for(lambda: drone.diagnosis("decision").get("recording"))
+    drone.nodes.processes["decision"].kill()
+    drone.wait_for_state(mode=Mode.SEARCHING, always_ask=True, search="monday")
+    with repeating(lambda: supervise(Supervision(search="tuesday")), 0.1):
+        drone.wait_for_state(always_ask=False, search="tuesday")
+    assert not drone.answer(about_people(drone.alerts)[0].id, "confirm").accepted
+    drone.nodes.stop()
+    (second,) = (each for each in (drone.home / "flights").iterdir() if str(each) != first)
+    with Bag(second) as bag:
+        stored = b"".join(bytes(raw.data) for raw in bag.messages(list(bag.topics)))
+    assert b"monday" in stored
+    assert b"crop" not in stored

@@ -1,4 +1,4 @@
-"""Sorts the operator's answers: new ones go to the rules; resent, late and stale ones do not."""
+"""Sorts the operator's answers: new and changed ones go to the rules; resent and stale do not."""
 
 from collections.abc import Callable
 
@@ -30,14 +30,12 @@ class Answers:
         return receipt
 
     def _judge(self, answer: Answer, obey: Obey) -> Receipt:
-        candidate, verdict = self._alerts.targets.get(answer.alert), answer.verdict
+        candidate, verdict = self._alerts.sent.get(answer.alert), answer.verdict
         if candidate is None:
             return Receipt(accepted=False, message=f"There is no alert {answer.alert!r}.")
         if verdict is Verdict.RELEASE and candidate.released:
             return Receipt(accepted=True, message="It was already released.")
-        if candidate.asked is Asked.CLOSED and not (
-            verdict is Verdict.RELEASE and candidate.confirmed
-        ):
+        if candidate.asked is Asked.CLOSED and not _changes_anything(verdict, candidate):
             outcome = "confirmed" if candidate.confirmed else "rejected"
             return Receipt(
                 accepted=verdict is candidate.verdict, message=f"It was already {outcome}."
@@ -52,3 +50,10 @@ class Answers:
         candidate.verdict, candidate.asked = verdict, Asked.CLOSED
         self._alerts.note(candidate)
         return Receipt(accepted=True, message="Acknowledged.")
+
+
+def _changes_anything(verdict: Verdict, closed: Target) -> bool:
+    """Let a verdict be reversed at any time, and a confirmed person be released."""
+    if closed.sighting is None:
+        return False
+    return verdict in ((Verdict.REJECT, Verdict.RELEASE) if closed.confirmed else [Verdict.CONFIRM])

@@ -1,6 +1,6 @@
 """The mode and the target, and what they ask of the aircraft."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from drone_autonomy.core.decision.alerts import Alerts
 from drone_autonomy.core.decision.input_state import InputState
@@ -68,13 +68,17 @@ class ModeController:
             others = [other for other in self.queued if other is not candidate]
             self.queued = [*others, candidate] if candidate.stage is Stage.QUEUED else others
 
-    def leave_scene(self) -> None:
-        if self.target:
+    def leave(self, targets: Collection[Target | None]) -> None:
+        """Have nothing more to do with some targets."""
+        if self.target and self.target in targets:
             self._enter(Mode.SEARCHING, None, "")
-        self.provisional, self.queued = False, []
+            self.provisional = False
+        self.queued = [each for each in self.queued if each not in targets]
 
     def command(self, *, target_is_seen: bool) -> FlightCommand | None:
-        inputs, target, fresh = self._inputs, self.target, self._inputs.fresh
+        inputs, target = self._inputs, self.target
+        cameras = [target.camera_name] if target else inputs.cameras
+        fresh = next(filter(None, map(inputs.fresh, cameras)), None)
         if self.mode is Mode.MANUAL:
             return None
         if target is None:
@@ -88,9 +92,10 @@ class ModeController:
             action=_ACTIONS.get(self.mode, Action.HOLD),
             frame_stamp_s=fresh.stamp_s,
             sighting=target.sighting,
-            place=None if is_old else target.place_at(inputs.clock_s),
+            place=None if is_old else target.place_at(inputs.now_s, inputs.clock_s),
             box=target.box if target_is_seen else None,
             viewpoint=self._viewpoint,
+            camera_name=target.camera_name,
         )
 
     def _enter(self, mode: Mode, target: Target | None, rule: str) -> None:
@@ -100,6 +105,8 @@ class ModeController:
             self.target.stage = Stage.ASIDE
         self.mode, self.target, self.rule = mode, target, rule
         self._since_s = self._inputs.clock_s
-        self._viewpoint += mode is Mode.GATHERING_IMAGERY
+        if target and mode is Mode.GATHERING_IMAGERY:
+            self._viewpoint += 1
+            target.imagery_stamp_s, target.unsent = self._inputs.now_s, ()
         if self.waiting_for:
             self.waiting_for.asked_s = self._since_s

@@ -2,12 +2,16 @@
 
 from drone_autonomy.core.decision.alerts import Alerts
 from drone_autonomy.core.decision.target import Target
+from drone_autonomy.core.decision.wording import Notice
 from drone_autonomy.core.rules.machine import Asked
 from drone_autonomy.core.rules.rule_book import Rule
 from drone_autonomy.core.types.decisions import Priority
 
 QUIET_S = 3.0
 """A spell is over only after this long, so a flickering fault is one spell."""
+
+_Key = tuple[str, str]
+"""A rule, and the one camera for which it holds, if not for all."""
 
 
 class Notices:
@@ -16,51 +20,38 @@ class Notices:
     def __init__(self, alerts: Alerts) -> None:
         self._alerts = alerts
         self._targets = {
-            candidate.rule: candidate
-            for candidate in alerts.targets.values()
-            if candidate.sighting is None
+            (each.rule, each.camera_name): each for each in alerts.targets if each.sighting is None
         }
-        self._last_held_s: dict[str, float] = {}
-        self._told: dict[str, frozenset[str]] = {}
+        self._last_held_s: dict[_Key, float] = {}
+        self._told: dict[_Key, frozenset[str]] = {}
 
-    def hold(
-        self, rule: Rule, reason: str, causes: frozenset[str], clock_s: float
-    ) -> Target | None:
+    def hold(self, rule: Rule, notice: Notice, clock_s: float) -> Target | None:
         """Note that a rule holds. Give its target if that opens a spell.
 
-        The alert is revised when its `causes` change, and not for new figures.
+        The alert is revised when its causes change, and not for new figures.
         """
-        is_news = rule.name not in self._last_held_s
-        self._last_held_s[rule.name] = clock_s
-        candidate = self._targets.get(rule.name)
-        if is_news:
-            if candidate is None or candidate.asked is not Asked.OPEN:
-                candidate = self._targets[rule.name] = Target()
-            if rule.priority:
-                candidate.rule, candidate.priority, candidate.asked = (
-                    rule.name,
-                    rule.priority,
-                    Asked.OPEN,
-                )
-            self._told[rule.name] = causes
-            self._tell(candidate, reason, clock_s)
-            return candidate
-        is_due = (
-            candidate and candidate.asked is Asked.OPEN and clock_s - candidate.asked_s >= QUIET_S
-        )
-        if candidate and is_due and causes != self._told[rule.name]:
-            self._told[rule.name] = causes
-            self._tell(candidate, reason, clock_s)
-        return None
+        key = rule.name, notice.camera
+        is_news = key not in self._last_held_s
+        self._last_held_s[key] = clock_s
+        about = self._targets.get(key)
+        if about is None or (is_news and about.asked is not Asked.OPEN):
+            about = self._targets[key] = Target(camera_name=notice.camera)
+        if is_news and rule.priority:
+            about.rule, about.priority, about.asked = rule.name, rule.priority, Asked.OPEN
+        is_due = about.asked is Asked.OPEN and clock_s - about.asked_s >= QUIET_S
+        if is_news or (is_due and notice.causes != self._told[key]):
+            self._told[key] = notice.causes
+            self._tell(about, notice.reason, clock_s)
+        return about if is_news else None
 
     def expire(self, clock_s: float) -> None:
-        for name, held_s in list(self._last_held_s.items()):
+        for key, held_s in list(self._last_held_s.items()):
             if clock_s - held_s > QUIET_S:
-                del self._last_held_s[name]
-                self._end(self._targets[name], clock_s)
+                del self._last_held_s[key]
+                self._end(self._targets[key], clock_s)
 
     def forget(self, rule: Rule) -> None:
-        self._last_held_s.pop(rule.name, None)
+        self._last_held_s.pop((rule.name, ""), None)
 
     def clear(self) -> None:
         self._last_held_s.clear()

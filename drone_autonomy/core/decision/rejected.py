@@ -1,11 +1,14 @@
 """Where the operator has rejected a sighting, so that the next pass does not interrupt again."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
 from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.settings.decision import DecisionSettings
+from drone_autonomy.core.tracking.changes import same_colour, same_size
+from drone_autonomy.core.tracking.pictures import colour_in
 from drone_autonomy.core.types.geometry import Place
 
 MAX_PLACES = 200
@@ -13,10 +16,13 @@ MAX_WIDENING = 3.0
 """Position errors widen the radius up to this many times, so a poor fix excuses no whole field."""
 SHORTEST_DEGREE_M = 110_000.0
 """Of latitude. It rules most places out before any trigonometry."""
+NEXT_PASS_S = 10.0
+"""Sooner than this the tracker would know the rejected thing again, so a new sighting is not it."""
+DRIFT_TOLERANCE_MPS = 0.5
 
 
 class RejectedPlaces:
-    """One rejection accounts for one sighting, so a person beside rejected debris is still new."""
+    """One rejection accounts for one sighting, and only for one that is like what was rejected."""
 
     def __init__(self, settings: DecisionSettings) -> None:
         self._settings = settings
@@ -25,27 +31,49 @@ class RejectedPlaces:
     def remember(self, candidate: Target, clock_s: float) -> None:
         self._rejections.append((clock_s, candidate))
 
-    def account_for(self, in_view: Sequence[Target], clock_s: float) -> set[Target]:
+    def forget(self, candidate: Target) -> None:
+        kept = (each for each in self._rejections if each[1] is not candidate)
+        self._rejections = deque(kept, MAX_PLACES)
+
+    def account_for(self, in_view: Sequence[Target], clock_s: float, detect: float) -> set[Target]:
         """Give the candidates in view that are taken to be something already rejected."""
         accounted: set[Target] = set()
-        places = {candidate: candidate.place for candidate in in_view if candidate.place}
+        places = {each: each.place for each in in_view if each.place and not each.changes}
         for rejected_s, rejected in self._rejections:
             remembered = 0 <= clock_s - rejected_s < self._settings.rejected_memory_s
-            if remembered and rejected.place and rejected not in places:
+            this_pass = 0 <= clock_s - rejected.seen_s < NEXT_PASS_S
+            if remembered and rejected.place and not this_pass:
                 near = dict(self._near(rejected.place, places))
-                if free := [candidate for candidate in near if candidate not in accounted]:
+                alike = (each for each in near if _is_like(each, rejected, detect))
+                if free := [each for each in alike if each not in accounted]:
                     accounted.add(min(free, key=near.__getitem__))
         return accounted
 
     def _near(
         self, centre: Place, places: Mapping[Target, Place]
     ) -> Iterator[tuple[Target, float]]:
-        """Give each target that could be the thing at `centre`, with its distance from there."""
+        """Give each target that lies and drifts as the thing at `centre`, with its distance."""
         radius_m = self._settings.rejected_radius_m
         most_m = MAX_WIDENING * radius_m
         band_deg = most_m / SHORTEST_DEGREE_M
         for candidate, place in places.items():
             if abs(place.position.latitude_deg - centre.position.latitude_deg) <= band_deg:
                 apart_m = distance_m(centre.position, place.position)
-                if apart_m <= min(radius_m + centre.error_m + place.error_m, most_m):
+                is_near = apart_m <= min(radius_m + centre.error_m + place.error_m, most_m)
+                if is_near and math.dist(_drift(centre), _drift(place)) <= DRIFT_TOLERANCE_MPS:
                     yield candidate, apart_m
+
+
+def _drift(place: Place) -> tuple[float, float]:
+    return place.drift_east_mps, place.drift_north_mps
+
+
+def _is_like(candidate: Target, rejected: Target, detect: float) -> bool:
+    """Compare score, size and colour. What has no picture is like nothing."""
+    pictures = candidate.unsent or candidate.pictures
+    if not (pictures and rejected.pictures and rejected.rejection_covers(candidate.score, detect)):
+        return False
+    if candidate.size_m and rejected.size_m and not same_size(candidate.size_m, rejected.size_m):
+        return False
+    own, other = colour_in(pictures[-1].crop_jpeg), colour_in(rejected.pictures[-1].crop_jpeg)
+    return own is not None and other is not None and same_colour(own, other)

@@ -13,9 +13,16 @@ from typing import NamedTuple
 
 from drone_autonomy.core.rules.conditions import Condition, Truth
 from drone_autonomy.core.rules.examples import describe
-from drone_autonomy.core.rules.invariants import INVARIANTS, NOTHING_FOR_EVER, WAITS, Transition
+from drone_autonomy.core.rules.invariants import (
+    INVARIANTS,
+    NOTHING_FOR_EVER,
+    UNKNOWN_NEVER_RAISES,
+    WAITS,
+    Transition,
+)
 from drone_autonomy.core.rules.machine import (
     ANSWERS,
+    CAUTIONS,
     PASSINGS,
     Act,
     Asked,
@@ -26,13 +33,14 @@ from drone_autonomy.core.rules.machine import (
     clash,
 )
 from drone_autonomy.core.rules.rule_book import Rule, RuleBook
-from drone_autonomy.core.rules.vocabulary import OCCURS
+from drone_autonomy.core.rules.vocabulary import OCCURS, UNKNOWABLE
 from drone_autonomy.core.rules.worlds import Worlds
 from drone_autonomy.core.types.decisions import Mode
 
 NO_CONFLICT = "No two rules conflict"
 ALL_CAN_FIRE = "Every rule can fire"
-CLAIMS = (NO_CONFLICT, ALL_CAN_FIRE, *dict.fromkeys(each.promise for each in INVARIANTS))
+_PROMISES = dict.fromkeys(each.promise for each in INVARIANTS)
+CLAIMS = (NO_CONFLICT, ALL_CAN_FIRE, *_PROMISES, UNKNOWN_NEVER_RAISES)
 
 Matches = list[tuple[Rule, int]]
 """Rules, each with the worlds in which it fires."""
@@ -121,15 +129,29 @@ class _Exploration:
         self._cases += occurring.bit_count()
         matches = list(self._book.match(event, occurring, truth))
         self._fired.update(rule for rule, _ in matches)
-        for acts, where in _partition(occurring, matches).items():
-            step = Transition(before, event, acts, advance(before, event, sorted(acts)))
-            if pair := clash(acts):
+        steps = {
+            Transition(before, event, acts, advance(before, event, sorted(acts))): where
+            for acts, where in _partition(occurring, matches).items()
+        }
+        self._check_unknowns(steps, worlds)
+        for step, where in steps.items():
+            if pair := clash(step.acts):
                 rules = _firing_in(_first(where), matches)
                 rivals = [next(rule for rule in rules if act in rule.acts) for act in pair]
                 says = (f"{r.name} says '{a.value}'" for r, a in zip(rivals, pair, strict=True))
                 self._find(frozenset(rivals), NO_CONFLICT, step, where, ", but ".join(says))
             elif self._sound_part(step, where, matches, truth):
                 self._follow(step, _firing_in(where, matches))
+
+    def _check_unknowns(self, steps: Mapping[Transition, int], worlds: Worlds) -> None:
+        """Find a track that starts, or a caution that lifts, only because something is unknown."""
+        tracking = [step for step in steps if step.starts_track and not step.after.confirmed]
+        careless = [step for step in steps if step.acts.isdisjoint(CAUTIONS)]
+        for bold, does in ((tracking, "starts a track"), (careless, "takes no caution")):
+            for fact, where in worlds.only_while_unknown(sum(steps[step] for step in bold)):
+                step = next(step for step in bold if steps[step] & where)
+                says = f"the drone {does}, though it might not if it knew {UNKNOWABLE[fact]}"
+                self._find((fact, does), UNKNOWN_NEVER_RAISES, step, where & steps[step], says)
 
     def _sound_part(self, step: Transition, where: int, matches: Matches, truth: Truth) -> int:
         """Hold a step to the invariants, and give the worlds in which it keeps them all."""

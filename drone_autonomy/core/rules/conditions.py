@@ -6,7 +6,7 @@ a truth value. The checker passes every world at once through the same code.
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -21,12 +21,13 @@ _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">": operator.gt,
     "<": operator.lt,
+    "unknown": lambda value, _: is_unknown(value),
 }
 
 
 @dataclass(frozen=True)
 class Test:
-    """Compares one fact with a value. An unknown number is NaN, and passes no comparison."""
+    """Compares one fact with a value. A fact that is unknown is NaN, and equals nothing."""
 
     fact: str
     value: Any = True
@@ -90,6 +91,24 @@ def all_of(*parts: Condition) -> AllOf:
 
 def any_of(*parts: Condition) -> AnyOf:
     return AnyOf(parts)
+
+
+def unknown(fact: str) -> Test:
+    return Test(fact, relation="unknown")
+
+
+def is_unknown(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
+
+
+def assuming(condition: Condition, facts: Collection[str], *, met: bool) -> Condition:
+    """Take each comparison of these facts, or its negative, as `met` or not while it is unknown."""
+    if isinstance(condition, Test):
+        passes = met and condition.fact in facts and condition.relation != "unknown"
+        return any_of(condition, unknown(condition.fact)) if passes else condition
+    if isinstance(condition, Not):
+        return Not(assuming(condition.part, facts, met=not met))
+    return type(condition)(tuple(assuming(part, facts, met=met) for part in condition.parts))
 
 
 def holds(condition: Condition, facts: Facts) -> bool:

@@ -1,5 +1,6 @@
 """A counter-example in plain words."""
 
+import math
 from collections.abc import Mapping
 
 from drone_autonomy.core.rules.conditions import Facts, Test, as_text
@@ -32,8 +33,8 @@ def describe(
     if not facts["loss_of_reliability"]:
         phrases.append("there is no loss of reliability")
     for name, quantity in QUANTITIES.items():
-        if quantity.fact in facts and (quantity.fact != "score" or event is Event.SEEN):
-            value = facts[quantity.fact]
+        value = facts.get(quantity.fact, math.nan)
+        if not math.isnan(value) and (quantity.fact != "score" or event is Event.SEEN):
             exactly = [
                 f" (exactly {threshold})"
                 for threshold, fact in THRESHOLDS.items()

@@ -15,7 +15,7 @@ from drone_autonomy.core.rules.machine import (
     Situation,
     Stage,
 )
-from drone_autonomy.core.rules.vocabulary import STALE, STATES, UNRELIABLE
+from drone_autonomy.core.rules.vocabulary import LATE, STALE, STATES, UNRELIABLE
 from drone_autonomy.core.types.decisions import Mode
 
 WAITS = (Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY, Mode.REACQUIRING)
@@ -75,6 +75,7 @@ class Invariant:
 
 
 CANDIDATES_HANDLED = "Every candidate is handled, and each above alert_threshold gets an alert"
+STRONG_SOUNDS = "A strong candidate gets a high-priority alert, unless the operator has rejected it"
 ANSWERS_HANDLED = "Every answer is acted on"
 ASKS_WHEN_UNRELIABLE = (
     "Under loss of reliability, tracking starts only on the operator's word, "
@@ -82,6 +83,9 @@ ASKS_WHEN_UNRELIABLE = (
 )
 CLOSED_BY_A_PERSON = "No alert closes without a person's answer"
 NOTHING_FOR_EVER = "Neither a wait nor an unconfirmed track lasts for ever"
+ENDS_WITHOUT_LINK = "No track outlasts the link by more than max_unlinked_s"
+UNKNOWN_NEVER_RAISES = "Nothing unknown raises autonomy"
+"""The checker holds this one across worlds: what is done unknowing must be done whatever is so."""
 STALE_NEVER_RAISES = "Stale perception never raises autonomy"
 TELLS_WHEN_BLIND = "The operator is told of a loss of reliability"
 ASKS_WHEN_TOLD = "A drone that is told to ask starts no track without the operator's word"
@@ -112,6 +116,15 @@ INVARIANTS = (
     Invariant(
         CANDIDATES_HANDLED, lambda step: step.takes_target and step.after.alert is Asked.NEVER
     ),
+    Invariant(
+        STRONG_SOUNDS,
+        lambda step: step.before.stage is Stage.NEW and Act.ALERT_HIGH not in step.acts,
+        on=[Event.SEEN],
+        given=all_of(
+            Test("score", relation=">=", threshold="detect_threshold"),
+            Not(any_of(Test("at_rejected_place"), Test("like_rejected"))),
+        ),
+    ),
     Invariant(ANSWERS_HANDLED, lambda step: not step.acts, on=ANSWERS),
     Invariant(ANSWERS_HANDLED, lambda step: step.after.alert is Asked.OPEN, on=_VERDICTS),
     Invariant(
@@ -139,7 +152,11 @@ INVARIANTS = (
     Invariant(
         NOTHING_FOR_EVER, lambda step: step.after.stage is not Stage.DROPPED, on=[Event.LIMIT]
     ),
+    Invariant(
+        ENDS_WITHOUT_LINK, lambda step: step.after.stage is not Stage.DROPPED, on=[Event.UNLINKED]
+    ),
     Invariant(STALE_NEVER_RAISES, lambda step: step.starts_track, given=STALE),
+    Invariant(STALE_NEVER_RAISES, lambda step: step.starts_track, on=[Event.SEEN], given=LATE),
     Invariant(STALE_NEVER_RAISES, lambda step: _tracks(step.after), on=[Event.LOST], given=STALE),
     Invariant(
         STALE_NEVER_RAISES, lambda step: step.takes_target, on=_all_but(*ANSWERS), given=STALE

@@ -18,6 +18,7 @@ class Event(str, Enum):
     HANDBACK = "the pilot hands back"
     ALWAYS = "time passes"
     LIMIT = "max_unconfirmed_s passes"
+    UNLINKED = "max_unlinked_s passes"
     YIELD = "another drone takes the target"
     DOUBT = "reliability is lost during a track"
     LOST = "the target is lost"
@@ -30,13 +31,15 @@ class Event(str, Enum):
     MORE_IMAGERY = "the operator asks for more imagery"
     RELEASE = "the operator releases"
     TURN = "a confirmed candidate waits its turn"
+    JUDGED = "a candidate is judged"
+    """Comes before a candidate's other events, so that a rule can ask before tracking it."""
     SEEN = "a candidate is seen"
 
 
 PILOT_EVENTS = (Event.TAKEOVER, Event.HANDBACK)
 DRONE_EVENTS = (*PILOT_EVENTS, Event.ALWAYS)
 TARGET_EVENTS = (
-    *(Event.LIMIT, Event.YIELD, Event.DOUBT, Event.LOST),
+    *(Event.LIMIT, Event.UNLINKED, Event.YIELD, Event.DOUBT, Event.LOST),
     *(Event.TIMEOUT, Event.SATURATED, Event.GATHERED, Event.NOT_FOUND),
 )
 ANSWERS = (Event.CONFIRM, Event.REJECT, Event.MORE_IMAGERY, Event.RELEASE)
@@ -84,6 +87,9 @@ PRIORITIES = {
 }
 CAUTIONS = {Act.DISTRUST: "loss_of_reliability", Act.ASK_FIRST: "told_to_ask"}
 """Each makes a fact true for as long as its rule holds."""
+TRACKS = (Act.TRACK, Act.TRACK_PROVISIONALLY)
+RESTRAINTS = (*CAUTIONS, Act.KEEP_IN_VIEW)
+"""A rule with one of these acts takes what is unknown to be so. One that tracks needs to know."""
 
 
 class Stage(str, Enum):

@@ -1,6 +1,5 @@
 """EARS sentences to rules. The grammar finds the clauses, and the vocabulary their meaning."""
 
-import difflib
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -10,16 +9,37 @@ from lark import Lark, Token
 from lark.exceptions import UnexpectedCharacters, UnexpectedToken
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.rules.conditions import AllOf, AnyOf, Condition, Not, Test, tests_in
-from drone_autonomy.core.rules.machine import CAUTIONS, DRONE_EVENTS, PRIORITIES, Act, Event, clash
+from drone_autonomy.core.rules import hints
+from drone_autonomy.core.rules.conditions import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Not,
+    Test,
+    assuming,
+    tests_in,
+)
+from drone_autonomy.core.rules.hints import key
+from drone_autonomy.core.rules.machine import (
+    CAUTIONS,
+    DRONE_EVENTS,
+    PRIORITIES,
+    RESTRAINTS,
+    TRACKS,
+    Act,
+    Event,
+    clash,
+)
 from drone_autonomy.core.rules.rule_book import Rule, RuleBook
 from drone_autonomy.core.rules.vocabulary import (
     CANDIDATE_FACTS,
     QUANTITIES,
     RELATIONS,
     STATES,
+    SYNONYMS,
     THRESHOLDS,
     TRIGGERS,
+    UNKNOWABLE,
 )
 
 MAX_RULES = 200
@@ -51,10 +71,14 @@ TEXT: /["\u201c][^"\u201d\n]{1,200}["\u201d]/
 %ignore /#[^\n]*/
 """
 _KEYWORDS = ("when", "while", "where", "if", "then", "shall", "and", "or", "saying")
-_ARTICLES = ("a", "an", "the")
 _COMPARISON = re.compile(rf"(.+?) (?:is )?({'|'.join(RELATIONS)}|[<>]=?) (\S+)( m)?")
 _DRONE_ACTS = {*PRIORITIES, *CAUTIONS}
 _PILOT_ACTS = {*PRIORITIES, Act.STOP, Act.RESUME, Act.CARRY_ON}
+_CANDIDATE_ACTS = set(Act) - set(CAUTIONS)
+_ALLOWED = {
+    **dict.fromkeys(DRONE_EVENTS, _PILOT_ACTS),
+    Event.ALWAYS: _DRONE_ACTS,
+}
 
 
 class _MistakeError(Exception):
@@ -91,23 +115,21 @@ def _lark() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", propagate_positions=True, maybe_placeholders=False)
 
 
-def _key(words: Iterable[str]) -> str:
-    """Spell a phrase in the one way by which it is looked up."""
-    spelt = (word.lower().replace("-priority", " priority") for word in words)
-    return " ".join("candidate" if w == "it" else w for w in spelt if w not in _ARTICLES)
-
-
 def _by_key(phrases: Iterable[str]) -> dict[str, str]:
-    return {_key(phrase.split()): phrase for phrase in phrases}
+    return {key(phrase.split()): phrase for phrase in phrases}
 
 
 _ACTS = _by_key(act.value for act in Act)
-_CONDITIONS = _by_key([*STATES, *TRIGGERS])
+_CONDITIONS = _by_key([*STATES, *TRIGGERS]) | {key(k.split()): v for k, v in SYNONYMS.items()}
+_NEGATIVES = [
+    re.sub(" is( a)? ", lambda m: " is no " if m[1] else " is not ", each, count=1)
+    for each in STATES
+]
 _QUANTITIES = _by_key(QUANTITIES)
 _WORDS = sorted(
     {
         *" ".join([*Act, *_ACTS, *STATES, *TRIGGERS, *QUANTITIES, *RELATIONS, *THRESHOLDS]).split(),
-        *(*_KEYWORDS, *_ARTICLES, "not", "no", "m"),
+        *(*_KEYWORDS, *hints.ARTICLES, "not", "no", "m"),
     }
 )
 
@@ -131,18 +153,12 @@ def _check_tokens(text: str) -> None:
         if token.type == "WORD" and token.lower() not in _WORDS:
             if re.fullmatch(r"[A-Z]+[0-9][\w-]*", token):
                 raise _MistakeError(token, f"a colon must follow the rule's name: '{token}:'")
-            raise _unknown(token, "word", token, _WORDS)
+            word = token[:80].lower()
+            raise _MistakeError(token, f"unknown word '{word}'; {hints.for_word(word, _WORDS)}")
 
 
-def _unknown(token: Token, kind: str, text: str, known: Iterable[str]) -> _MistakeError:
-    text = text[:80].lower()
-
-    def likeness(phrase: str) -> tuple[int, float]:
-        shared = set(_key(text.split()).split()) & set(_key(phrase.split()).split())
-        return len(shared), difflib.SequenceMatcher(None, text, phrase).ratio()
-
-    nearest = max(known, key=likeness)
-    return _MistakeError(token, f"unknown {kind} '{text}'; did you mean '{nearest}'?")
+def _unknown(tokens: Sequence[Token], kind: str, hint: str) -> _MistakeError:
+    return _MistakeError(tokens[0], f"unknown {kind} '{' '.join(tokens)[:80].lower()}'; {hint}")
 
 
 def _unexpected(error: Any) -> _MistakeError:
@@ -163,10 +179,12 @@ def _advice(token: Token, expected: set[str]) -> str:
 
 def _rule(node: Any, text: str) -> Rule:
     name, *clauses, subject, response = node.children
-    if _key(subject.children) != "drone":
+    if key(subject.children) != "drone":
         raise _MistakeError(subject.children[0], "only 'the drone' can come before 'shall'")
-    condition = AllOf(tuple(map(_clause, clauses)))
+    condition: Condition = AllOf(tuple(map(_clause, clauses)))
     acts = tuple(_act(child) for child in response.children)
+    if set(acts) & {*TRACKS, *RESTRAINTS}:
+        condition = assuming(condition, UNKNOWABLE, met=set(acts).isdisjoint(TRACKS))
     if pair := clash(acts):
         raise _MistakeError(name, f"the drone cannot both {pair[0].value} and {pair[1].value}")
     messages = [token[1:-1] for act in response.children for token in act.children[1:]]
@@ -190,14 +208,16 @@ def _events(name: Token, condition: Condition, acts: Sequence[Act]) -> frozenset
     """Find the events of a rule. With no trigger, it is about the drone or each candidate seen."""
     of_candidate = any(test.fact in CANDIDATE_FACTS for test in tests_in(condition))
     of_drone = not of_candidate and set(acts) <= _DRONE_ACTS
+    if of_candidate and set(acts) == {Act.ASK_FIRST} and not _triggers(condition):
+        return frozenset([Event.JUDGED])
     events = _triggers(condition) or frozenset([Event.ALWAYS if of_drone else Event.SEEN])
     for event in sorted(events):
         if of_candidate and event in DRONE_EVENTS:
             raise _MistakeError(name, f"there is no candidate to speak of when {event.value}")
-        allowed = _DRONE_ACTS if event is Event.ALWAYS else _PILOT_ACTS
         for act in acts:
-            if act not in allowed if event in DRONE_EVENTS else act in CAUTIONS:
-                raise _MistakeError(name, f"the drone cannot {act.value} when {event.value}")
+            if act not in _ALLOWED.get(event, _CANDIDATE_ACTS):
+                alone = ": give that a rule of its own, with 'While'" * (act is Act.ASK_FIRST)
+                raise _MistakeError(name, f"the drone cannot {act.value} when {event.value}{alone}")
     return events
 
 
@@ -221,21 +241,24 @@ def _condition(node: Any) -> Condition:
 
 
 def _phrase(tokens: list[Token]) -> Condition:
-    key = _key(tokens)
-    if comparison := _COMPARISON.fullmatch(key):
+    spelt = key(tokens)
+    if comparison := _COMPARISON.fullmatch(spelt):
         return _comparison(tokens, *comparison.groups())
-    if phrase := _CONDITIONS.get(key):
+    if phrase := _CONDITIONS.get(spelt):
         return TRIGGERS.get(phrase) or STATES[phrase]
-    positive = _CONDITIONS.get(re.sub(r" is not? ", " is ", key), "")
+    positive = _CONDITIONS.get(re.sub(r"(?:^|(?<= is ))not? ", "", spelt), "")
     if positive in STATES:
         return Not(STATES[positive])
-    comparisons = (f"{quantity} is below 0.5" for quantity in QUANTITIES)
-    raise _unknown(tokens[0], "phrase", " ".join(tokens), [*STATES, *TRIGGERS, *comparisons])
+    if any(token.type == "NUMBER" for token in tokens):
+        raise _unknown(tokens, "comparison", hints.HOW_TO_COMPARE)
+    raise _unknown(tokens, "phrase", hints.for_phrase(spelt, [*STATES, *_NEGATIVES, *TRIGGERS]))
 
 
 def _comparison(tokens: list[Token], subject: str, relation: str, bound: str, unit: str) -> Test:
     if subject not in _QUANTITIES:
-        raise _unknown(tokens[0], "quantity", subject, QUANTITIES)
+        is_negated = subject.endswith(" not")
+        hint = hints.HOW_TO_COMPARE if is_negated else hints.for_phrase(subject, QUANTITIES)
+        raise _unknown(tokens, "comparison", hint)
     name = _QUANTITIES[subject]
     quantity, relation = QUANTITIES[name], RELATIONS.get(relation, relation)
     if unit and not quantity.fact.endswith("_m"):
@@ -254,9 +277,9 @@ def _comparison(tokens: list[Token], subject: str, relation: str, bound: str, un
 def _act(node: Any) -> Act:
     phrase, *message = node.children
     tokens = phrase.children
-    if _key(tokens) not in _ACTS:
-        raise _unknown(tokens[0], "response", " ".join(tokens), _ACTS.values())
-    act = Act(_ACTS[_key(tokens)])
+    if key(tokens) not in _ACTS:
+        raise _unknown(tokens, "response", hints.for_response(key(tokens), _ACTS.values()))
+    act = Act(_ACTS[key(tokens)])
     if message and act not in PRIORITIES:
         raise _MistakeError(message[0], "only an alert or a notice can be 'saying' something")
     return act

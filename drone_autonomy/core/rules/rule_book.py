@@ -50,9 +50,10 @@ class RuleBook:
             if where := rule.condition.within(worlds, truth):
                 yield rule, where
 
-    def fired(self, facts: Facts) -> list[Rule]:
-        """Give the rules that fire in one world."""
-        return [rule for rule, _ in self.match(facts["event"], 1, lambda test: test.passes(facts))]
+    def fired(self, facts: Facts, event: Event | None = None) -> list[Rule]:
+        """Give the rules that fire in one world, on its own event or on another."""
+        matches = self.match(event or facts["event"], 1, lambda test: test.passes(facts))
+        return [rule for rule, _ in matches]
 
 
 def thresholds_of(settings: DecisionSettings, detect: float | None = None) -> dict[str, float]:

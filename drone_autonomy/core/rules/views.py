@@ -10,11 +10,19 @@ from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.core.rules.checker import CLAIMS, CheckResult
 from drone_autonomy.core.rules.machine import Act
 from drone_autonomy.core.rules.rule_book import RuleBook
-from drone_autonomy.core.rules.vocabulary import QUANTITIES, RELATIONS, STATES, THRESHOLDS, TRIGGERS
+from drone_autonomy.core.rules.vocabulary import (
+    QUANTITIES,
+    RELATIONS,
+    STATES,
+    THRESHOLDS,
+    TRIGGERS,
+    UNMEASURED,
+)
 from drone_autonomy.core.types.decisions import Mode
 
 MAX_EXAMPLES = 3
 _WIDTH = 100
+_NOT_IN_OLD_LOGS = ("late", "near")
 
 
 class LoggedDecision(BaseModel):
@@ -67,7 +75,7 @@ def words() -> Iterator[str]:
     }
     for title, phrases in sections.items():
         yield title
-        yield from (f"  {phrase}" for phrase in phrases)
+        yield from (f"  {phrase}" for phrase in phrases if phrase.split()[0] not in UNMEASURED)
 
 
 def explanation(book: RuleBook, line: bytes, where: str) -> Iterator[str]:
@@ -78,7 +86,8 @@ def explanation(book: RuleBook, line: bytes, where: str) -> Iterator[str]:
         cause = faults_of(error)
         raise InputError(f"{where} is not a decision from events.jsonl: {cause}") from None
     rule = next((rule for rule in book.rules if rule.name == logged.rule), None)
-    if rule is None or (logged.readings and not logged.readings.keys() >= set(rule.reads)):
+    read = {*logged.readings, *_NOT_IN_OLD_LOGS}
+    if rule is None or (logged.readings and not read.issuperset(rule.reads)):
         raise InputError(
             f"{where}: this {logged.rule!r} is not in the rule file; give the flight's with --rules"
         )

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,17 @@ from drone_autonomy.core.rules.conditions import (
     Truth,
     any_of,
     tests_in,
+    unknown,
 )
 from drone_autonomy.core.rules.machine import Situation
-from drone_autonomy.core.rules.vocabulary import CHOICES, LOST, QUANTITIES, STALE, UNRELIABLE
+from drone_autonomy.core.rules.vocabulary import (
+    CHOICES,
+    LOST,
+    QUANTITIES,
+    STALE,
+    UNKNOWABLE,
+    UNRELIABLE,
+)
 
 MAX_WORLDS = 1 << 24
 
@@ -44,12 +52,14 @@ class Worlds:
                 "can be checked: use fewer different numbers"
             )
         self._passing: dict[Test, int] = {}
+        self._strides: dict[str, int] = {}
         run = 1
         for fact, values in self._values.items():
             for test in tests[fact]:
                 passes = np.array([self._passes(test, value) for value in values]).repeat(run)
                 bits = np.packbits(np.tile(passes, count // passes.size), bitorder="little")
                 self._passing[test] = int.from_bytes(bits.tobytes(), "little")
+            self._strides[fact] = run
             run *= len(values)
         self.possible = (1 << count) - 1
         for law in _LAWS:
@@ -58,6 +68,18 @@ class Worlds:
     def truth(self, fixed: Facts) -> Truth:
         """Evaluate tests in every world, given the facts that are the same in all of them."""
         return lambda test: -test.passes(fixed) if test.fact in fixed else self._passing[test]
+
+    def only_while_unknown(self, worlds: int) -> Iterator[tuple[str, int]]:
+        """Give each fact, with those of these worlds that would drop out if it became known.
+
+        A fact that no rule asks to be unknown passes no comparison then, and so starts nothing.
+        """
+        for fact in (fact for fact in self._values if unknown(fact) in self._passing):
+            stride, always = self._strides[fact], worlds
+            for known in range(1, len(self._values[fact])):  # unknown is the last value
+                always &= worlds << known * stride
+            if found := worlds & self._passing[unknown(fact)] & ~always:
+                yield fact, found
 
     def example(self, world: int) -> dict[str, Any]:
         """Give the facts of one world."""
@@ -74,10 +96,11 @@ class Worlds:
         """Try each bound, a value between each two, and both ends; keep one for each outcome."""
         values: list[Any] = list(CHOICES.get(fact, (False, True)))
         if quantity := _QUANTITIES.get(fact):
-            bounds = {test.bound(self._thresholds) for test in tests}
-            ends = sorted({0.0, *bounds, min(quantity.most, 2 * max(bounds) + 1)})
+            bounds = {0.0, *(t.bound(self._thresholds) for t in tests if t != unknown(fact))}
+            ends = sorted({*bounds, min(quantity.most, 2 * max(bounds) + 1)})
             between = [(low + high) / 2 for low, high in itertools.pairwise(ends)]
-            values = [*between, *ends, *[math.nan] * quantity.may_be_unknown]
+            values = [*between, *ends]
+        values += [math.nan] * (fact in UNKNOWABLE)
         kept: dict[tuple[bool, ...], Any] = {}
         for value in values:
             kept.setdefault(tuple(self._passes(test, value) for test in tests), value)

@@ -40,6 +40,10 @@ class DecisionSettings(Section):
     """How long the drone waits for an answer before it uses its best judgement."""
     max_unconfirmed_s: float = Field(default=120.0, gt=0, le=3600)
     """How long the drone stays with a target that nobody has confirmed."""
+    max_unlinked_s: float = Field(default=180.0, gt=0, le=86400)
+    """How long the drone stays with a confirmed person with no word from the ground."""
+    reach_m: float = Field(default=400.0, gt=0, le=10_000)
+    """How far the drone turns back for a person who is out of view."""
     imagery_s: float = Field(default=10.0, gt=0, le=600)
     """How long the drone gathers imagery before it asks again."""
     lost_after_s: float = Field(default=3.0, gt=0, le=600)
@@ -48,6 +52,8 @@ class DecisionSettings(Section):
     """How long the drone looks for a lost target before it resumes the search."""
     stale_after_s: float = Field(default=0.75, gt=0, le=60)
     """With no frame for this long, perception is stale. Keep it above the time between frames."""
+    max_frame_age_s: float = Field(default=2.0, gt=0)
+    """A frame that arrives this long after its stamp is stale: it can alert, but not guide."""
     startup_s: float = Field(default=4.0, ge=0, le=600)
     """How long the first frame, and then the first trusted one, may take before it is reported."""
     operator_timeout_s: float = Field(default=3.0, gt=0, le=600)
@@ -56,13 +62,14 @@ class DecisionSettings(Section):
     """How long the place and the look of a rejected sighting are remembered. 0 remembers none."""
     rejected_radius_m: float = Field(default=3.0, gt=0, le=100)
     """A new sighting this near to a rejected one is taken to be at the same place."""
-    look_alike_rejections: int = Field(default=3, ge=0, le=50)
+    look_alike_rejections: int = Field(default=0, ge=0, le=50)
     """A sighting that looks like this many rejected ones is like what was rejected. 0 means that
     none is."""
     alerts_per_minute: int = Field(default=60, ge=1, le=6000)
-    """The most new alerts in a burst, and in each minute after it. The strongest go first."""
+    """The most new alerts in a burst, and in each minute after it. The rest wait, best first."""
     max_alerts: int = Field(default=2000, ge=10, le=100_000)
-    """The most alerts that the drone holds in memory. Closed ones go first, then the weakest."""
+    """The most alerts that the drone holds in memory. Closed ones go first, then the weakest.
+    As many again can wait to be sent."""
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> "DecisionSettings":

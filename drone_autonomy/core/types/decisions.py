@@ -238,3 +238,5 @@ class Outcome:
     alerts: tuple[Alert, ...] = ()
     """The alerts that were raised or changed."""
     receipt: Receipt | None = None
+    held: tuple[Alert, ...] = ()
+    """New alerts that must wait for their turn, as revision 0: to be kept, and not yet sent."""

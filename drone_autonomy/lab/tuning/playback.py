@@ -56,7 +56,9 @@ def searched_share(log: PerceptionLog, settings: Settings) -> float:
 
 class _LogPlayer(Player):
     def __init__(self, log: PerceptionLog, settings: Settings, orders: Supervision) -> None:
-        super().__init__(settings, Decider(settings.decision), ())
+        # The log waits while the clock runs on, so its stamps say nothing of a frame's age.
+        ageless = settings.decision.model_copy(update={"max_frame_age_s": math.inf})
+        super().__init__(settings, Decider(ageless), ())
         self._log, self._orders = log, orders
         self._heartbeat_s = settings.decision.operator_timeout_s / 2
         self._tally = FlightCounts(log)

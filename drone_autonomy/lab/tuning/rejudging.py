@@ -11,8 +11,8 @@ from drone_autonomy.core.reliability.gate import Gate
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter, filter_scores
 from drone_autonomy.core.types.detections import Detection
-from drone_autonomy.core.types.observations import Observation
-from drone_autonomy.core.types.reliability import Reliability
+from drone_autonomy.core.types.observations import Observation, Sighting
+from drone_autonomy.reports.flight_replay import regated
 
 
 def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Observation]:
@@ -28,11 +28,15 @@ def rejudged(stored: Iterable[Observation], settings: Settings) -> Iterator[Obse
         last, evidence = seen, _weighed(evidence, seen, params)
         noted.update(key for key, each in evidence.items() if each.score > least)
         sightings = (
-            replace(each, score=evidence[each.id].score if each.id in evidence else 0.0)
+            _rescored(each, evidence.get(each.id) or ScoreFilter())
             for each in seen.sightings
             if each.id in noted
         )
-        yield replace(seen, sightings=tuple(sightings), reliability=_gated(gate, seen))
+        yield replace(seen, sightings=tuple(sightings), reliability=regated(gate, seen))
+
+
+def _rescored(sighting: Sighting, scores: ScoreFilter) -> Sighting:
+    return replace(sighting, score=scores.score, maturity=scores.maturity, best_score=0.0)
 
 
 def _weighed(
@@ -43,12 +47,3 @@ def _weighed(
     }
     evidence = filter_scores(evidence, evidence.keys() | strongest.keys(), strongest, params)
     return {key: each for key, each in evidence.items() if not each.is_spent}
-
-
-def _gated(gate: Gate, seen: Observation) -> Reliability:
-    was = seen.reliability
-    if not was.covariates:  # only a frame with a fault has none
-        gate.fail(seen.stamp_s)
-        return was
-    doubts = gate.judge(seen.stamp_s, was.uncertainty, was.coverage, was.expected_recall)
-    return replace(was, level=doubts.level, loss_of_reliability=doubts.loss_of_reliability)

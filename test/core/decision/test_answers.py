@@ -1,7 +1,8 @@
 import pytest
 
 from drone_autonomy.core.types.decisions import Answer, Priority, Verdict
-from test.core.decision.helpers import SNOW, Flight, place
+from drone_autonomy.core.types.frames import Pose
+from test.core.decision.helpers import RIVER, SNOW, Flight, place
 
 
 @pytest.fixture
@@ -29,14 +30,12 @@ def test_a_resent_answer_changes_nothing_and_gets_the_same_receipt(flight):
     ("first", "second", "accepted"),
     [
         ("confirm", "confirm", True),
-        ("confirm", "reject", False),
-        ("reject", "confirm", False),
         ("reject", "release", False),
         ("reject", "more_imagery", False),
         ("release", "release", True),
     ],
 )
-def test_a_second_answer_does_not_overturn_the_first(flight, first, second, accepted):
+def test_a_second_answer_that_can_change_nothing_is_told_so(flight, first, second, accepted):
     flight.answer(1, first)
     doing = flight.doing
     assert flight.answer(1, second) == []
@@ -55,7 +54,9 @@ def test_a_late_confirmation_sends_the_drone_back_to_the_place(flight):
     flight.see({1: 0.8}, SNOW)
     flight.see({}, SNOW, for_s=60)
     assert flight.answer(1, "confirm") == ["CONFIRM-LATE"]
-    assert (flight.doing, flight.command.place) == (("reacquiring", 1), place(20))
+    assert flight.doing == ("reacquiring", 1)
+    assert flight.command.place.position == place(20).position
+    assert flight.command.place.error_m > 60
 
 
 def test_a_late_confirmation_with_no_place_is_noted_and_the_search_goes_on(flight):
@@ -115,3 +116,44 @@ def test_a_rejection_of_what_has_since_become_more_urgent_is_refused():
     assert flight.answer(1, "reject", seen_priority=Priority.LOW) == []
     assert (flight.outcome.receipt.accepted, flight.alert(1).open) == (False, True)
     assert flight.answer(1, "reject", seen_priority=Priority.HIGH) == ["REJECT"]
+
+
+def test_a_verdict_can_be_changed_either_way_however_late(flight):
+    flight.answer(1, "reject")
+    flight.see({1: 0.8}, for_s=60)
+    assert flight.answer(1, "confirm") == ["CONFIRM"]
+    assert (flight.doing, flight.alert(1).verdict) == (("tracking", 1), "confirm")
+    assert flight.answer(1, "reject") == ["REJECT"]
+    assert (flight.doing, flight.alert(1).verdict) == (("searching", None), "reject")
+
+
+@pytest.mark.parametrize(("east_m", "here"), [(50_000, RIVER), (20, None)])
+def test_a_person_who_is_far_off_or_may_be_does_not_pull_the_drone_away(flight, east_m, here):
+    flight.places[1], flight.pose = place(east_m), Pose(here)
+    flight.see({1: 0.8}, SNOW)
+    flight.see({}, SNOW, for_s=40)
+    assert flight.answer(1, "more_imagery") == ["IMAGERY-AT-HAND"]
+    assert flight.answer(1, "confirm") == ["CONFIRM-NOTED"]
+    assert "not within the drone's reach" in flight.outcome.receipt.message
+    assert flight.see({}, SNOW, for_s=2) == []
+    flight.pose = Pose(place(east_m - 100).position)
+    assert flight.see({}, SNOW) == ["NEXT"]
+
+
+def test_imagery_that_could_not_be_had_is_not_passed_off_with_old_pictures(flight):
+    flight.places[1] = place()
+    flight.see({1: 0.8}, SNOW, for_s=2)
+    flight.see({}, SNOW, for_s=30)
+    before = flight.alert(1).pictures
+    flight.answer(1, "more_imagery")
+    assert flight.see({}, SNOW, for_s=10) == ["ASK-AGAIN"]
+    assert flight.alert(1).reason.startswith("Could not see them again")
+    assert flight.alert(1).pictures == before
+
+
+@pytest.mark.parametrize("answer", ["release", "more_imagery"])
+def test_a_weak_candidate_that_was_put_aside_still_sounds_when_it_is_strong(flight, answer):
+    flight.see({1: 0.8, 2: 0.5}, SNOW)
+    flight.answer(2, answer)
+    flight.answer(1, "confirm")
+    assert flight.see({1: 0.8, 2: 0.95}, SNOW) == ["SECOND"]

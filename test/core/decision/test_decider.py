@@ -34,12 +34,12 @@ def test_nothing_is_trusted_before_the_first_frame():
     assert flight.command.action is Action.SEARCH
 
 
-def test_ar1_tracks_and_notifies_once(flight):
+def test_ar1_tracks_at_once_with_one_alert_that_sounds(flight):
     assert flight.see({1: 0.9}, for_s=5) == ["AR1"]
     (decision,) = flight.decisions
-    assert (decision.priority, decision.alert) == (Priority.NOTICE, flight.alert(1).id)
+    assert (decision.priority, decision.alert) == (Priority.HIGH, flight.alert(1).id)
     readings = {reading.name: reading.value for reading in decision.readings}
-    assert (readings["score"], readings["detect_threshold"]) == ("0.9", "0.7")
+    assert (readings["score"], readings["detect_threshold"]) == ("0.9", "0.8")
     assert readings["loss_of_reliability"] == "false"
     assert flight.doing == ("tracking", 1)
     assert flight.command.action is Action.TRACK
@@ -51,7 +51,7 @@ def test_ar2_holds_and_asks_with_the_reason(flight):
     assert flight.see({1: 0.9}, SNOW) == ["BLIND", "AR2"]
     alert = flight.alert(1)
     assert (alert.priority, alert.deadline_s) == (Priority.HIGH, flight.now_s + 30)
-    assert "snow" in alert.reason
+    assert "Snow" in alert.reason
     assert alert.pictures
     assert flight.doing == ("awaiting_operator", 1)
     assert flight.command.action is Action.HOLD
@@ -59,24 +59,24 @@ def test_ar2_holds_and_asks_with_the_reason(flight):
 
 @pytest.mark.parametrize(
     ("score", "fired"),
-    [(0.35, []), (0.3501, ["AR3"]), (0.6999, ["AR3"]), (0.7, ["AR1"]), (math.nan, [])],
+    [(0.35, []), (0.3501, ["AR3"]), (0.7999, ["AR3"]), (0.8, ["AR1"]), (math.nan, [])],
 )
 def test_the_thresholds_are_where_the_rules_say(flight, score, fired):
     assert flight.see({1: score}, for_s=2) == fired
 
 
-@pytest.mark.parametrize(("weather", "priority"), [(CLEAR, "notice"), (SNOW, "high")])
-def test_a_low_alert_that_becomes_strong_is_raised_in_place(flight, weather, priority):
+@pytest.mark.parametrize("weather", [CLEAR, SNOW])
+def test_a_low_alert_that_becomes_strong_is_raised_in_place(flight, weather):
     flight.see({1: 0.5}, weather)
     low = flight.alert(1)
     flight.see({1: 0.9}, weather)
     raised = flight.alert(1)
-    assert (low.priority, raised.priority) == ("low", priority)
+    assert (low.priority, raised.priority) == ("low", "high")
     assert (raised.id, raised.revision, raised.raised_s) == (low.id, 2, low.raised_s)
 
 
 def test_a_flickering_sighting_is_one_track_and_one_alert(flight):
-    for score in [0.9, 0.5, None, None, 0.2, 0.75, None] * 10:
+    for score in [0.9, 0.5, None, None, 0.2, 0.82, None] * 10:
         flight.see({1: score} if score else {})
     assert [decision.rule for decision in flight.decisions] == ["AR1"]
     assert flight.doing == ("tracking", 1)
@@ -93,7 +93,7 @@ def test_a_confirmed_track_goes_on_through_snow_and_past_the_limit(flight):
 def test_a_rejected_sighting_raises_no_new_alert(flight):
     flight.see({1: 0.9})
     assert flight.answer(1, "reject") == ["REJECT"]
-    assert flight.see({1: 0.99}, for_s=5) == []
+    assert flight.see({1: 0.93}, for_s=5) == []
     assert flight.doing == SEARCHING
     assert (flight.alert(1).open, flight.alert(1).verdict) == (False, Verdict.REJECT)
 
@@ -128,7 +128,7 @@ def test_with_no_answer_a_weaker_one_is_recorded_and_left(flight):
     flight.places[1] = place()
     assert flight.see({1: 0.8}, SNOW, for_s=90) == ["BLIND", "AR2", "MOVE-ON"]
     assert flight.doing == SEARCHING
-    assert (flight.alert(1).open, flight.alert(1).place) == (True, place())
+    assert (flight.alert(1).open, flight.alert(1).place.position) == (True, RIVER)
 
 
 def test_a_high_detect_threshold_takes_the_provisional_one_up_with_it():
@@ -139,7 +139,7 @@ def test_a_high_detect_threshold_takes_the_provisional_one_up_with_it():
 
 def test_a_saturated_operator_is_not_waited_for(flight):
     flight.step(Supervision(saturated=True))
-    assert flight.see({1: 0.75}, SNOW, for_s=0.5) == ["BLIND", "AR2", "MOVE-ON"]
+    assert flight.see({1: 0.82}, SNOW, for_s=0.5) == ["BLIND", "AR2", "MOVE-ON"]
     assert flight.see({1: 0.9}, SNOW) == ["SECOND-LOOK"]
     assert flight.state.provisional
 
@@ -148,7 +148,7 @@ def test_saturation_and_a_bold_threshold_end_with_the_heartbeat_but_caution_does
     flight.step(Supervision(saturated=True, always_ask=True, detect_threshold=0.5))
     assert (flight.state.operator_connected, flight.state.detect_threshold) == (True, 0.5)
     flight.see(for_s=4)
-    assert (flight.state.operator_connected, flight.state.detect_threshold) == (False, 0.7)
+    assert (flight.state.operator_connected, flight.state.detect_threshold) == (False, 0.8)
     assert flight.see({1: 0.9}, for_s=2) == ["ASK"]
 
 
@@ -162,10 +162,14 @@ def test_told_to_ask_the_drone_never_tracks_unanswered(flight):
     assert flight.see({1: 0.99}, for_s=60) == ["ASK", "MOVE-ON"]
 
 
-@pytest.mark.parametrize(("asked", "used"), [(0.3, 0.3), (0.95, 0.95), (-1, 0.7), (math.nan, 0.7)])
+@pytest.mark.parametrize(
+    ("asked", "used"),
+    [(0.4, 0.4), (0.95, 0.95), (0.35, 0.8), (0.01, 0.8), (-1, 0.8), (math.nan, 0.8)],
+)
 def test_the_operator_can_set_a_threshold_that_makes_sense(flight, asked, used):
     flight.step(Supervision(detect_threshold=asked))
     assert flight.state.detect_threshold == used
+    assert bool(flight.state.warnings) == (used != asked)
     assert ("AR1" in flight.see({1: 0.8})) == (used <= 0.8)
 
 
@@ -175,7 +179,7 @@ def test_a_threshold_under_which_the_rules_would_conflict_is_not_taken():
         "the drone shall carry on."
     )
     flight.step(Supervision(detect_threshold=0.4))
-    assert flight.state.detect_threshold == 0.7
+    assert flight.state.detect_threshold == 0.8
 
 
 def test_an_unconfirmed_track_ends_and_does_not_start_again(flight):
@@ -193,7 +197,7 @@ def test_reliability_that_comes_and_goes_does_not_stretch_the_limit(flight):
     assert flight.doing == SEARCHING
 
 
-@pytest.mark.parametrize(("weather", "score"), [(CLEAR, 0.9), (SNOW, 0.9), (SNOW, 0.75)])
+@pytest.mark.parametrize(("weather", "score"), [(CLEAR, 0.9), (SNOW, 0.9), (SNOW, 0.82)])
 def test_a_crowd_gets_an_alert_each_and_holds_the_drone_only_once(flight, weather, score):
     crowd = {number: score - number / 1000 for number in range(30)}
     flight.see(crowd, weather)
@@ -219,7 +223,7 @@ def test_a_lost_swimmer_is_reported_looked_for_downstream_and_found(flight):
     assert flight.see(for_s=5) == ["LOST"]
     alert = flight.alert(1)
     assert (alert.open, alert.priority, alert.verdict) == (True, "high", "confirm")
-    assert "3 s ago at 41.670000, -86.250000 ±1 m, drifting 1.0 m/s towards 090°" in alert.reason
+    assert "3 s ago. Should now be at 41.670000, -86.249964 ±7 m, drifting 1.0 m/s" in alert.reason
     assert flight.doing == ("reacquiring", 1)
     assert distance_m(flight.command.place.position, RIVER) == pytest.approx(5)
     assert flight.command.box is None
@@ -245,7 +249,7 @@ def test_a_second_person_waits_until_the_confirmed_one_is_released(flight):
     flight.see({1: 0.8}, for_s=20)
     assert flight.doing == ("tracking", 1)
     assert flight.answer(1, "release") == ["RELEASE", "NEXT"]
-    assert flight.command.place == place(40)
+    assert flight.command.place.position == place(40).position
     assert flight.see({1: 0.8, 2: 0.5}) == ["FOUND"]
     assert flight.doing == ("tracking", 2)
 
@@ -406,7 +410,7 @@ def test_a_team_can_raise_the_alert_for_a_person_in_water():
     assert flight.alert(1).reason == "Send the boat. Possible person in water."
 
 
-def test_a_team_can_read_the_weather_and_an_unknown_figure_passes_no_comparison():
+def test_a_team_can_read_the_weather_and_an_unknown_figure_raises_no_alert():
     flight = Flight(
         RULES + "FOG: If fog is above 0.5 or the height is below 10 m, "
         "then the drone shall notify the operator."

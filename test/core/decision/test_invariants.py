@@ -19,7 +19,7 @@ from test.core.decision.helpers import CLEAR, SNOW, Flight, place
 TIMES = {"answer_timeout_s": 2, "max_unconfirmed_s": 6, "imagery_s": 1, "reacquire_s": 2}
 WAITS = {Mode.AWAITING_OPERATOR: 2, Mode.GATHERING_IMAGERY: 1, Mode.REACQUIRING: 2}
 
-scores = st.dictionaries(st.integers(1, 3), st.sampled_from([0.2, 0.35, 0.5, 0.7, 0.85, 0.99]))
+scores = st.dictionaries(st.integers(1, 3), st.sampled_from([0.2, 0.35, 0.5, 0.8, 0.85, 0.99]))
 frames = st.tuples(
     st.just("see"), scores, st.sampled_from([CLEAR, SNOW]), st.sampled_from([0.25, 1, 3])
 )
@@ -45,6 +45,7 @@ class WatchedFlight(Flight):
         self.elapsed_s, self.observed_s, self.changed_s = 0.0, -99.0, 0.0
         self.unreliable, self.manual, self.orders = True, False, Supervision()
         self.confirmed, self.held_s, self.asked_s = set(), {}, {}
+        self.rejected = set()
         super().step(Authority(manual=False))
 
     def say(self, index, verdict):
@@ -126,10 +127,16 @@ class WatchedFlight(Flight):
         for alert in self.outcome.alerts:
             old = earlier.get(alert.id)
             assert alert.revision == (old.revision + 1 if old else 1)
-            if not alert.open and (old is None or old.open):
+            if not alert.open and (old is None or old.open or old.verdict is not alert.verdict):
                 assert alert.id == self.answered
                 assert given.verdict in (Verdict.CONFIRM, Verdict.REJECT)
-        about = [(a.run, a.sighting) for a in self.alerts.values() if a.sighting is not None]
+        # A sighting has a second alert only after a rejection of the first.
+        self.rejected.update(a.id for a in self.outcome.alerts if a.verdict is Verdict.REJECT)
+        about = [
+            (a.run, a.sighting)
+            for a in self.alerts.values()
+            if a.sighting is not None and a.id not in self.rejected
+        ]
         assert len(about) == len(set(about))
         waiting = {self.state.target_alert} if self.state.mode is Mode.AWAITING_OPERATOR else set()
         assert {

@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.rules import invariants
 from drone_autonomy.core.rules.checker import ALL_CAN_FIRE, NO_CONFLICT
-from drone_autonomy.core.rules.loading import check_rules
+from drone_autonomy.core.rules.loading import check_rules, load_rules
 from drone_autonomy.core.rules.parser import parse_rules
 from test.core.decision.helpers import RULES, edited, settings, without
 
@@ -35,7 +37,7 @@ def test_the_shipped_rules_pass(changes):
 def test_without_ar2_a_strong_candidate_under_loss_of_reliability_is_unhandled():
     assert example(without("AR2"), invariants.CANDIDATES_HANDLED) == (
         "When a candidate is seen while the drone is searching, there is a loss of reliability, "
-        "the candidate is new and the score is 0.775: no rule handles this."
+        "the candidate is new and the score is 0.825: no rule handles this."
     )
 
 
@@ -46,7 +48,7 @@ def test_every_rule_that_safety_rests_on_is_missed_when_it_is_deleted():
 
 def test_an_overlap_at_one_boundary_is_a_conflict():
     text = example(edited("AR3", "below detect", "at most detect"), NO_CONFLICT)
-    assert "0.7 (exactly detect_threshold): AR" in text
+    assert "0.8 (exactly detect_threshold): AR" in text
     assert text.endswith("but AR3 says 'carry on'.")
 
 
@@ -60,7 +62,7 @@ def test_a_gap_at_one_boundary_is_unhandled():
     [
         "While coverage is below 0.3 and coverage is at least 0.3",
         "While the drone is searching and the drone is tracking",
-        "While perception is stale, when a candidate is seen",
+        "While perception is stale and the drone is free, when a candidate is seen",
         "While the drone is awaiting the operator and the track is provisional",
         "When the operator confirms and the operator rejects",
         "While the score is above 1",
@@ -87,6 +89,9 @@ def test_a_rule_that_can_never_fire_is_named(condition):
         ("ASK", "keep it in view", "track it", invariants.ASKS_WHEN_TOLD),
         ("SECOND", "carry on", "keep it in view", invariants.STAYS_WITH_CONFIRMED),
         ("SECOND", "carry on", "keep it in view", invariants.PILOT_FIRST),
+        ("AR1", "raise a high-priority alert", "notify the operator", invariants.STRONG_SOUNDS),
+        ("SECOND", "high", "low", invariants.STRONG_SOUNDS),
+        ("UNLINKED", "drop the candidate", "look for it", invariants.ENDS_WITHOUT_LINK),
         ("REJECT", "drop the candidate", "carry on", invariants.ANSWERS_HANDLED),
     ],
 )
@@ -117,3 +122,39 @@ def test_the_decider_refuses_a_file_that_fails(tmp_path):
     path.write_text(without("AR2"))
     with pytest.raises(InputError, match=r"team\.ears fails its check.*no rule handles this"):
         Decider(settings(rules=str(path)))
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        edited("PROVISIONAL", "the candidate is not lost", "the height is unknown"),
+        RULES + "ODD: While the terrain is not unknown, the drone shall ask before tracking.",
+    ],
+    ids=["track", "caution"],
+)
+def test_a_rule_that_is_bolder_for_not_knowing_is_refused(rules):
+    assert "is unknown" in example(rules, invariants.UNKNOWN_NEVER_RAISES)
+
+
+def test_rules_that_leave_an_unknown_unhandled_are_shown_it():
+    text = edited("AR1", "is free", "is free and the height is at least 20") + (
+        "LOW: While the drone is free and the height is below 20 and the score is at least "
+        "detect_threshold and there is no loss of reliability and the drone is not told to ask, "
+        "when a new candidate is seen, the drone shall raise a high-priority alert."
+    )
+    assert "the height is unknown" in example(text, invariants.CANDIDATES_HANDLED)
+
+
+def test_a_rule_file_of_release_0_2_is_brought_up_to_date():
+    old = Path(__file__).parents[1] / "decision/data/released-2.ears"
+    upgraded, shipped = load_rules(settings(rules=str(old))), parse_rules(RULES)
+    assert {r.name: r.sentence for r in upgraded.rules} == {
+        r.name: r.sentence for r in shipped.rules
+    }
+
+
+def test_a_rule_that_reads_a_tag_which_does_not_work_is_refused(tmp_path):
+    path = tmp_path / "team.ears"
+    path.write_text(RULES + "WET: While rain is above 0.5, the drone shall ask before tracking.")
+    with pytest.raises(InputError, match="rain cannot be told from real pictures"):
+        load_rules(settings(rules=str(path)))
