@@ -1,11 +1,13 @@
 """The core in order: one frame in, one step out. Time arrives with the inputs."""
 
 import math
+from functools import partial
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.detection.runtime import NetworkError
+from drone_autonomy.core.detection.track_verifier import TrackVerifier
 from drone_autonomy.core.geo.terrain import terrain_of
 from drone_autonomy.core.reliability.canopy import canopy
 from drone_autonomy.core.reliability.monitor import Monitor, discounted
@@ -70,19 +72,23 @@ class Perception:
     def _begin(self, run: int) -> None:
         self._run = run
         self._sightings = Sightings(self._settings, self._ids)
+        self._verifier = TrackVerifier(self._detector, self._settings)
         self._monitor = Monitor(self._settings)
 
     def _observe(self, frame: Frame, detected: Detected, *, steady: bool) -> Observation:
         found: tuple[Detection, ...]
         if isinstance(detected, NetworkError):
-            found, trees = (), b""
+            found, trees, review = (), b"", None
             reliability = self._monitor.fail(frame.stamp_s, Reason(*detected.args))
         else:
             output, found = detected
             reliability = self._monitor.judge(frame, output, found, scene_model(self._detector))
+            review = partial(self._verifier.review, frame, output)
             found = discounted(found, reliability.uncertainty)
             trees = canopy(frame.image, output) if frame.pose.position else b""
-        detections, sightings = self._sightings.update(frame, found, steady=steady)
+        detections, sightings = self._sightings.update(
+            frame, found, steady=steady, review=review, embedding=self._verifier.embedding
+        )
         return Observation(
             stamp_s=frame.stamp_s,
             width=frame.image.shape[1],

@@ -45,7 +45,9 @@ class Launch:
         config = self.arguments["config"]
         given = [f"{name}={value}" for name, value in self.arguments.items() if "." in name]
         overrides = [*defaults, *given]
-        self.settings = load_settings(Path(config) if config else None, overrides)
+        self.settings = load_settings(
+            Path(config) if config else None, overrides, self.arguments["namespace"]
+        )
         self._parameters = {
             "use_sim_time": self.arguments["use_sim_time"].lower() in {"true", "1"},
             **({"config": config} if config else {}),

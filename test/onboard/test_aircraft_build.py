@@ -57,7 +57,12 @@ def test_every_data_file_is_installed(installed):
 
 def test_the_installed_nodes_find_a_swimmer_and_record_the_flight(installed, drone, radio):
     assert aloft(installed, "drone-autonomy", "rules", "check").wait(100) == 0
-    settings = [*radio, f"recorder.folder={drone.folder}", "decision.stale_after_s=30"]
+    settings = [
+        *radio,
+        f"recorder.folder={drone.folder}",
+        "decision.stale_after_s=30",
+        "decision.max_frame_age_s=30",
+    ]
     arguments = ["--ros-args", "-r", f"__ns:={drone.namespace}", "-p", f"overrides:={settings}"]
     show = drone.advertise(topics.IMAGE_COMPRESSED)
     jpegs = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in river.clip()]

@@ -27,7 +27,11 @@ def read_settings(node: Node) -> Settings:
         if parameter.value is not None
     }
     config = given.get("config")
-    values = flatten(load_settings(Path(config) if config else None, given.get("overrides")))
+    values = flatten(
+        load_settings(
+            Path(config) if config else None, given.get("overrides"), node.get_namespace()
+        )
+    )
     values.update((name, _plain(value)) for name, value in given.items() if is_setting(name))
     return unflatten(values)
 
