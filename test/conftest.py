@@ -60,7 +60,9 @@ def drone(probe, tmp_path, monkeypatch):
     """Real onboard nodes, once the test calls `start`."""
     from test.nodes import Drone
 
-    monkeypatch.setattr(supervisor, "STOP_WITHIN_S", PATIENCE_S)  # a busy machine closes slowly
+    # These tests read what a node wrote as it closed, which a busy machine may do slowly. How soon
+    # the nodes stop is a speed, and `benchmarks.reports.wide --stop-after` measures it.
+    monkeypatch.setattr(supervisor, "STOP_WITHIN_S", PATIENCE_S)
     with Drone(probe, tmp_path / "drone") as drone:
         yield drone
 
