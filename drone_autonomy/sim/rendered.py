@@ -9,7 +9,7 @@ import numpy as np
 
 from drone_autonomy.core.geo import rotation
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.geometry import Box, Quaternion
 from drone_autonomy.sim import river
 from drone_autonomy.sim.fields import Array, grain, to_bytes
 from drone_autonomy.sim.figures.solids import Solid, moved, turn_z
@@ -72,11 +72,14 @@ class RenderedWorld:
         self._position_m += np.multiply(demand.velocity_enu_mps, FRAME_S)
         self._heading_rad -= demand.yaw_rate_radps * FRAME_S
         time_s, body_enu = self._frames * FRAME_S, rotation.from_compass(self._heading_rad)
-        to_pixels = _INTRINSICS @ rotation.matrix(camera_enu(body_enu)).T
+        image = self.draw(self._position_m, camera_enu(body_enu), time_s)
         east_m, north_m, up_m = self._position_m.tolist()
-        return Snapshot(time_s, (east_m, north_m, up_m), body_enu, self._draw(to_pixels, time_s))
+        return Snapshot(time_s, (east_m, north_m, up_m), body_enu, image)
 
-    def _draw(self, to_pixels: Array, time_s: float) -> Image:
+    def draw(self, position_m: Array, view_enu: Quaternion, time_s: float) -> Image:
+        """Put the camera at a position east, north and up, and return its picture."""
+        self._position_m = position_m
+        to_pixels = _INTRINSICS @ rotation.matrix(view_enu).T
         picture = self._ground(to_pixels, time_s)
         self.boxes = {}
         for seed, solids, place_m in self._things(time_s):
