@@ -23,7 +23,7 @@ MIN_TILT_RAD = math.radians(20)
 VIEWPOINT_TURN_RAD = math.radians(90)
 MAX_TURN_RATE_RADPS = math.radians(13)
 MAX_TURN_LAG_RAD = math.radians(45)
-LEAD_S = 1.0
+LEAD_S = 1.5
 """About how far an autopilot lags behind a moving setpoint."""
 ARRIVED_M = 2.0
 AIMED_RAD = math.radians(5)

@@ -31,6 +31,7 @@ class Limits:
         self._departure = departure
         self._ceiling_m = fence.ceiling_m - FENCE_MARGIN_M
         self._terrain = terrain
+        self._last_inside = 0j
         self._left_from_terrain = terrain is not None and terrain.height_m(departure) is not None
         ours = [Zone((departure,), settings.max_excursion_m)]
         ours += [Zone(tuple(settings.corners))] if settings.corners else []
@@ -48,6 +49,10 @@ class Limits:
         for name, border in self._borders:
             if (share := _share_inside(border, start, way)) < 1:
                 way, limit = way * share, name
+        if all(border(start + way) >= min(0.0, border(0j)) - 0.01 for _, border in self._borders):
+            self._last_inside = start + way
+        elif limit:  # it has overshot or drifted, and to stay where it is would let that go on
+            way = self._last_inside - start
 
         floor_m = aircraft.altitude_m - aircraft.height_agl_m + self._settings.min_height_m
         ahead_m, share = self._floor_ahead(aircraft, way, floor_m)

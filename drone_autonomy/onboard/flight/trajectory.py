@@ -34,7 +34,10 @@ class Trajectory:
     def advance(self, now_s: float, to: Setpoint) -> None:
         step_s, self._time_s = min(now_s - self._time_s, MAX_STEP_S), now_s
         way = vector(self.position, to.position)
-        speed_mps = min(to.speed_mps, math.sqrt(2 * BRAKING_MPS2 * abs(way)))
+        # Far off this is the speed from which it can just brake; near, the gain times the way.
+        knee_mps = BRAKING_MPS2 / GAIN_PER_S
+        stoppable_mps = math.sqrt(2 * BRAKING_MPS2 * abs(way) + knee_mps**2) - knee_mps
+        speed_mps = min(to.speed_mps, stoppable_mps)
         change_mps = _capped(way * GAIN_PER_S, speed_mps) - self._velocity_mps
         self._velocity_mps += _capped(change_mps, ACCELERATION_MPS2 * step_s)
         self.position = moved(self.position, self._velocity_mps * step_s)

@@ -133,6 +133,13 @@ def test_a_search_outside_the_fence_does_not_lengthen_the_excursion():
     assert abs(vector(HOME, fly(guidance, track(500j))[-1].position)) <= 100.01
 
 
+def test_an_aircraft_that_drifts_over_the_fence_is_brought_back():
+    guidance = Guidance(FlightSettings(max_excursion_m=100))
+    fly(guidance, track(500j))
+    back = fly(guidance, track(500j), replace(CRUISING, position=moved(HOME, 103j)), steps=1)[0]
+    assert 99 < abs(vector(HOME, back.position)) <= 100.02
+
+
 def test_it_does_not_cut_across_a_bay_in_the_fence():
     guidance = Guidance(FlightSettings(fence_deg=fence(BAY)))
     last = fly(guidance, track(52 + 40j), replace(CRUISING, position=moved(HOME, 40)))[-1]

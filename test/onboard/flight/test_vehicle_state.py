@@ -140,6 +140,21 @@ def test_nan_attitude_is_dropped(heading_east):
     assert heading_east.aircraft(1.0).heading_rad == math.pi / 2
 
 
+def test_real_px4s_servo_gimbal_looks_along_the_nose_whatever_its_flags_say(shared_data):
+    path = shared_data / "telemetry/simulators/px4_gimbal_hold_track_viewpoint_resume.tlog"
+    log, node = mavutil.mavlink_connection(str(path)), AuthorityManager(Settings(), lambda *_: True)
+    codec, seen = mav.MAVLink(None, 1, 1), []
+    unlogged = codec.param_value_encode(b"MNT_DO_STAB", 0, mav.MAV_PARAM_TYPE_INT32, 1, 0)
+    while (logged := log.recv_msg()).get_type() != "COMMAND_INT":  # until its first detour
+        node.step(logged._timestamp, codec.parse_buffer(logged.get_msgbuf() + unlogged.pack(codec)))
+        if (aircraft := node.vehicle.aircraft(logged._timestamp)) and aircraft.has_gimbal:
+            seen.append((aircraft.heading_rad, aircraft.camera_pan_rad))
+    log.close()
+    headings_rad, pans_rad = np.abs(seen).T
+    assert headings_rad.max() > 1
+    assert pans_rad.max() < math.radians(3)
+
+
 def test_a_real_ardupilot_log_gives_true_telemetry_and_no_chance_to_fly(shared_data):
     """The log has radio noise, a ground station, a reboot, failsafes, and no mission in the air."""
     log = mavutil.mavlink_connection(str(shared_data / "telemetry/tlog/flight.tlog"))
