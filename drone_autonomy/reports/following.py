@@ -1,6 +1,7 @@
 """From a replay's steps to the views of finds: each alert's best moment and its newest place."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -74,8 +75,12 @@ class Follower:
     def save(self, finds: FindStore) -> list[str]:
         """Write what has changed, and give the ids of those alerts."""
         changed, self._changed = list(self._changed), {}
-        pictures = {each.view.id: each.unsaved.values() for each in changed}
-        finds.add([each.view for each in changed], pictures)
+        frames = defaultdict(list)  # alerts that were held back are of many frames
+        for each in sorted(changed, key=lambda each: each.view.last_seen_s):
+            frames[each.view.last_seen_s].append(each)
+        for together in frames.values():
+            pictures = {each.view.id: each.unsaved.values() for each in together}
+            finds.add([each.view for each in together], pictures)
         for each in changed:
             each.unsaved = {}
         while self._answers:

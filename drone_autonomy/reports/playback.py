@@ -107,9 +107,11 @@ def _up_to_the_first_frame(source: str, recording: Recording) -> deque[Item]:
 def _suited(settings: Settings, recording: Recording, fps: float | None) -> Settings:
     """Change the defaults that suit only a live camera and a live operator."""
     decision, changes = settings.decision, dict[str, float]()
-    if fps:  # the time between frames is as the user means it to be
+    if fps and recording.kind != "bag":  # the time between frames is as the user means it to be
         changes["stale_after_s"] = max(decision.stale_after_s, 1.5 / fps)
-    elif recording.kind == "photos":  # an alert that is held back would get no second chance
-        changes["alerts_per_minute"] = settings.detector.max_detections
+    if recording.kind == "photos":  # a photo that counts as searched has no alert still to come
+        changes["alerts_per_minute"] = 6000
+    elif recording.kind != "stream":  # however many wait, none is dropped
+        changes["max_alerts"] = 100_000
     changes = {key: changes[key] for key in changes.keys() - decision.model_fields_set}
     return settings.model_copy(update={"decision": decision.model_copy(update=changes)})

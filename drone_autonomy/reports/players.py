@@ -83,6 +83,7 @@ class CameraPlayer(Player):
         if isinstance(item, DecisionInput):
             self._pending.append(item)
             if self._kind == "stream":  # it has stalled, and the next frame may never come
+                self._tick = item.input if isinstance(item.input, Tick) else self._tick
                 yield from self._wait_until(item.stamp_s)
         elif isinstance(item, Dropped):
             self._tick = Tick(camera_fault=item.reason)
@@ -99,7 +100,10 @@ class CameraPlayer(Player):
             yield from self._with_answers(Step(now_s, observation, outcome, item))
 
     def finish(self) -> Iterable[Step]:
-        return self._wait_until(self._pending[-1].stamp_s) if self._pending else ()
+        if self._pending:
+            yield from self._wait_until(self._pending[-1].stamp_s)
+        if (outcome := self._decider.finish()).alerts:  # those that were held back
+            yield from self._with_answers(Step(outcome.state.stamp_s, Tick(), outcome))
 
     def facts(self) -> dict[str, Any]:
         perception = self._pipeline.perception

@@ -1,5 +1,7 @@
 """Writes one recording's steps into a search, so that a crash costs at most its last second."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from drone_autonomy.core.geo.earth import moved
@@ -87,7 +89,9 @@ class SortieRecorder:
         )
         if not sent_live:  # or a flight's recording would earn its ground a second pass
             self._looked_s[seen.camera_name] = seen.stamp_s
-            self._looks.append(Look.of(seen))
+            # The map is laid again without this sortie's settings, so each look keeps its own.
+            pose = replace(seen.pose, takeoff=self._geo.takeoff_position or seen.pose.takeoff)
+            self._looks.append(replace(Look.of(seen), pose=pose))
         return view
 
 

@@ -114,6 +114,7 @@ def _sortie_warnings(sortie: ReplayedSortie) -> Iterator[str]:
     if unplaced := totals.unplaced.total():
         reasons = (reason for reason, _ in totals.unplaced.most_common(3))
         why = "; ".join(f"{r} ({_REMEDIES[r]})" if r in _REMEDIES else r for r in reasons)
+        why = "a stream carries no position" if sortie.kind == "stream" else why
         if unplaced == totals.frames:
             yield f"nothing could be placed, so it gives no position and no map: {why}"
         elif sortie.kind == "photos" or unplaced > totals.frames / 20:

@@ -114,6 +114,15 @@ def test_overlapping_photos_give_a_person_one_find(tmp_path, out):
     assert rows(out)[0]["views"] == "3"
 
 
+def test_alerts_that_the_rate_limit_held_back_still_become_finds(tmp_path, out):
+    crowd = [np.hstack([picture] * 3) for picture in river.clip()[:4]]
+    video = write_video(tmp_path / "crowd.mp4", crowd, [0, 0.2, 0.4, 0.6])
+    slow = load_settings(overrides=["detector.threads=1", "decision.alerts_per_minute=1"])
+    assert replay(video, out, slow)["finds"] >= 3
+    with Search(out) as search:
+        assert all(find.best.pictures[0].box for find in search.finds.ranked())
+
+
 def test_adding_takes_only_what_is_new_whatever_it_is_called(whole, card, tmp_path, out):
     shutil.copytree(whole, out)
     copy = shutil.copytree(card, tmp_path / "copy")

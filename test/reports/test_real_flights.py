@@ -29,8 +29,7 @@ def test_the_real_swimmer_is_one_sighting_and_not_a_stream_of_alerts(shared_data
     )
     (alert,) = (alert for alert in summary["alerts"] if alert["sighting"] in on_swimmer)
     assert on_swimmer[alert["sighting"]] > len(truth) / 2
-    # People stand on the shore too, unlabelled, and each is due an alert.
-    assert len(summary["alerts"]) < summary["duration_s"]
+    assert len(summary["alerts"]) <= 5
 
 
 def test_a_person_on_a_lawn_in_clear_air_is_tracked_by_ar1(shared_data, tmp_path):
@@ -39,7 +38,7 @@ def test_a_person_on_a_lawn_in_clear_air_is_tracked_by_ar1(shared_data, tmp_path
     assert ("AR1", "tracking") in fired
 
 
-@pytest.mark.parametrize("kind", ["snow", "fog"])
+@pytest.mark.parametrize("kind", ["snow", "fog", "rain"])
 def test_in_heavy_weather_the_same_clip_is_never_tracked_by_ar1(shared_data, tmp_path, kind):
     rng = np.random.default_rng(0)
     for index, frame in enumerate(read(shared_data / "flights" / "lawn.mp4")[0][::2]):
@@ -47,7 +46,7 @@ def test_in_heavy_weather_the_same_clip_is_never_tracked_by_ar1(shared_data, tmp
         cv2.imwrite(str(tmp_path / f"{index}.jpg"), spoiled)
     summary = replay(tmp_path, tmp_path / "out", fps=5)
     assert "AR1" not in summary["rules"]
-    assert summary["trusted_frames"] < summary["frames"] / 2
+    assert summary["trusted_frames"] == 0
 
 
 def test_a_dji_photo_is_mapped_and_none_of_its_alerts_is_held_back(shared_data, tmp_path):

@@ -99,7 +99,9 @@ def test_a_signal_abandons_the_picture_in_hand_even_if_it_is_the_first(photos):
 
 
 def test_a_recording_with_no_usable_frame_is_refused_and_leaves_nothing(tmp_path):
-    depth = [("/depth", 1, image(1, encoding="32FC1"))]
+    depth = [
+        ("/depth", 1, image(1, encoding="32FC1", step=256, data=noise(width=256)[..., 0].ravel()))
+    ]
     with pytest.raises(InputError, match="no usable frame on /depth: this is a depth image"):
         run(write_bag(tmp_path / "bag", depth))
     assert not (tmp_path / "out").exists()

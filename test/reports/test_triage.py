@@ -33,6 +33,7 @@ def test_a_replay_lowers_the_same_look_alike_as_the_flight_did(tmp_path):
     for number in range(1, 5):
         inputs.append(seen(5 * number, {number: 0.8}, jpeg=close_up(ORANGE).crop_jpeg))
         inputs.append((5 * number + 0.1, Answer(f"f-{number}", Verdict.REJECT)))
-    summary = replay(record(tmp_path / "flight", inputs), tmp_path / "out")
+    learning = load_settings(overrides=["decision.look_alike_rejections=3"])
+    summary = replay(record(tmp_path / "flight", inputs, learning), tmp_path / "out")
     assert summary["rules"] == {"AR1": 3, "LOOK-ALIKE": 1, "REJECT": 4}
     assert summary["same_decisions_as_flight"]
