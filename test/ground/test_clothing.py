@@ -27,6 +27,11 @@ def test_which_colour_is_on_top_matters_only_for_someone_upright():
     assert len(matched(text, swapped, posture=Posture.LYING).garments) == 2
 
 
+@pytest.mark.parametrize("word", ["pink", "lilac"])
+def test_a_colour_between_two_words_matches_both(word):
+    assert matched(f"{word} top", close_up((205, 145, 195))).strength >= 3
+
+
 def test_the_colour_of_the_ground_is_no_match():
     assert matched("green top", close_up(RED, BLUE, ground=GREEN)) == Match()
 

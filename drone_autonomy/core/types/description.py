@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum
+from itertools import chain
 from typing import NamedTuple
 
 LONGEST_TEXT = 300
@@ -49,20 +50,21 @@ class Description:
         return f"Looking for: {', '.join(each.words for each in self.garments)}.{unused}"
 
 
+# Neighbours overlap, as people's words do: one searcher's pink is another's lilac.
 _COLOURS = {
     "red scarlet crimson": Colour((-18, 12), (0.42, 1), (0.3, 1)),
     "maroon burgundy": Colour((-30, 10), (0.3, 1), (0.15, 0.55)),
     "orange": Colour((14, 38), (0.5, 1), (0.5, 1)),
-    "yellow gold mustard": Colour((42, 68), (0.4, 1), (0.5, 1)),
+    "yellow gold mustard": Colour((38, 72), (0.4, 1), (0.5, 1)),
     "hi-vis fluorescent neon": Colour((10, 90), (0.55, 1), (0.62, 1)),
-    "green lime": Colour((80, 160), (0.28, 1), (0.2, 1)),
+    "green lime": Colour((74, 165), (0.28, 1), (0.2, 1)),
     "olive khaki camouflage camo": Colour((40, 100), (0.2, 0.8), (0.2, 0.7)),
     "turquoise teal cyan aqua": Colour((160, 195)),
-    "blue": Colour((198, 245), (0.3, 1)),
+    "blue": Colour((190, 250), (0.3, 1)),
     "denim": Colour((198, 245), (0.18, 0.75), (0.18, 0.8)),
     "navy": Colour((205, 255), (0.28, 1), (0.08, 0.42)),
-    "purple violet lilac": Colour((260, 305), (0.22, 1), (0.2, 1)),
-    "pink magenta": Colour((305, 350), (0.18, 1), (0.55, 1)),
+    "purple violet lilac": Colour((255, 312), (0.22, 1), (0.2, 1)),
+    "pink magenta": Colour((283, 348), (0.18, 1), (0.55, 1)),
     "brown": Colour((12, 42), (0.3, 1), (0.18, 0.52)),
     "beige tan cream": Colour((25, 58), (0.14, 0.42), (0.55, 1)),
     "white": Colour(saturation=(0, 0.14), value=(0.72, 1)),
@@ -103,9 +105,14 @@ _SPELLINGS = {
     r"\blife\W?(jacket|vest)": "lifejacket",
     r"\bwet\Wsuit": "wetsuit",
     r"\bnavy\Wblue": "navy",
+    r"\boff\Wwhite": "white",
+    r"n['\u2019`]t\b|\b(?:(is|was|are|were|does|did|has|had)nt)\b": r"\1 not",
+    r"\b(rather than|instead of|other than|anything but|apart from|no longer)\b": "not",
 }
 _FILLERS = {"a", "an", "the", "and", "or", "in", "with", "over", "wearing", "wears", "all"}
-_NEGATIONS = {"no", "not", "without"}
+_NEGATIONS = {"no", "not", "non", "none", "never", "neither", "nor", "without", "except", "minus"}
+_SHED = {"left", "removed", "off", "lost", "dropped", "found", "discarded", "forgot"}
+"""A clause with one of these tells of clothes that may no longer be worn."""
 
 
 def read_description(text: str) -> Description:
@@ -116,9 +123,10 @@ def read_description(text: str) -> Description:
         spelt = re.sub(pattern, word, spelt)
     garments: list[Garment] = []
     unused: list[str] = []
-    for clause in re.split(r"[,;.]", spelt):
-        for phrase in _phrases(re.findall(r"hi-vis|t-shirt|\w+", clause)):
-            garment = _garment(phrase)
+    for clause in re.split(r"[,;.]|\bbut\b", spelt):
+        words = re.findall(r"hi-vis|t-shirt|\w+", clause)
+        for phrase in _phrases(words):
+            garment = None if _SHED.intersection(words) else _garment(phrase)
             garments += [garment] if garment else []
             strange = [word for word in phrase if not _is_known(word)]
             if left := " ".join(strange if garment else phrase):
@@ -144,7 +152,14 @@ def _phrases(words: list[str]) -> list[list[str]]:
     known = [word for word in words if _is_known(word) or _is_noun(word)]
     nouns_lead = bool(known) and known[0] in PARTS and not _is_noun(known[-1])
     phrases: list[list[str]] = [[]]
-    for word in words:
+    for index, word in enumerate(words):
+        last = next((phrase for phrase in reversed(phrases) if phrase), [])
+        if word in _NEGATIONS and not any(_is_known(w) or _is_noun(w) for w in words[index:]):
+            # "Red jacket not worn": with nothing to deny after it, it denies what came before.
+            phrases = [*phrases[:-2], [*chain(*phrases[-2:]), *words[index:]]]
+            break
+        if word == "or" and not phrases[-1] and _NEGATIONS.intersection(last):
+            word = "nor"  # noqa: PLW2901
         if word in _NEGATIONS or (nouns_lead and _is_noun(word)):
             phrases.append([])
         if word not in _FILLERS:

@@ -23,12 +23,33 @@ from drone_autonomy.core.types.description import COLOURS, PARTS, SHADES, Part, 
         ("black boots green coat", ["green coat"], ["black boots"]),
         ("rde top, blue jeans", ["blue jeans"], ["rde top"]),
         ("grey shorts, no life jacket", ["grey shorts"], ["no lifejacket"]),
+        ("isn't wearing red, blue jeans", ["blue jeans"], ["is", "not red"]),
+        ("not red but off-white top", ["white top"], ["not red"]),
         ("", [], []),
     ],
 )
 def test_words_are_read_as_people_type_them(typed, garments, unused):
     read = read_description(typed)
     assert ([each.words for each in read.garments], list(read.unused)) == (garments, unused)
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [
+        "he isn\u2019t wearing red",
+        "wasnt in a red coat",
+        "never wears red",
+        "non-red top",
+        "anything but red",
+        "no red coat or yellow trousers",
+        "neither red nor yellow",
+        "red jacket isn't worn",
+        "left her red jacket in the car",
+        "took off the red coat",
+    ],
+)
+def test_what_is_denied_or_was_shed_is_not_looked_for(denial):
+    assert [each.words for each in read_description(f"jeans, {denial}").garments] == ["jeans"]
 
 
 def test_garments_know_their_part_and_a_shade_changes_the_colour():
