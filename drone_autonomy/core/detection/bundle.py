@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 added the encoder and the verifier, and took the decoding of boxes out of the network."""
 DEFAULT_BUNDLE = Path(__file__).parents[2] / "models" / "default"
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"

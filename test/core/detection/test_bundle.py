@@ -47,8 +47,8 @@ def test_a_part_fitted_to_another_network_is_refused(copy):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    (copy / "card.json").write_text(json.dumps({"format_version": 2, "unheard_of": True}))
-    with pytest.raises(InputError, match=r"card\.json has format version 2.*upgrade"):
+    (copy / "card.json").write_text(json.dumps({"format_version": 3, "unheard_of": True}))
+    with pytest.raises(InputError, match=r"card\.json has format version 3.*upgrade"):
         Bundle.open(copy)
 
 
