@@ -23,6 +23,7 @@ from benchmarks.processes import run
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.runtime import Runtime
+from drone_autonomy.core.detection.track_verifier import TrackVerifier
 from drone_autonomy.core.pipeline import Pipeline
 from drone_autonomy.core.reliability.monitor import Monitor
 from drone_autonomy.core.settings import Settings
@@ -35,9 +36,10 @@ WARM_UP = 2
 VIDEO_FRAMES = 300
 STAGES = {
     "network": (Runtime, "run"),
-    "network and boxes": (PersonDetector, "look"),
+    "network and boxes": (PersonDetector, "detect"),
+    "verifier": (TrackVerifier, "review"),
     "reliability": (Monitor, "judge"),
-    "tracking": (Sightings, "update"),
+    "tracking, with the verifier": (Sightings, "update"),
     "decision": (Decider, "step"),
     "whole job": (Pipeline, "step"),
 }

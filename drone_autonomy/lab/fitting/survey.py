@@ -30,7 +30,9 @@ from drone_autonomy.sim.scenes import Grounds
 
 LEAST_RAW_SCORE = 0.1
 MOST_CANDIDATES = 100
-SPOILED_VIEWS = 6
+MOST_VAL_IMAGES = 100
+"""Of each source."""
+LEAST_SCENES = 40
 
 
 @dataclass(frozen=True)
@@ -95,30 +97,21 @@ def survey(
     backgrounds: Path | None,
     scenes: int,
 ) -> dict[Precision, CalibrationSet]:
-    """Look at `scenes` rendered scenes on each side, and at real images in proportion."""
-    rng = np.random.default_rng(0)
+    """Look at a share of `scenes` rendered scenes on each side, and at real images."""
+    rng, scenes = np.random.default_rng(0), max(scenes // 4, LEAST_SCENES)
 
     def spoiled() -> Condition:
         return Condition(str(rng.choice(weather.FITTED)), rng.random())
-
-    def far() -> Condition:
-        return Condition("far", rng.uniform(0.2, 1))
 
     real = [train[i] for i in rng.integers(len(train), size=round(scenes * REAL_SHARE * 1.5))]
     training = [
         Plan(scene, labelled, [spoiled() if rng.random() < SPOILED_SHARE else CLEAN])
         for scene, labelled in enumerate([*real, *[None] * scenes])
     ]
-    tried = spread_over_sources(val, max(1, scenes // 5))
+    chosen = [val[index] for index in sorted(spread_over_sources(val, MOST_VAL_IMAGES))]
     held_out = [
-        Plan(
-            len(training) + index,
-            labelled,
-            [CLEAN, far(), *(spoiled() for _ in range(SPOILED_VIEWS))]
-            if labelled is None or index in tried
-            else [CLEAN],
-        )
-        for index, labelled in enumerate([*val, *[None] * scenes])
+        Plan(len(training) + index, labelled, [CLEAN] if index % 3 else [CLEAN, spoiled()])
+        for index, labelled in enumerate([*chosen, *[None] * scenes])
     ]
     grounds = grounds_of(train, backgrounds)
     seen = Networks(folder).examine(training + held_out, grounds, "Surveying")

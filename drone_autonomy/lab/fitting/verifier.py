@@ -27,7 +27,7 @@ from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.fitting.calibration import box_scale
 from drone_autonomy.lab.fitting.estimators import even_sources, linear
-from drone_autonomy.lab.fitting.survey import Networks
+from drone_autonomy.lab.fitting.survey import MOST_VAL_IMAGES, Networks
 from drone_autonomy.lab.training.datasets import LabelledImage
 from drone_autonomy.lab.training.parallel import in_parallel
 from drone_autonomy.lab.training.tiles import SIDE
@@ -43,7 +43,7 @@ from drone_autonomy.lab.training.trials import (
 from drone_autonomy.sim.ground.terrain import UNKNOWN
 from drone_autonomy.sim.scenes import Grounds, Scene, render_onto, render_scene
 
-MOST_TRAINING_IMAGES, MOST_VAL_IMAGES = 300, 100
+MOST_TRAINING_IMAGES = 300
 """Of each source."""
 MOST_PEOPLE, MOST_FALSE = 4, 8
 """Of one picture. The false ones are the strongest."""

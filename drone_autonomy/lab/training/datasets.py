@@ -197,11 +197,19 @@ def _yolo_boxes(image: Path, classes: set[int]) -> Iterable[Box]:
         on_its_side = header.getexif().get(Base.Orientation, 1) > 4
         width, height = header.size[::-1] if on_its_side else header.size
     for number, line in enumerate(_text(labels).splitlines(), 1):
-        if not line.strip():
+        if not line.strip(" \t;,"):
             continue
         where = f"{labels} line {number} is not `class x y width height`, from 0 to 1"
         kind, x, y, w, h = _checked(
-            tuple[int, _Fraction, _Fraction, _Fraction, _Fraction], line.split(), where
+            tuple[int, _Fraction, _Fraction, _Fraction, _Fraction], _cells(line), where
         )
         if kind in classes and w * h > 0:
             yield Box((x - w / 2) * width, (y - h / 2) * height, w * width, h * height)
+
+
+def _cells(line: str) -> list[str]:
+    """Split a row. A spreadsheet saves commas; or semicolons or tabs, and then decimal commas."""
+    cells = line.replace(";", " ").split()
+    if len(cells) == 1 or ", " in line:
+        return line.replace(",", " ").split()
+    return [cell.replace(",", ".").strip('"') for cell in cells]

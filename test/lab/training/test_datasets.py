@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.lab.training.datasets import read_dataset
+from drone_autonomy.lab.training.datasets import read_dataset, read_empty_ground
 from drone_autonomy.lab.training.tiles import Tiles
 
 PERSON = (40, 30, 20, 40)
@@ -43,14 +43,29 @@ def test_yolo_as_windows_saves_it_gives_the_same_box(folder):
     assert image.people == (pytest.approx(PERSON),)
 
 
+@pytest.mark.parametrize(
+    "line", ["1;0.25;0.5;0.1;0.4", "1;0,25;0,5;0,1;0,4", "1\t0,25\t0,5\t0,1\t0,4", "1,.25,.5,.1,.4"]
+)
+def test_yolo_as_a_spreadsheet_saves_it_gives_the_same_box(folder, line):
+    (folder / "labels/val/a é.txt").write_text(f"{line}\n;;;;\n")
+    assert read_dataset(folder / "data.yaml", "val")[0].people == (pytest.approx(PERSON),)
+
+
+def test_empty_ground_is_named_by_its_folder_and_may_have_regions_to_ignore(folder):
+    index = {"val": {"licence": "CC0", "ignore": {"a é.JPG": [PERSON]}}}
+    (folder / "images/empty_ground.json").write_text(json.dumps(index))
+    (image,) = read_empty_ground([folder / "images/val"])
+    assert (image.source, image.people, image.ignored) == ("val", (), (PERSON,))
+    with pytest.raises(InputError, match="labels is not a folder of photos"):
+        read_empty_ground([folder / "labels"])
+
+
 def test_a_yolo_folder_takes_class_0_as_people(folder):
     (folder / "labels/val/a é.txt").write_text("0 0.25 0.5 0.1 0.4")
     assert read_dataset(folder / "images", "val")[0].people == (pytest.approx(PERSON),)
 
 
-@pytest.mark.parametrize(
-    "line", ["1 40 30 20 40", "1 0,25 0,5 0,1 0,4", "1 0.25 0.5", "1 nan 0 0 0"]
-)
+@pytest.mark.parametrize("line", ["1 40 30 20 40", "1 0.25 0.5", "1 nan 0 0 0"])
 def test_a_bad_yolo_line_is_named(folder, line):
     (folder / "labels/val/a é.txt").write_text(f"\n{line}")
     with pytest.raises(InputError, match=r"a é\.txt line 2 is not"):
