@@ -62,7 +62,13 @@ def test_one_channel_is_read_as_grey(detector):
 
 @pytest.mark.parametrize(
     "picture",
-    [None, "photo.jpg", np.zeros((0, 0), "u1"), np.zeros((3, 64, 64), "u1"), np.ones((9, 9, 3))],
+    [
+        None,
+        "photo.jpg",
+        np.zeros((0, 0), "u1"),
+        np.zeros((3, 64, 64), "u1"),
+        np.ones((9, 9, 3)) * (0.2, 0.4, 0.6),
+    ],
 )
 def test_what_is_no_picture_is_refused_in_one_line(detector, picture):
     with pytest.raises(drone_autonomy.InputError, match="picture"):
