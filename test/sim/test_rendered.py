@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.geo import earth
-from drone_autonomy.core.geo.projection import view_of
+from drone_autonomy.core.geo.view import view_of
 from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.decisions import (
     Action,
     Alert,
@@ -38,7 +39,7 @@ def test_a_figure_is_drawn_where_the_telemetry_projects_it(towards, at_m):
     now = RenderedWorld(scenario(route_m=route, figures=figures)).step(Demand())
     rows, columns = np.nonzero(cv2.absdiff(now.image, empty.image).max(axis=2) > 20)
     pose = Pose(now.position, now.position_m[2], camera_enu(now.body_enu))
-    view = view_of(CAMERA, pose, CAMERA.width, CAMERA.height)
+    view = view_of(CAMERA, pose, CAMERA.width, CAMERA.height, GeoSettings())
     assert math.dist(view.to_ground(np.array([[columns.mean(), rows.mean()]]))[0], at_m) < 0.5
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.geo.projection import View
 from drone_autonomy.core.geo.rotation import matrix, to_compass
+from drone_autonomy.core.geo.view import View
 from drone_autonomy.sim import river
 from drone_autonomy.sim.gazebo.world import GazeboWorld, Installation
 from drone_autonomy.sim.scenario import Scenario
