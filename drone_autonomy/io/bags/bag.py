@@ -120,8 +120,9 @@ class Bag:
                     given[raw.topic] += 1
                     read_on = damaged_at_s is not None
                     yield raw
-            if damaged_at_s is not None and (storage.whole or read_on):
-                self.warn(_damage_warning(storage.path, damaged_at_s, channels, given))
+            is_short = given.total() < sum(each.messages for each in channels.values())
+            if read_on or (storage.whole and (is_short or damaged_at_s is not None)):
+                self.warn(_damage_warning(storage.path, damaged_at_s or 0.0, channels, given))
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

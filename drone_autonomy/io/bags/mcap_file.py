@@ -180,7 +180,7 @@ def _chunk_records(chunk: records.Chunk) -> Iterator[object]:
     if decompressor := _DECOMPRESSORS.get(chunk.compression):
         data = b"".join(unpacked(decompressor(io.BytesIO(data))))
     crc = chunk.uncompressed_crc
-    is_sound = len(data) == chunk.uncompressed_size and (not crc or crc == zlib.crc32(data))
+    is_sound = 0 < len(data) == chunk.uncompressed_size and (not crc or crc == zlib.crc32(data))
     if not is_sound:
         yield None
     for record in _records(data, 0, len(data), in_chunk=True):

@@ -66,7 +66,8 @@ class RecordFormat:
         end = self.end_of(data, start)
         while start < stop:
             if end is None or end > stop:
-                yield None
+                if end is None or end <= len(data):  # a file that was cut short is not damaged
+                    yield None
                 start = self._next_record(data, start + 1, stop)
                 end = self.end_of(data, start)
             else:

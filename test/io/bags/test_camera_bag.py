@@ -53,13 +53,13 @@ def test_telemetry_of_the_cameras_own_drone_is_interpolated_to_the_frame(tmp_pat
         ("/d1/camera/image", 5.05, image(5.05)),
         ("/d1/camera/camera_info", 5.05, made.camera_info(5.05)),
         ("/d1/fix", 5.0, fix(5.0, 41.0000)),
-        ("/d1/fix", 5.1, fix(5.1, 41.0002)),
+        ("/d1/fix", 5.1, fix(5.1, 41.00002)),
         ("/d2/fix", 5.0, fix(5.0, 50.0)),
         ("/d1/height_agl", 5.0, made.height(5.0, store=store)),
         ("/d1/gimbal", 5.0, made.looking_down(5.0)),
     ]
     (frame,), _, warnings = read(write_bag(tmp_path / "bag", entries, store=store))
-    assert frame.pose.position == pytest.approx((41.0001, HERE[1]), abs=1e-7)
+    assert frame.pose.position == pytest.approx((41.00001, HERE[1]), abs=1e-7)
     assert frame.pose.height_agl_m == 30
     assert frame.pose.camera_enu == (-0.5, 0.5, 0.5, 0.5)
     assert frame.camera.focal_px == (64, 64)

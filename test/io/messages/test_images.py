@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drone_autonomy.io.messages.images import ImageDecoder, ImageError
+from drone_autonomy.io.messages.images import ImageDecoder, ImageError, decode_file, displayable
 
 HEADER = SimpleNamespace(stamp=SimpleNamespace(sec=7, nanosec=500_000_000), frame_id="camera")
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -129,6 +129,42 @@ def test_an_even_thermal_scene_is_not_stretched_into_noise():
     assert decode(raw(counts, "mono16")).std() < 4
 
 
+def degrees():
+    scene = np.random.default_rng(0).normal(-4, 0.6, (120, 160))
+    scene[50:54, 70:73] = 20
+    return scene
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        degrees(),
+        (degrees() + 273.15).astype("f"),
+        (degrees() * 100).astype(np.int16),
+        np.dstack([degrees() / 30 + 0.3] * 3).astype("f"),
+        np.where(np.eye(120, 160), np.nan, degrees()).astype("f"),
+        np.where(np.eye(120, 160), -9999, degrees()).astype("f"),
+    ],
+    ids=["celsius", "kelvin", "hundredths", "from 0 to 1", "nan", "no data"],
+)
+def test_a_tiff_in_any_unit_of_temperature_is_white_hot(readings):
+    plain = [cv2.IMWRITE_TIFF_COMPRESSION, 1]
+    picture = (
+        displayable(readings)
+        if readings.ndim == 3
+        else decode_file(cv2.imencode(".tif", readings, plain)[1].tobytes())
+    )
+    assert picture[50:54, 70:73].min() == 255
+    assert np.median(picture) < 160
+    assert picture[60:, :50].std() > 8
+
+
+def test_floats_are_thermal_on_a_topic_that_says_so_and_only_if_they_are_numbers():
+    assert decode(raw(degrees().astype("<f4"), "32FC1"), "/thermal/image")[51, 71, 0] == 255
+    with pytest.raises(ImageError, match="no temperatures"):
+        displayable(np.full((8, 8), np.nan))
+
+
 def test_depth_is_refused_by_name():
     ranges = np.full((8, 8), 1500, "<u2")
     with_holes = ranges * (np.arange(8) > 3).astype("<u2")
@@ -201,6 +237,31 @@ def test_a_stream_that_starts_between_keyframes_decodes_from_the_next(encoder, d
     pictures = [decoder.decode(message) for message in video_packets(encoder, declared)[3:]]
     pictures = [picture for some in [*pictures, decoder.drain()] for picture in some]
     assert [picture.stamp_s for picture in pictures] == list(range(10, 20))
+    assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image, _ in pictures)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "encoding", "size", "piece_bytes"),
+    [
+        ("libx264", "h264", (48, 64), 9999),
+        ("libx264", "h264", (0, 0), 7),
+        ("libx264", "", (0, 0), 7),
+        ("libx265", "H265", (0, 0), 9999),
+    ],
+)
+def test_video_inside_image_messages_is_decoded_however_it_was_cut(
+    encoder, encoding, size, piece_bytes
+):
+    decoder, pictures = ImageDecoder(), []
+    for packet in video_packets(encoder, ""):
+        for start in range(0, len(packet.data), piece_bytes):
+            fields = {"header": packet.header, "encoding": encoding, "step": 0}
+            data = packet.data[start : start + piece_bytes]
+            pictures += decoder.decode(
+                SimpleNamespace(**fields, height=size[0], width=size[1], data=data)
+            )
+    pictures += decoder.drain()
+    assert [picture.stamp_s for picture in pictures] == list(range(20))
     assert all(abs(image.mean() - 10 * stamp_s) < 5 for stamp_s, image, _ in pictures)
 
 
