@@ -1,6 +1,5 @@
 """Where the people are in each frame of a recording."""
 
-import csv
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
+from drone_autonomy.core.settings.files import encoding_of
 from drone_autonomy.core.types.geometry import Box
 
 Labels = dict[int, dict[int, Box]]
@@ -57,7 +57,7 @@ def read_tracks(path: Path) -> Labels:
     kinds = set()
     if not (text := _text(path)).strip():
         raise InputError(f"{path} is empty, as a failed export would be. {_NOBODY}")
-    for number, cells in enumerate(csv.reader(text.splitlines()), 1):
+    for number, cells in enumerate(_table(text), 1):
         if not "".join(cells).strip() or _is_header(cells):
             continue
         row = _row(cells, f"{path}, line {number}")
@@ -87,9 +87,19 @@ def read_boxes(path: Path) -> Labels:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        data = path.read_bytes()
+        return data.decode(encoding_of(data))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+
+
+def _table(text: str) -> list[list[str]]:
+    """Split as a spreadsheet saved it. Between semicolons or tabs, a comma is a decimal point."""
+    delimiter = (
+        "," if ",\t" in text else next((each for each in ";\t" if text.count(each) > 4), ",")
+    )
+    lines = text.splitlines() if delimiter == "," else text.replace(",", ".").splitlines()
+    return [[cell.strip(' "') for cell in line.split(delimiter)] for line in lines]
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -98,7 +108,9 @@ def _is_header(cells: list[str]) -> bool:
 
 def _row(cells: list[str], where: str) -> _Row:
     if len(cells) < 6:
-        raise InputError(f"{where}: expected {_HEADER}, with commas between them")
+        raise InputError(
+            f"{where}: expected {_HEADER}, with commas, semicolons or tabs between them"
+        )
     try:
         row = _Row.model_validate(dict(zip(_Row.model_fields, cells, strict=False)))
     except ValidationError as error:

@@ -17,6 +17,11 @@ def read(folder, text, name="day.1.labels.txt"):
     "text",
     [
         CVAT,
+        CVAT.replace(",", ";"),
+        CVAT.replace(",", ";").replace(".", ","),
+        CVAT.replace(",", "\t").encode("utf-16"),
+        CVAT.replace(",", ",\t"),
+        '"frame";"id";"left";"top";"width";"height"\n' + CVAT.replace(",", ";"),
         "\ufeff" + CVAT.replace("\n", "\r\n") + ",,,,\r\n",
         "\nFrame, ID, left, top, width, height\n" + CVAT.replace(",", ", "),
     ],
@@ -48,14 +53,14 @@ def test_one_box_a_frame_is_one_person(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (CVAT.replace(",", ";"), "line 1: expected frame,id"),
+        (CVAT.replace(",", "|"), "line 1: expected frame,id"),
         ("", "is empty"),
         ("0,1,1,1,1,1", "line 1: frame"),
         ("1,1,1,1,nan,1", "line 1: width"),
         ("1,-1,1,1,1,1", "as tracks"),
         (CVAT + "3,1,1,1,1,1,1,1", "line 4: frame 3 has id 1 twice"),
         (CVAT + "3,7,1,1,1,1,1,2", "keep only the people"),
-        (CVAT.encode("utf-16"), "UTF-8"),
+        (CVAT.encode() + b"\xe9", "UTF-8"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):
