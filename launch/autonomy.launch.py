@@ -1,18 +1,25 @@
-"""The onboard nodes: perception, decision and, where `mavlink.url` is set, the autopilot link."""
+"""The onboard nodes, with the camera node where a camera is a stream."""
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from drone_autonomy.io.messages.topics import camera_remappings
+from drone_autonomy.onboard.cameras import CameraWiring
 from drone_autonomy.onboard.launching import Launch, common_arguments
 from drone_autonomy.onboard.supervisor import onboard_nodes
 from launch import LaunchContext, LaunchDescription
 
 
 def nodes(context: LaunchContext) -> list[Node]:
-    launch = Launch(context)
-    camera = camera_remappings(launch.arguments["image"])
-    return [launch.kept_alive(name, remappings=camera) for name in onboard_nodes(launch.settings)]
+    given = context.launch_configurations
+    wiring = CameraWiring.of(given["image"], given["second_image"])
+    launch = Launch(context, wiring.overrides)
+    return [
+        *(launch.kept_alive(name, additional_env=wiring.environment) for name in wiring.nodes),
+        *(
+            launch.kept_alive(name, remappings=wiring.remappings)
+            for name in onboard_nodes(launch.settings)
+        ),
+    ]
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -22,7 +29,10 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "image",
                 default_value="image",
-                description="The camera's topic. Its /compressed and camera_info follow.",
+                description="The camera: a topic, a stream's URL or a V4L2 device.",
+            ),
+            DeclareLaunchArgument(
+                "second_image", default_value="", description="A second camera, given likewise."
             ),
             OpaqueFunction(function=nodes),
         ]

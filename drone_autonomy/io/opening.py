@@ -81,11 +81,11 @@ def _open(
 
         return read_stream(source, files)
     if source.kind == "photos":
-        return read_photos(list(source.photos), choices.fps, [])
+        return read_photos(list(source.photos), choices.fps, [], geo, choices.lens)
     if source.kind == "video":
         from drone_autonomy.io.video import read_video
 
-        return read_video(source.path, geo, choices.fps, files)
+        return read_video(source.path, geo, choices.fps, files, choices.lens)
     bag = files.enter_context(Bag(source.path))
     is_flight = is_flight_bag(bag)
     topic = topics.IMAGE_COMPRESSED.name if is_flight and choices.kept_frames else choices.topic

@@ -2,23 +2,24 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.geo.camera import fitted
 from drone_autonomy.core.geo.earth import distance_m
+from drone_autonomy.core.geo.terrain import terrain_of
 from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.rules.loading import load_rules
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.settings.flight import FlightSettings
+from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.settings.radio import RadioSettings
+from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.io.messages import topics
-from drone_autonomy.io.messages.sensors import CAMERA_TOPICS
-from drone_autonomy.io.ros.environment import PROFILE_VARIABLE, SHARED_MEMORY_PROFILE
+from drone_autonomy.io.radio.keys import tls_context
+from drone_autonomy.onboard.cameras import CameraWiring, cameras_of
+from drone_autonomy.onboard.doctor_inputs import CONNECT, Diagnosis, check_camera, check_input
 from drone_autonomy.onboard.supervisor import onboard_nodes
 from drone_autonomy.onboard.topic_probe import TopicSamples
 
@@ -28,15 +29,14 @@ EARLIEST_YEAR = 2025
 MAX_LAG_S = 0.5
 FARTHEST_FENCE_M = 20_000
 """Another search's fence, or one with its coordinates swapped, would hold nothing back."""
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """The result of one check. It is a fault if it has a remedy."""
-
-    subject: str
-    detail: str
-    remedy: str = ""
+FARTHEST_TAKEOFF_M = 200
+_NODE_REMEDIES = {
+    "camera": "check the camera's power, its cable and its address",
+    "perception": "mend the camera",
+    "decision": "free some space in recorder.folder, and make it writable",
+    "gateway": "start the console, check the radio and radio.station, and give both ends one key",
+    "mavlink": "check the cable, mavlink.url, mavlink.baud, and the autopilot's GPS",
+}
 
 
 def check_network(settings: Settings) -> Iterator[Diagnosis]:
@@ -67,42 +67,38 @@ def check_rules(settings: Settings) -> Diagnosis:
     return Diagnosis("rules", f"{len(book.rules)} rules pass their check")
 
 
+def check_terrain(geo: GeoSettings) -> Diagnosis:
+    try:
+        terrain = terrain_of(geo)
+    except InputError as error:
+        return Diagnosis("terrain", str(error), "make geo.terrain with `drone-autonomy terrain`")
+    if terrain is None:
+        return Diagnosis(
+            "terrain", f"none: radii allow for a slope of {geo.max_slope_deg:g} degrees"
+        )
+    return Diagnosis("terrain", f"{geo.terrain}, in cells of {terrain.cell_m:.0f} m")
+
+
+def check_key(radio: RadioSettings) -> Diagnosis:
+    try:
+        tls_context(radio, station=False)
+    except InputError as error:
+        return Diagnosis("radio key", str(error), "copy the station's key to radio.key")
+    return Diagnosis("radio key", radio.key)
+
+
 def check_survey(
-    survey: TopicSamples, settings: Settings, *, use_sim_time: bool
+    survey: TopicSamples, settings: Settings, wiring: CameraWiring, *, use_sim_time: bool
 ) -> Iterator[Diagnosis]:
-    yield _camera(survey, settings)
+    for camera in cameras_of(settings):
+        yield from check_camera(survey, camera, wiring, settings.decision.stale_after_s)
     yield _quality_of_service(survey)
     yield from _telemetry(survey)
-    yield from _fence(survey, settings.flight)
+    if (frame := next(iter(survey.frames.values()), None)) and frame.pose.position:
+        yield from _whereabouts(frame.pose.position, settings)
     yield _clock(survey, use_sim_time=use_sim_time)
-    yield from (_node(survey, name) for name in onboard_nodes(settings))
-    yield _operator(survey, settings)
-
-
-def _camera(survey: TopicSamples, settings: Settings) -> Diagnosis:
-    topic = max(CAMERA_TOPICS, key=lambda topic: len(survey.arrivals_s[topic.name])).name
-    name, arrivals_s = survey.names[topic], survey.arrivals_s[topic]
-    profile = f"start the camera's driver with {PROFILE_VARIABLE}={SHARED_MEMORY_PROFILE}"
-    if not survey.published & {topic.name for topic in CAMERA_TOPICS}:
-        remedy = "start the camera's driver, with the same ROS_DOMAIN_ID"
-        if survey.other_cameras:
-            remedy = (
-                f"pass --image here and image:= to the launch: {', '.join(survey.other_cameras)}"
-            )
-        return Diagnosis("camera", f"nothing publishes {name}", remedy)
-    if not arrivals_s:
-        return Diagnosis("camera", f"{name} has a publisher, but no frame arrives", profile)
-    if survey.frame is None:
-        cause = survey.unreadable or "the video stream has had no keyframe"
-        return Diagnosis("camera", cause, "set the driver to a colour, mono or thermal picture")
-    height, width = survey.frame.image.shape[:2]
-    gaps_s = [later - earlier for earlier, later in pairwise([*arrivals_s, survey.ended_s])]
-    rate_hz = len(arrivals_s) / max(survey.ended_s - arrivals_s[0], 1.0)
-    detail = f"{width}x{height} at {rate_hz:.1f} Hz on {name}"
-    if max(gaps_s) > settings.decision.stale_after_s:
-        remedy = f"raise its rate, or decision.stale_after_s; if frames are being lost, {profile}"
-        return Diagnosis("camera", f"{detail}, with a gap of {max(gaps_s):.1f} s", remedy)
-    return Diagnosis("camera", detail)
+    yield from (_node(survey, name) for name in (*wiring.nodes, *onboard_nodes(settings)))
+    yield _operator(survey)
 
 
 def _quality_of_service(survey: TopicSamples) -> Diagnosis:
@@ -114,40 +110,27 @@ def _quality_of_service(survey: TopicSamples) -> Diagnosis:
 
 def _telemetry(survey: TopicSamples) -> Iterator[Diagnosis]:
     """Judge by what reaches a frame, since a topic can be busy with values that are no use."""
-    frame = survey.frame
-    connect = "set mavlink.url, or remap your autopilot bridge's topic to it"
-    calibrate = "calibrate the camera at this picture's shape, and give its driver the file"
-    orientation = topics.GIMBAL if survey.arrivals_s[topics.GIMBAL.name] else topics.ATTITUDE
-    lens = frame and fitted(frame.camera, frame.image.shape[1], frame.image.shape[0])
-    for topic, value, if_silent, if_useless in (
-        (topics.CAMERA_INFO, lens, calibrate, calibrate),
-        (topics.FIX, frame and frame.pose.position, connect, "wait for a GPS fix under open sky"),
-        (orientation, frame and frame.pose.camera_enu, connect, "publish a unit quaternion"),
-    ):
-        name, count = survey.names[topic.name], len(survey.arrivals_s[topic.name])
-        if not count:
-            yield Diagnosis(topic.name, f"nothing on {name}: sightings get no position", if_silent)
-        elif frame and value is None:
-            detail = f"{name} is invalid or stale at the frame's stamp: sightings get no position"
-            yield Diagnosis(topic.name, detail, if_useless)
-        else:
-            yield Diagnosis(topic.name, f"{count} messages")
+    is_fixed = all(frame.pose.position for frame in survey.frames.values())
+    yield check_input(survey, topics.FIX, CONNECT, "" if is_fixed else "wait for a GPS fix")
     # On the ground a height is zero or out of range, so only its presence can be checked.
-    height = topics.HEIGHT_AGL.name
-    if count := len(survey.arrivals_s[height]):
-        yield Diagnosis(height, f"{count} messages")
-    else:
-        yield Diagnosis(
-            height, f"nothing on {survey.names[height]}: sightings get no position", connect
-        )
+    height = topics.HEIGHTS if survey.arrivals_s[topics.HEIGHTS.name] else topics.HEIGHT_AGL
+    yield check_input(survey, height, CONNECT)
 
 
-def _fence(survey: TopicSamples, flight: FlightSettings) -> Iterator[Diagnosis]:
-    if flight.corners and survey.frame and (position := survey.frame.pose.position):
-        nearest_m = min(distance_m(position, corner) for corner in flight.corners)
-        remedy = "set flight.fence_deg for this search, with each latitude before its longitude"
-        detail = f"its nearest corner is {nearest_m / 1000:.1f} km away"
-        yield Diagnosis("fence", detail, remedy if nearest_m > FARTHEST_FENCE_M else "")
+def _whereabouts(position: LatLon, settings: Settings) -> Iterator[Diagnosis]:
+    """Find the fence, terrain and launch point that were left over from another search."""
+    for subject, points, setting in (
+        ("fence", settings.flight.corners, "flight.fence_deg"),
+        ("takeoff", [settings.geo.takeoff_position], "geo.takeoff"),
+    ):
+        if distances_m := [distance_m(position, point) for point in points if point]:
+            farthest_m = FARTHEST_FENCE_M if subject == "fence" else FARTHEST_TAKEOFF_M
+            remedy = f"set {setting} for this search, with each latitude before its longitude"
+            detail = f"it is {min(distances_m) / 1000:.1f} km away"
+            yield Diagnosis(subject, detail, remedy if min(distances_m) > farthest_m else "")
+    if (terrain := terrain_of(settings.geo)) and terrain.height_m(position) is None:
+        remedy = "set geo.terrain to one that covers this search and its launch point"
+        yield Diagnosis("terrain", "it has no height for where the drone is", remedy)
 
 
 def _clock(survey: TopicSamples, *, use_sim_time: bool) -> Diagnosis:
@@ -176,24 +159,18 @@ def _clock(survey: TopicSamples, *, use_sim_time: bool) -> Diagnosis:
 
 
 def _node(survey: TopicSamples, name: str) -> Diagnosis:
-    status = survey.diagnoses.get(name)
+    status, subject = survey.diagnoses.get(name), "camera node" if name == "camera" else name
     if status is None:
         remedy = "launch autonomy.launch.py, with this namespace and ROS_DOMAIN_ID"
-        return Diagnosis(name, "the node is not running", remedy)
-    if status.level == DiagnosticStatus.ERROR:
-        remedy = {
-            "perception": "mend the camera",
-            "decision": "free some space in recorder.folder, and make it writable",
-            "mavlink": "check the cable, mavlink.url, mavlink.baud, and the autopilot's GPS",
-        }[name]
-        return Diagnosis(name, status.message, remedy)
-    return Diagnosis(name, "running" if status.level == DiagnosticStatus.OK else status.message)
+        return Diagnosis(subject, "the node is not running", remedy)
+    if status.level == DiagnosticStatus.OK:
+        return Diagnosis(subject, "running")
+    is_fault = status.level == DiagnosticStatus.ERROR or name == "gateway"
+    return Diagnosis(subject, status.message, _NODE_REMEDIES[name] if is_fault else "")
 
 
-def _operator(survey: TopicSamples, settings: Settings) -> Diagnosis:
+def _operator(survey: TopicSamples) -> Diagnosis:
     if survey.state and survey.state.operator_connected:
         return Diagnosis("operator", "a console is open")
-    remedy = "run `drone-autonomy console` with the same ROS_DOMAIN_ID, and open its page"
-    if settings.ros.discovery == "localhost":
-        remedy += "; from another computer, both ends need ros.discovery=network"
+    remedy = "run `drone-autonomy console` on the station, and open its page"
     return Diagnosis("operator", "no operator is connected, so nobody will see an alert", remedy)

@@ -1,115 +1,152 @@
 """Frames and telemetry in; detections and their reliability out."""
 
-import math
 import secrets
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from std_msgs.msg import String
 
-from drone_autonomy.core.pipeline import Perception
+from drone_autonomy.core.pipeline import Detected, Perception
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.records import ReliabilityStamped
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
-from drone_autonomy.onboard.camera import CameraFeed
+from drone_autonomy.onboard.camera import CameraFeed, Capture
+from drone_autonomy.onboard.camera_health import combined
+from drone_autonomy.onboard.cameras import STREAM_FAULT, AircraftCamera, cameras_of
+from drone_autonomy.onboard.frame_loop import FrameLoop
 from drone_autonomy.onboard.views import Views
 
 CAMERA_CHECK_PERIOD_S = 0.2
-ENGINE_BUILD_S = 900
-"""TensorRT builds an engine for each new size of frame, which must not be taken for a hang."""
+STREAM_FAULT_LASTS_S = 1.0
+THREAD_SWITCH_S = 0.0005
+"""Python's own 5 ms would keep the network's thread waiting for as long as a GPU takes."""
 
 
 class PerceptionNode(AutonomyNode):
-    """Callbacks only store what arrives. A thread of its own works on the newest frame."""
+    """Callbacks only store what arrives. Each camera's threads work on its newest frame."""
 
     def __init__(self) -> None:
         super().__init__("perception")
 
     def set_up(self) -> None:
-        # A random run tells the decision that a restarted node's sighting ids start afresh.
-        self._perception = Perception(self.settings, run=secrets.randbits(48))
-        self.get_logger().info(f"the network runs on {self._perception.provider}")
-        self._feed = CameraFeed(self.resolve_topic_name(topics.IMAGE.name))
-        self._sensors = Sensors(self.settings.geo)
-        self._sensors_lock = threading.Lock()
-        self._detections = self.advertise(topics.DETECTIONS)
-        self._reliability = self.advertise(topics.RELIABILITY)
+        sys.setswitchinterval(THREAD_SWITCH_S)
+        self.detections = self.advertise(topics.DETECTIONS)
         self._camera_faults = self.advertise(topics.CAMERA_FAULT)
-        self._views = Views(self)
-        self._processed = 0
-        self._frame_ms = 0.0
-        self._frame_due_s = math.inf
-
-        for topic in CAMERA_TOPICS:
-            self.subscribe(topic, lambda message: self._feed.offer(message, self.now_s()))
+        self._channels = [_CameraChannel(self, camera) for camera in cameras_of(self.settings)]
         for topic in SENSOR_TOPICS:
-            self.subscribe(topic.as_messages(), partial(self._add_sensor, topic))
-        self.every(CAMERA_CHECK_PERIOD_S, self._report_camera)
-        self._worker = self.resources.enter_context(ThreadPoolExecutor(1)).submit(self._work)
-        self.resources.callback(self._feed.close)
+            if topic is not topics.CAMERA_INFO:
+                self.subscribe(topic.as_messages(), partial(self._add_telemetry, topic))
+        self.every(CAMERA_CHECK_PERIOD_S, self._report_cameras)
 
     def making_progress(self) -> bool:
-        if not self.configured:
-            return True
-        if self._worker.done():
-            self._worker.result()  # raises what ended it, so that the process is restarted
-        return time.monotonic() < self._frame_due_s
+        return not self.configured or all(each.making_progress() for each in self._channels)
 
     def health(self) -> Health:
+        return combined([each.health() for each in self._channels])
+
+    def _add_telemetry(self, topic: Topic, message: Any) -> None:
+        for channel in self._channels:
+            if topic not in channel.camera.unrelated:
+                channel.add_sensor(topic, message)
+
+    def _report_cameras(self) -> None:
+        """Give the cause before the decision finds perception stale, so that it can pass it on."""
+        faults = [each.fault(self.settings.decision.stale_after_s / 2) for each in self._channels]
+        if any(faults):
+            self._camera_faults(String(data="; ".join(filter(None, faults))))
+
+
+class _CameraChannel:
+    """One camera, with its own lens, mount, tracks and reliability."""
+
+    def __init__(self, node: PerceptionNode, camera: AircraftCamera) -> None:
+        self.camera = camera
+        self._node = node
+        # A random run tells the decision that a restarted node's sighting ids start afresh.
+        self._perception = Perception(node.settings, run=secrets.randbits(48))
+        node.get_logger().info(camera.named(f"the network runs on {self._perception.provider}"))
+        self._topics = [node.resolve_topic_name(camera.topic(each).name) for each in CAMERA_TOPICS]
+        self._feed = CameraFeed(self._topics[0])
+        self._sensors = Sensors(camera.geo)
+        self._sensors_lock = threading.Lock()
+        self._reliability = node.advertise(camera.topic(topics.RELIABILITY))
+        self._views = Views(node, camera)
+        self._warnings: tuple[str, ...] = ()
+        self._stream_fault, self._stream_fault_ends_s = "", 0.0
+
+        for topic in map(camera.topic, CAMERA_TOPICS):
+            node.subscribe(topic, lambda message: self._feed.offer(message, node.now_s()))
+        info = topics.CAMERA_INFO
+        node.subscribe(camera.topic(info), partial(self.add_sensor, info))
+        node.subscribe(camera.topic(STREAM_FAULT), self._note_stream_fault)
+        self._loop = FrameLoop(self._feed, self._perception, self._finish)
+        self._worker = node.resources.enter_context(ThreadPoolExecutor(1)).submit(self._loop.run)
+        node.resources.callback(self._feed.close)
+
+    def making_progress(self) -> bool:
+        if self._worker.done():
+            self._worker.result()  # raises what ended it, so that the process is restarted
+        return time.monotonic() < self._loop.due_s
+
+    def health(self) -> Health:
+        values = {
+            "provider": self._perception.provider,
+            "frames_received": self._feed.received,
+            "frames_processed": self._loop.finished,
+            "frames_skipped": self._feed.skipped,
+            "frames_unreadable": self._feed.unreadable,
+            "last_frame_ms": round(self._loop.frame_ms, 1),
+        }
         return Health(
-            error=self._camera_fault(self.settings.decision.stale_after_s),
-            values={
-                "provider": self._perception.provider,
-                "frames_received": self._feed.received,
-                "frames_processed": self._processed,
-                "frames_skipped": self._feed.skipped,
-                "frames_unreadable": self._feed.unreadable,
-                "last_frame_ms": round(self._frame_ms, 1),
-            },
+            self.fault(self._node.settings.decision.stale_after_s),
+            self.camera.named("; ".join(self._warnings)),
+            {self.camera.prefix + key: value for key, value in values.items()},
         )
 
-    def _add_sensor(self, topic: Topic, message: Any) -> None:
+    def add_sensor(self, topic: Topic, message: Any) -> None:
         with self._sensors_lock:
-            self._sensors.add(topic, message, self.now_s())
+            self._sensors.add(topic, message, self._node.now_s())
 
-    def _work(self) -> None:
-        shape = None
-        while capture := self._feed.take():
-            may_build = capture.image.shape != shape and self._perception.provider == "tensorrt"
-            shape, started_s = capture.image.shape, time.monotonic()
-            self._frame_due_s = started_s + (ENGINE_BUILD_S if may_build else 1)
-            with self._sensors_lock:
-                frame = self._sensors.frame(capture.stamp_s, capture.image)
-            observation = self._perception.observe(frame)
-            self._detections(observation)
-            self._reliability(ReliabilityStamped(observation.stamp_s, observation.reliability))
-            self._views.publish(capture, observation)
-            self._processed += 1
-            self._frame_ms = 1000 * (time.monotonic() - started_s)
-            self._frame_due_s = math.inf
+    def fault(self, patience_s: float) -> str:
+        """Say why the camera gives no frames, if it gives none."""
+        if self._feed.silent_s >= patience_s:
+            return self.camera.named(self._why_silent())
+        error = self._feed.error
+        return self.camera.named(error and f"the camera's frames are unreadable: {error}")
 
-    def _report_camera(self) -> None:
-        """Give the cause before the decision finds perception stale, so that it can pass it on."""
-        if fault := self._camera_fault(self.settings.decision.stale_after_s / 2):
-            self._camera_faults(String(data=fault))
-
-    def _camera_fault(self, patience_s: float) -> str:
-        if self._feed.silent_s < patience_s:
-            return self._feed.error and f"the camera's frames are unreadable: {self._feed.error}"
+    def _why_silent(self) -> str:
+        raw, compressed = self._topics
+        if time.monotonic() < self._stream_fault_ends_s:
+            return self._stream_fault
         if self._feed.received:
             return "the camera has stopped"
-        raw, compressed = (self.resolve_topic_name(topic.name) for topic in CAMERA_TOPICS)
-        if self.count_publishers(raw):
+        if self._node.count_publishers(raw):
             return f"no frame arrives on {raw}: check that its driver uses shared_memory.xml"
-        if self.count_publishers(compressed):
+        if self._node.count_publishers(compressed):
             return f"no frame arrives on {compressed}"
         return f"no camera publishes {raw} or {compressed}"
+
+    def _note_stream_fault(self, message: Any) -> None:
+        self._stream_fault = message.data
+        self._stream_fault_ends_s = time.monotonic() + STREAM_FAULT_LASTS_S
+
+    def _finish(self, capture: Capture, detected: Detected) -> None:
+        with self._sensors_lock:
+            frame = self._sensors.frame(capture.stamp_s, capture.image)
+        frame = replace(frame, camera_name=self.camera.name, fault=capture.fault)
+        observation = self._perception.observe(frame, detected)
+        self._node.detections(observation)
+        self._reliability(ReliabilityStamped(observation.stamp_s, observation.reliability))
+        self._views.publish(capture, observation)
+        self._warnings = observation.warnings
 
 
 def main() -> None:

@@ -22,15 +22,13 @@ from drone_autonomy.io.messages.images import ImageDecoder, ImageError
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.ros.dialect import message_class, qos_profile
-from drone_autonomy.io.ros.environment import (
-    PROFILE_VARIABLE,
-    SHARED_MEMORY_PROFILE,
-    localhost_only,
-)
+from drone_autonomy.io.ros.environment import loopback_only
 from drone_autonomy.io.ros.spinner import Spinner
+from drone_autonomy.onboard.cameras import AircraftCamera, CameraWiring, cameras_of
 
-STAMPED = (*CAMERA_TOPICS, *(topic for topic in SENSOR_TOPICS if topic is not topics.CONTEXT))
-WIRED = (*STAMPED, topics.CONTEXT, topics.SUPERVISION, topics.AUTHORITY, topics.FLIGHT_COMMAND)
+OF_A_CAMERA = (*CAMERA_TOPICS, topics.CAMERA_INFO)
+TELEMETRY = [each for each in SENSOR_TOPICS if each not in (topics.CONTEXT, topics.CAMERA_INFO)]
+UNSTAMPED = (topics.CONTEXT, topics.SUPERVISION, topics.AUTHORITY, topics.FLIGHT_COMMAND)
 
 
 @dataclass
@@ -43,9 +41,9 @@ class TopicSamples:
     arrivals_s: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     lags_s: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     """How far each stamp was behind the clock."""
-    frame: Frame | None = None
-    """The last picture, with the telemetry that perception would give it."""
-    unreadable: str = ""
+    frames: dict[str, Frame] = field(default_factory=dict)
+    """Each camera's last picture, by its name, with the telemetry that perception would give it."""
+    unreadable: dict[str, str] = field(default_factory=dict)
     other_cameras: list[str] = field(default_factory=list)
     mismatches: list[str] = field(default_factory=list)
     """Connections that their qualities of service forbid."""
@@ -57,19 +55,22 @@ class TopicSamples:
 
 
 def take_survey(
-    settings: Settings, namespace: str, image: str, duration_s: float, *, use_sim_time: bool
+    settings: Settings,
+    namespace: str,
+    wiring: CameraWiring,
+    duration_s: float,
+    *,
+    use_sim_time: bool,
 ) -> TopicSamples:
     arguments = ["--ros-args", "-p", f"use_sim_time:={use_sim_time}"]
     if namespace.strip("/"):
         topics.check_name(namespace, "namespace")
-    os.environ.setdefault(PROFILE_VARIABLE, str(SHARED_MEMORY_PROFILE))
     if settings.ros.discovery == "localhost":
-        os.environ.update(localhost_only())
-    remappings = dict(topics.camera_remappings(image))
+        os.environ.update(loopback_only())
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("doctor", namespace=f"/{namespace.strip('/')}")
     try:
-        return _Listener(node, settings, remappings).listen(duration_s)
+        return _Listener(node, settings, dict(wiring.remappings)).listen(duration_s)
     finally:
         node.destroy_node()
         rclpy.shutdown()
@@ -78,16 +79,23 @@ def take_survey(
 class _Listener:
     def __init__(self, node: Any, settings: Settings, remappings: Mapping[str, str]) -> None:
         self._node = node
-        self._sensors = Sensors(settings.geo)
-        self._decoder = ImageDecoder(remappings[topics.IMAGE.name])
         self._survey = TopicSamples()
-        for topic in (*WIRED, topics.STATE, topics.DIAGNOSTICS):
+        cameras = cameras_of(settings)
+        self._sensors = {camera: Sensors(camera.geo) for camera in cameras}
+        own = [camera.topic(topic) for camera in cameras for topic in OF_A_CAMERA]
+        self._wired = [*own, *TELEMETRY, *UNSTAMPED]
+        for topic in (*self._wired, topics.STATE, topics.DIAGNOSTICS):
             name = node.resolve_topic_name(remappings.get(topic.name, topic.name))
             self._survey.names[topic.name] = name
-        for topic in STAMPED:
-            self._subscribe(topic, partial(self._hear_stamped, topic))
-        self._subscribe(topics.STATE, self._hear_state)
-        self._subscribe(topics.DIAGNOSTICS, self._hear_diagnostics)
+        for camera in cameras:
+            decoder = ImageDecoder(self._survey.names[camera.topic(topics.IMAGE).name])
+            for topic in map(camera.topic, CAMERA_TOPICS):
+                self._subscribe(topic, partial(self._on_picture, camera, topic, decoder))
+            self._subscribe(camera.topic(topics.CAMERA_INFO), partial(self._on_lens, camera))
+        for topic in TELEMETRY:
+            self._subscribe(topic, partial(self._on_telemetry, topic))
+        self._subscribe(topics.STATE, self._on_state)
+        self._subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
 
     def listen(self, duration_s: float) -> TopicSamples:
         survey, node = self._survey, self._node
@@ -115,31 +123,46 @@ class _Listener:
             message_class(topic.type), name, callback, qos_profile(topic.qos)
         )
 
-    def _hear_stamped(self, topic: Topic, message: Any) -> None:
-        now_s = self._node.get_clock().now().nanoseconds / NS_PER_S
+    def _note(self, topic: Topic, message: Any, delay_s: float = 0.0) -> float:
+        """Note a message's arrival, and give its stamp."""
+        now_s = int(self._node.get_clock().now().nanoseconds) / NS_PER_S
         stamp_s = seconds(message.header.stamp) or now_s
         self._survey.arrivals_s[topic.name].append(time.monotonic())
-        if topic is not topics.CAMERA_INFO:
-            self._survey.lags_s[topic.name].append(now_s - stamp_s)
-        if topic not in CAMERA_TOPICS:
-            self._sensors.add(topic, message, now_s)
-            return
-        try:
-            for decoded in self._decoder.decode(message):
-                self._survey.frame = self._sensors.frame(stamp_s, decoded.image)
-        except ImageError as error:
-            self._survey.unreadable = str(error)
+        lag_s = now_s - stamp_s
+        self._survey.lags_s[topic.name].append(lag_s - min(max(lag_s, 0), delay_s))
+        return stamp_s
 
-    def _hear_state(self, message: Any) -> None:
+    def _on_picture(
+        self, camera: AircraftCamera, topic: Topic, decoder: ImageDecoder, message: Any
+    ) -> None:
+        stamp_s = self._note(topic, message, camera.settings.delay_s)
+        try:
+            for decoded in decoder.decode(message):
+                frame = self._sensors[camera].frame(stamp_s, decoded.image)
+                self._survey.frames[camera.name] = frame
+        except ImageError as error:
+            self._survey.unreadable[camera.name] = str(error)
+
+    def _on_lens(self, camera: AircraftCamera, message: Any) -> None:
+        self._survey.arrivals_s[camera.topic(topics.CAMERA_INFO).name].append(time.monotonic())
+        self._sensors[camera].add(topics.CAMERA_INFO, message, 0.0)
+
+    def _on_telemetry(self, topic: Topic, message: Any) -> None:
+        stamp_s = self._note(topic, message)
+        for camera, sensors in self._sensors.items():
+            if topic not in camera.unrelated:
+                sensors.add(topic, message, stamp_s)
+
+    def _on_state(self, message: Any) -> None:
         self._survey.state = from_message(message, State)
 
-    def _hear_diagnostics(self, array: Any) -> None:
+    def _on_diagnostics(self, array: Any) -> None:
         for status in array.status:
             if status.hardware_id == self._node.get_namespace():
                 self._survey.diagnoses[status.name.rpartition("/")[2]] = status
 
     def _mismatches(self) -> Iterator[str]:
-        for name in (self._survey.names[topic.name] for topic in WIRED):
+        for name in (self._survey.names[topic.name] for topic in self._wired):
             for sender in self._node.get_publishers_info_by_topic(name):
                 for receiver in self._node.get_subscriptions_info_by_topic(name):
                     verdict, _ = qos_check_compatible(sender.qos_profile, receiver.qos_profile)

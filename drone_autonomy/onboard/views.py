@@ -10,10 +10,12 @@ from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.io.messages import topics
+from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.overlay import draw_overlay
 from drone_autonomy.io.ros.dialect import RCLPY, message_class
 from drone_autonomy.io.ros.node import AutonomyNode, Publisher
 from drone_autonomy.onboard.camera import Capture
+from drone_autonomy.onboard.cameras import AircraftCamera
 from drone_autonomy.onboard.throttle import Throttle
 
 OVERLAY_QUALITY = 80
@@ -23,18 +25,21 @@ THUMBNAIL_QUALITY = 50
 class Views:
     """The overlay in two sizes, the recorder's frames and the detections as `vision_msgs`."""
 
-    def __init__(self, node: AutonomyNode) -> None:
+    def __init__(self, node: AutonomyNode, camera: AircraftCamera) -> None:
+        def advertise(topic: Topic) -> Publisher:
+            return node.advertise(camera.topic(topic))
+
         ros, recorder = node.settings.ros, node.settings.recorder
-        overlay = _ThrottledPublisher(node.advertise(topics.OVERLAY), ros.overlay_rate_hz)
-        thumbnail = _ThrottledPublisher(node.advertise(topics.THUMBNAIL), ros.downlink_rate_hz)
+        overlay = _ThrottledPublisher(advertise(topics.OVERLAY), ros.overlay_rate_hz)
+        thumbnail = _ThrottledPublisher(advertise(topics.THUMBNAIL), ros.downlink_rate_hz)
         self._overlays = [
             (overlay, ros.overlay_width_px, OVERLAY_QUALITY),
             (thumbnail, ros.downlink_width_px, THUMBNAIL_QUALITY),
         ]
-        self._kept = _ThrottledPublisher(node.advertise(topics.KEPT_FRAMES), recorder.frame_rate_hz)
+        self._kept = _ThrottledPublisher(advertise(topics.KEPT_FRAMES), recorder.frame_rate_hz)
         self._kept_quality = recorder.jpeg_quality
         has_vision_msgs = importlib.util.find_spec("vision_msgs") is not None
-        self._detections_2d = node.advertise(topics.DETECTIONS_2D) if has_vision_msgs else None
+        self._detections_2d = advertise(topics.DETECTIONS_2D) if has_vision_msgs else None
         self._state: State | None = None
         node.subscribe(topics.STATE, self._keep_state)
 

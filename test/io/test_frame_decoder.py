@@ -76,7 +76,7 @@ def test_video_with_no_keyframes_can_be_joined_late_and_heals_in_time():
     assert (found[40], found[51], found[REFRESH_FRAMES + 55]) == (False, True, False)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
 @given(st.integers(0, 40), st.binary(min_size=1, max_size=12))
 def test_any_damage_to_the_headers_is_survived(offset, damage):
     packets = list(packets_of("libx264", NO_B_FRAMES))

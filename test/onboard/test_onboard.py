@@ -97,7 +97,7 @@ def told(drone, words):
     """Wait until the state and an alert both give these words as a reason."""
     wait_for(lambda: drone.states and words in " ".join(drone.states[-1].reasons))
     assert drone.states[-1].loss_of_reliability
-    wait_for(lambda: any(words in alert.reason for alert in drone.alerts))
+    wait_for(lambda: any(words in alert.reason.lower() for alert in drone.alerts))
 
 
 def test_a_flight_replays_from_its_recording_to_the_same_decisions(

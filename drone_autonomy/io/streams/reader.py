@@ -92,6 +92,10 @@ class StreamReader:
                 self._trouble = "refuses the user name or password"
             except av.error.HTTPNotFoundError:
                 self._trouble = "has nothing at that path"
+            except av.error.ProtocolNotFoundError:
+                self._trouble = (
+                    "needs a protocol that this PyAV lacks: its wheels up to 15 have SRT"
+                )
             except av.error.ExitError:
                 self._trouble = "has stalled" if self.connected else "does not answer"
             except av.FFmpegError as error:
@@ -121,7 +125,7 @@ class StreamReader:
             return "has no video that can be decoded"
         video.thread_type = "SLICE"  # each frame thread would hold back a frame
         decoder, clock = FrameDecoder(video.codec_context), StreamClock()
-        is_timed = not container.format.no_timestamps
+        is_timed = not container.format.flags & av.format.Flags.no_timestamps.value
         self.connected, self._trouble = True, "has had no keyframe"
         self.connections += 1
         for packet in container.demux(video):
