@@ -1,6 +1,7 @@
 """The core in order: one frame in, one step out. Time arrives with the inputs."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from drone_autonomy.core.decision.decider import Decider
@@ -77,8 +78,9 @@ class Perception:
 
     def _observe(self, frame: Frame, detected: Detected, *, steady: bool) -> Observation:
         found: tuple[Detection, ...]
+        review: Callable[[dict[int, Detection]], dict[int, Detection]]
         if isinstance(detected, NetworkError):
-            found, trees, review = (), b"", None
+            found, trees, review = (), b"", dict
             reliability = self._monitor.fail(frame.stamp_s, Reason(*detected.args))
         else:
             output, found = detected
