@@ -3,19 +3,18 @@
 import sqlite3
 import time
 from collections import deque
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from drone_autonomy.core.errors import InputError
+from drone_autonomy.io.json_values import from_json, to_json
 
 FORMAT_VERSION = 1
 BACKLOG = 2000
 """The most values that wait in memory for a disk to come back. The newest are kept."""
 
-_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
 _SCHEMA = f"""
     BEGIN;
     CREATE TABLE journal (written_s REAL, kind TEXT, id TEXT, value TEXT, UNIQUE (kind, id));
@@ -70,8 +69,7 @@ class Journal:
         query = "SELECT value FROM journal WHERE kind = ? AND written_s >= ? ORDER BY rowid"
         try:
             rows = self._database.execute(query, [kind.__name__, written_since_s])
-            adapter = _adapter(cast(type, kind))
-            return [adapter.validate_json(text) for (text,) in rows]
+            return [from_json(text, kind) for (text,) in rows]
         except (sqlite3.DatabaseError, ValidationError) as error:
             raise self._damaged(error) from error
 
@@ -111,12 +109,4 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _row(value: object) -> tuple[float, str, str | None, str]:
-    kind: type = type(value)
-    text = _adapter(kind).dump_json(value).decode()
-    return time.time(), kind.__name__, getattr(value, "id", None) or None, text
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # Pydantic takes no config for a bare dataclass, but passes one down through a union.
-    return TypeAdapter(kind | None, config=_JSON)
+    return time.time(), type(value).__name__, getattr(value, "id", None) or None, to_json(value)
