@@ -3,6 +3,7 @@
 (keepOpen) => {
   const rows = document.getElementById("entries");
   const shown = {};
+  const reportOf = {}; // a row is keyed by its find's name
   const [pictures, answered, returned, kept] = [new Set(), new Set(), new Set(), new Set()];
 
   new MutationObserver((changes) => {
@@ -15,10 +16,11 @@
     }
   }).observe(rows, { childList: true });
 
-  async function reject({ id, reports: [{ revision }], is_sighting }) {
+  async function reject({ id: name, reports: [{ id, revision }], is_sighting }) {
+    reportOf[name] = id;
     if (answered.has(id)) returned.add(id);
     if (is_sighting && kept.size < keepOpen) kept.add(id);
-    if (kept.has(id) || (is_sighting && !shown[id])) return;
+    if (kept.has(id) || (is_sighting && !shown[name])) return;
     const answer = { action: `${id} ${revision}`, verdict: "reject", seen: { [id]: revision } };
     const headers = { "Content-Type": "application/json" };
     const sent = await fetch("api/answer", {
@@ -44,11 +46,11 @@
       view.waiting === kept.size &&
       view.answers.every(({ status }) => status !== "held" && status !== "sending"),
     report: () => ({
-      shown,
+      shown: Object.fromEntries(Object.entries(shown).map(([name, s]) => [reportOf[name], s])),
       pictures: pictures.size,
       kept: [...kept],
       returned: [...returned],
-      rows: [...rows.children].map((row) => row.dataset.key),
+      rows: [...rows.children].map((row) => reportOf[row.dataset.key]),
     }),
   };
 };

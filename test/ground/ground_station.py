@@ -1,7 +1,6 @@
 """The real ground-station process, and a browser to look at it."""
 
 import shutil
-import socket
 import uuid
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -9,14 +8,9 @@ import httpx
 
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.onboard.supervisor import NodeSupervisor
-from test.waiting import PATIENCE_S, wait_for
+from test.waiting import PATIENCE_S, free_port, wait_for
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class GroundStation(ExitStack):

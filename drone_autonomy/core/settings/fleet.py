@@ -5,6 +5,8 @@ from pydantic import Field, field_validator
 from drone_autonomy.core.settings.section import Section
 from drone_autonomy.core.types.description import LONGEST_TEXT, read_description
 
+DEFAULT_JOURNAL = "~/.local/state/drone_autonomy/ground_station.sqlite"
+
 
 class FleetSettings(Section):
     """The ground station's queue, and the console that shows it."""
@@ -13,10 +15,10 @@ class FleetSettings(Section):
     """What the missing person wears, such as "red top, blue trousers". Sightings that match rise in
     the console's queue and in a replay's report. The operator can change it in flight."""
     intervention_budget: int = Field(default=3, ge=1, le=100)
-    """High-priority alerts that the operator can weigh at once. A drone that waits on one lower in
-    the queue is told to use its best judgement."""
+    """Waiting drones that the operator can attend to at once. One that is lower in the queue is
+    told to use its best judgement."""
     undo_s: float = Field(default=3.0, ge=0, le=30)
-    """Seconds for which a confirmation, rejection or release is held back, so it can be undone."""
+    """Seconds for which a confirmation, rejection or release is kept from the drone, for Undo."""
     resend_s: float = Field(default=2.0, gt=0, le=60)
     """Seconds after which an answer that the drone has not acknowledged is sent again."""
     manoeuvre_expiry_s: float = Field(default=30.0, gt=0, le=600)
@@ -25,13 +27,21 @@ class FleetSettings(Section):
     link_lost_after_s: float = Field(default=3.0, gt=0, le=60)
     """Seconds of silence after which a drone's link is shown as lost."""
     merge_within_m: float = Field(default=10.0, ge=0, le=100)
-    """Two drones' sightings are one person only within their position errors, and never beyond
-    this many metres. 0 merges nothing."""
+    """Two sightings are one find only within their position errors, and never beyond this many
+    metres. 0 merges nothing."""
+    condition_min: float = Field(default=30.0, gt=0, le=1440)
+    """Minutes after which weather that the operator reported lapses."""
     remember_h: float = Field(default=12.0, gt=0)
-    """Hours for which standing orders, conditions, the description and answered alerts outlive a
-    restart of the station. Open alerts always do."""
-    journal: str = "~/.local/state/drone_autonomy/ground_station.sqlite"
-    """The ground station's journal."""
+    """Hours for which standing orders outlive a restart, and for which a station that was given no
+    folder resumes the search in which it crashed."""
+    search: str = ""
+    """The folder of the search, as `console DIR` gives it. Empty: see `journal`."""
+    journal: str = DEFAULT_JOURNAL
+    """Where searches go when no folder is named. Left as it is, each start begins a new one beside
+    it, except after a crash. Any other `NAME.sqlite` means the search `NAME.search`, into which a
+    0.2.0 journal of that name is copied."""
+    basemap: str = ""
+    """A map or aerial photo to lay under the console's map: a GeoTIFF, or MBTiles of pictures."""
     host: str = Field(default="127.0.0.1", min_length=1)
     """The address that the console listens on. Any but loopback needs a token."""
     port: int = Field(default=8080, ge=0, le=65535)

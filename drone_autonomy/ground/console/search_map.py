@@ -1,60 +1,66 @@
-"""The search map on the page, and its exports."""
+"""The search map on the page, its tiles, and the files to download."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
 
+import fastapi
 from fastapi import APIRouter, HTTPException, Response
 from pydantic_core import to_json
 
-from drone_autonomy.core.types.decisions import Alert
-from drone_autonomy.ground.exports import EXPORTS
-from drone_autonomy.ground.exports.features import BAND_COLOURS, areas
-from drone_autonomy.ground.exports.svg import to_svg
+from drone_autonomy.ground.console.tiles import Basemap, Tile, hill_shading
+from drone_autonomy.ground.exports import Export, exports_of
+from drone_autonomy.ground.exports.features import BAND_COLOURS
+from drone_autonomy.ground.exports.geojson import map_geojson
+from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.search_map.survey import CAVEAT
-from drone_autonomy.ground.station.people import people
 from drone_autonomy.ground.station.shared import SharedStation
 
+RenderReport = Callable[[Search], bytes]
+Zoom = Annotated[int, fastapi.Path(ge=0, le=24)]
+Index = Annotated[int, fastapi.Path(ge=0, lt=2**24)]
 
-def search_map_routes(shared: SharedStation) -> APIRouter:
-    routes = APIRouter(prefix="/api")
+
+def search_map_routes(shared: SharedStation, render_report: RenderReport | None) -> APIRouter:
+    routes, search = APIRouter(prefix="/api"), shared.search
+    named = shared.settings.fleet.basemap
+    basemap = Basemap(Path(named).expanduser()) if named else None
 
     @routes.get("/survey")
     def survey() -> Response:
-        survey = shared.mapper.survey
+        layers = {"basemap": basemap, "hills": search.terrain}
         shown = {
-            "origin": survey.origin,
-            "areas": list(areas(survey)),
+            "features": map_geojson(shared.mapper.survey)["features"],
+            "layers": [name for name, source in layers.items() if source],
             "scale": BAND_COLOURS,
             "caveat": CAVEAT,
-            "exports": {name: export.title for name, export in EXPORTS.items()},
         }
         return Response(to_json(shown), media_type="application/json")
 
-    @routes.get("/survey.svg")
-    def sheet() -> Response:
-        return Response(
-            to_svg(shared.mapper.survey, _sightings(shared)), media_type="image/svg+xml"
-        )
+    @routes.get("/tiles/{layer}/{zoom}/{column}/{row}")
+    def tile(layer: Literal["basemap", "hills"], zoom: Zoom, column: Index, row: Index) -> Response:
+        if layer == "basemap" and basemap:
+            return Response(basemap.png(Tile(zoom, column, row)), media_type="image/png")
+        if layer == "hills" and (terrain := search.terrain):
+            return Response(hill_shading(terrain, Tile(zoom, column, row)), media_type="image/png")
+        raise HTTPException(404, "This search has no such layer.")
+
+    def files() -> dict[str, Export]:
+        if render_report is None:
+            return exports_of(search)
+        make = partial(render_report, search)
+        report = Export("Report, for the hand-over", "application/octet-stream", make)
+        return {"report.html": report, **exports_of(search)}
+
+    @routes.get("/exports")
+    def exports() -> list[dict[str, str]]:
+        return [{"name": name, "title": e.title, "note": e.note} for name, e in files().items()]
 
     @routes.get("/export/{name}")
     def export(name: str) -> Response:
-        content = (
-            EXPORTS[name].make(shared.mapper.survey, _sightings(shared))
-            if name in EXPORTS
-            else None
-        )
-        if content is None:
-            raise HTTPException(404, "There is nothing to put in that file yet.")
-        return Response(content, media_type=EXPORTS[name].media_type)
+        if found := files().get(name):
+            return Response(found.make(), media_type=found.media_type)
+        raise HTTPException(404, "There is nothing to put in that file yet.")
 
     return routes
-
-
-def _sightings(shared: SharedStation) -> list[Alert]:
-    """Give one alert a person, at their newest place, under a name that the fleet shares."""
-    with shared.station() as station:
-        return [
-            replace(
-                person.report.alert, id=person.report.id, place=person.place, verdict=person.verdict
-            )
-            for person in people(station)
-        ]

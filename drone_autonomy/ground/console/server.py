@@ -11,14 +11,18 @@ import uvicorn
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.app import create_app
+from drone_autonomy.ground.console.search_map import RenderReport
 from drone_autonomy.ground.station.shared import SharedStation
 
 STOP_WITHIN_S = 1
 
 
 @contextmanager
-def serving(shared: SharedStation, access: Access, port: int) -> Iterator[str]:
+def serving(
+    shared: SharedStation, access: Access, port: int, report: RenderReport | None = None
+) -> Iterator[str]:
     """Serve while the block runs, and give the link that opens the page."""
+    app = create_app(shared, access, report)
     is_ipv6 = ":" in access.host
     try:
         listener = socket.create_server(
@@ -29,7 +33,7 @@ def serving(shared: SharedStation, access: Access, port: int) -> Iterator[str]:
     # Connections inherit this. Without it each reply waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        create_app(shared, access),
+        app,
         log_level="warning",
         lifespan="off",
         ws="none",

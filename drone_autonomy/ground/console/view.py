@@ -1,145 +1,152 @@
-"""The station as the page draws it. Times become ages, so the browser's clock never matters."""
+"""All that one page shows. Its size is bounded, however many finds the search has."""
 
-from itertools import islice
-from typing import Any
+from contextlib import suppress
+from itertools import chain, islice, takewhile
 from urllib.parse import urlencode
 
-from drone_autonomy.core.types.decisions import Mode, Verdict
+from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.types.decisions import Mode, Priority
+from drone_autonomy.ground.console.cards import Json, card, row
 from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.people import people
-from drone_autonomy.ground.station.queue import Entry, foremost, over_budget
-from drone_autonomy.ground.station.records import Reply, ReplyStatus, Report
+from drone_autonomy.ground.station.lists import Entry, ListName
+from drone_autonomy.ground.station.records import Reply, ReplyStatus
 from drone_autonomy.ground.station.station import Station
+from drone_autonomy.ground.station.supervision import over_budget
 
-Json = dict[str, Any]
-
-ENTRIES_SHOWN = 50
-MARKS_SHOWN = 200
-MARK_ORDER = ("confirm", "high", "notice", "low", "reject")
-LOG_SHOWN = 30
+PAGE_ROWS = 50
+MARKS_A_LIST = 150
+ANSWERS_SHOWN = 30
 CONDITIONS = ("snow", "rain", "fog", "glare", "low_light")
 
 
-def view(station: Station) -> Json:
-    queue = station.queue()
-    deferred = over_budget(queue, station.settings.intervention_budget)
-    deferred_ids = {entry.lead.id for entry in deferred}
-    description = station.matches.description
+def view(
+    station: Station, listed: ListName = ListName.OPEN, chosen: str = "", page: int | None = None
+) -> Json:
+    """Give one page of a list, and the chosen card. With no page, give the one that holds it."""
+    lists, queue = station.lists(), station.queue()
+    entries = lists[listed]
+    entry = _entry(station, chosen) or next(filter(_opens_unasked, entries), None)
+    pages = max(-(-len(entries) // PAGE_ROWS), 1)
+    if page is None:
+        page = lists.index(listed, entry) // PAGE_ROWS if entry and listed in entry.lists else 0
+    page = min(page, pages - 1)
+    first = page * PAGE_ROWS
+    urgent = next((each for each in queue[:1] if _is_urgent(each)), None)
+    lapses_s = station.orders.lapses_s
     return {
         "version": station.version,
-        "fault": station.journal.fault,
+        "search": {"id": station.search.id, "name": station.search.name},
+        "fault": station.fault,
+        "alarms": station.alarms,
         "waiting": len(queue),
-        "deferred": len(deferred),
-        "queue": [
-            _entry(station, entry) | {"deferred": entry.lead.id in deferred_ids}
-            for entry in foremost(queue, ENTRIES_SHOWN)
-        ],
+        "counts": {name.value: len(lists[name]) for name in ListName},
+        "page": {"index": page, "count": pages},
+        "queue": [row(station, each) for each in entries[first : first + PAGE_ROWS]],
+        "urgent": urgent and row(station, urgent),
+        "card": entry and card(station, entry) | _neighbours(station, listed, entry),
         "drones": [_drone(station, drone) for _, drone in sorted(station.drones.items())],
-        "marks": _marks(station),
-        "answers": _answers(station),
-        "changes": [
-            {"age_s": station.now_s - c.given_s, "operator": c.operator, "text": c.text}
-            for c in station.changes[-LOG_SHOWN:]
+        "marks": _marks(station, entry),
+        "answers": [
+            _answer(station, reply)
+            for reply in islice(reversed(station.outbox.replies.values()), ANSWERS_SHOWN)
         ],
-        "conditions": {name: name in station.conditions for name in CONDITIONS},
-        "description": {"text": description.text, "reading": description.reading},
+        "conditions": {
+            name: lapses_s[name] - station.now_s if name in lapses_s else None
+            for name in CONDITIONS
+        },
+        "description": {"text": station.description.text, "reading": station.description.reading},
     }
 
 
-def _entry(station: Station, entry: Entry) -> Json:
-    alert = entry.lead.alert
-    deadlines = [
-        station.drones[report.drone].station_time(report.alert.deadline_s)
-        for report in entry.unanswered
-        if report.alert.deadline_s is not None
-    ]
-    deadline_s = min(filter(None, deadlines), default=None)
-    return {
-        "id": min(report.id for report in entry.reports),
-        "priority": alert.priority,
-        "rule": alert.rule,
-        "reason": alert.reason,
-        "is_sighting": alert.sighting is not None,
-        "score": alert.score,
-        "uncertainty": alert.uncertainty,
-        "posture": alert.posture,
-        "matches": entry.match.garments,
-        "place": alert.place,
-        "age_s": station.now_s - min(report.raised_s for report in entry.unanswered),
-        "left_s": deadline_s and max(deadline_s - station.now_s, 0),
-        "provisional": any(report.alert.provisional for report in entry.unanswered),
-        "confirmed": any(report.verdict is Verdict.CONFIRM for report in entry.reports),
-        "reports": [
-            _report(station.drones[report.drone], report)
-            | {"unanswered": index < len(entry.unanswered)}
-            for index, report in enumerate(entry.reports)
-        ],
-    }
+def _entry(station: Station, id_: str) -> Entry | None:
+    """Find an entry, though its find has been merged into another since."""
+    entries = station.lists().entries
+    if not id_ or id_ in entries:
+        return entries.get(id_)
+    with suppress(InputError):
+        return station.entry_of(id_) or entries.get(station.search.finds.named(id_).name)
+    return None
 
 
-def _report(drone: Drone, report: Report) -> Json:
+def _is_urgent(entry: Entry) -> bool:
+    return bool(entry.waiting) or entry.priority is Priority.HIGH
+
+
+def _opens_unasked(entry: Entry) -> bool:
+    """Keep a mere notice off the card, which is never swapped and which a person will need."""
+    return entry.find is not None or _is_urgent(entry)
+
+
+def _neighbours(station: Station, listed: ListName, entry: Entry) -> Json:
+    """Give the cards above and below, and the one to go on to: the urgent first, then in order."""
+    lists = station.lists()
+    entries, is_listed = lists[listed], listed in entry.lists
+    index = lists.index(listed, entry)
+    after = index + is_listed
+    above, below = entries[max(index - 1, 0) : index], entries[after : after + 1]
+    urgent = takewhile(_is_urgent, entries)
+    onward = filter(_opens_unasked, chain(urgent, entries[after:] if is_listed else (), entries))
     return {
-        "id": report.id,
-        "drone": drone.name,
-        "revision": report.alert.revision,
-        "linked": drone.linked,
-        "attention": drone.attention(report.alert.id),
-        "pictures": [
-            urlencode({"report": report.id, "stamp_s": picture.stamp_s})
-            for picture in report.alert.pictures
-        ],
+        "previous": next((each.id for each in above), None),
+        "next": next((each.id for each in below), None),
+        "following": next((each.id for each in onward if each is not entry), None),
+        "deferred": entry in over_budget(station.queue(), station.settings.intervention_budget),
     }
 
 
 def _drone(station: Station, drone: Drone) -> Json:
-    target = station.target_of(drone)
+    state, target = drone.state, station.target_of(drone)
+    entry = target and station.entry_of(target.id)
+    follows = state is not None and state.mode in (Mode.TRACKING, Mode.REACQUIRING)
     return {
         "name": drone.name,
         "linked": drone.linked,
         "silent_s": drone.heard_s and station.now_s - drone.heard_s,
-        "state": drone.state,
+        "state": state,
+        "warnings": list(dict.fromkeys((*drone.warnings, *(state.warnings if state else ())))),
         "authority": drone.authority,
-        "orders": station.orders_for(drone.name),
+        # One that has not been heard since the station started may be flying under consent.
+        "commandable": drone.authority is not None or state is None,
+        "disabling": drone.name in station.switches.disabling,
+        "flight_reply": drone.flight_reply,
+        "orders": station.orders.of(drone.name),
         "picture": drone.picture_s and urlencode({"drone": drone.name, "at": drone.picture_s}),
         "picture_age_s": drone.picture_s and station.now_s - drone.picture_s,
-        "target": target and {target.id: target.alert.revision},
-        "releasable": drone.state and drone.state.mode in (Mode.TRACKING, Mode.REACQUIRING),
+        "target": target
+        and entry
+        and {"name": entry.id, "seen": {target.id: target.alert.revision}},
+        "releasable": bool(follows and target and not station.outbox.is_releasing(target.id)),
     }
 
 
-def _marks(station: Station) -> list[Json]:
-    marks: list[Json] = [
-        {
-            "id": person.report.id,
-            "kind": person.verdict or person.report.alert.priority,
-            "place": person.place,
+def _marks(station: Station, chosen: Entry | None) -> list[Json]:
+    lists = station.lists()
+    names = (ListName.CONFIRMED, ListName.FLAGGED, ListName.OPEN)
+    entries = [chosen, *(entry for name in names for entry in lists[name][:MARKS_A_LIST])]
+    marks = {
+        entry.id: {
+            "id": entry.id,
+            "status": entry.find.status,
+            "priority": entry.priority,
+            "position": entry.find.place.position,
         }
-        for person in people(station)
-    ]
-    return sorted(marks, key=lambda mark: MARK_ORDER.index(mark["kind"]))[:MARKS_SHOWN]
-
-
-def _answers(station: Station) -> list[Json]:
-    recent = islice(reversed(station.outbox.replies.values()), LOG_SHOWN)
-    return [_answer(station, reply) for reply in recent]
+        for entry in entries
+        if entry and entry.find and entry.find.place
+    }
+    return list(marks.values())
 
 
 def _answer(station: Station, reply: Reply) -> Json:
-    age_s = station.now_s - reply.given_s
-    drone, report = station.drones.get(reply.drone), station.reports.get(reply.report)
+    drone, entry = station.drones.get(reply.drone), station.entry_of(reply.report)
+    left_s = station.settings.undo_s - (station.now_s - reply.given_s)
     return {
         "id": reply.id,
         "action": reply.action,
+        "subject": entry.id if entry and entry.find else reply.drone,
         "drone": reply.drone,
         "verdict": reply.verdict,
-        "is_sighting": report is None or report.alert.sighting is not None,
-        "operator": reply.operator,
-        "note": reply.note,
         "status": reply.status,
         "message": reply.message,
         "linked": drone is not None and drone.linked,
-        "age_s": age_s,
-        "undo_left_s": station.settings.undo_s - age_s
-        if reply.status is ReplyStatus.HELD
-        else None,
+        "undo_left_s": left_s if reply.status is ReplyStatus.HELD else None,
     }

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 from drone_autonomy.core.types.decisions import Authority, Mode, State
-from drone_autonomy.core.types.geometry import Place
-from drone_autonomy.ground.station.records import Report
 
 
 @dataclass
 class Drone:
-    """One drone, named by its namespace. Times are on the station's clock."""
+    """One drone, by the name that its gateway gives. Times are on the station's clock."""
 
     name: str
     state: State | None = None
@@ -21,6 +19,9 @@ class Drone:
     """None where the drone has no autopilot link."""
     warnings: tuple[str, ...] = ()
     """The aircraft's diagnostics that are not OK."""
+    flight_reply: str = ""
+    """What it last said to "Enable flight" or "Disable flight"."""
+    from_another_search: bool = False
 
     def station_time(self, stamp_s: float) -> float | None:
         """Move a time from the drone's clock, which may be set to anything, to the station's."""
@@ -33,9 +34,3 @@ class Drone:
         if self.linked and self.state and self.state.target_alert == alert:
             return self.state.mode
         return None
-
-    def place_of(self, report: Report) -> tuple[Place, float] | None:
-        """Return the newest place of a report's person, and the time that it holds for."""
-        if self.attention(report.alert.id) and self.state and self.state.target_place:
-            return self.state.target_place, self.heard_s or report.updated_s
-        return (report.alert.place, report.updated_s) if report.alert.place else None

@@ -1,13 +1,15 @@
 """Answers on their way: held for undo, then sent until the drone acknowledges them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from drone_autonomy.core.settings.fleet import FleetSettings
-from drone_autonomy.core.types.decisions import Receipt, Verdict
+from drone_autonomy.core.types.decisions import Verdict
 from drone_autonomy.ground.station.records import Reply, ReplyStatus, Report
 
 UNDER_WAY = (ReplyStatus.HELD, ReplyStatus.SENDING)
+WITHDRAWN = (ReplyStatus.UNDONE, ReplyStatus.DROPPED)
 
 
 class Outbox:
@@ -19,47 +21,75 @@ class Outbox:
         self._settings = settings
         self._save = save
         self._sent_s: dict[str, float] = {}
-        self.replies = {reply.id: reply for reply in sorted(replies, key=lambda r: r.given_s)}
-        self.under_way = {id_: r for id_, r in self.replies.items() if r.status in UNDER_WAY}
+        self.replies: dict[str, Reply] = {}
+        self._by_report = defaultdict[str, dict[str, Reply]](dict)
+        self._under_way = defaultdict[str, dict[str, Reply]](dict)
+        self._manoeuvres: dict[str, Reply] = {}
+        for reply in sorted(replies, key=lambda reply: reply.given_s):
+            self._index(reply)
 
     def put(self, *replies: Reply) -> None:
         self._save(*replies)
         for reply in replies:
-            self.replies[reply.id] = reply
-            if reply.status in UNDER_WAY:
-                self.under_way[reply.id] = reply
-            else:
-                self.under_way.pop(reply.id, None)
-                self._sent_s.pop(reply.id, None)
+            self._index(reply)
 
-    def verdicts(self) -> dict[str, Verdict]:
-        """Return, by report, the confirmations and rejections that are under way."""
-        return {reply.report: reply.verdict for reply in self.under_way.values() if reply.closes}
+    def under_way(self, drone: str) -> list[Reply]:
+        return list(self._under_way.get(drone, {}).values())
 
-    def undo(self, action: str) -> Receipt:
-        """Take back a key press, provided that no drone can have heard of it."""
-        replies = [reply for reply in self.replies.values() if reply.action == action]
-        if not replies or any(
-            r.status not in (ReplyStatus.HELD, ReplyStatus.UNDONE) for r in replies
-        ):
-            return Receipt(accepted=False, message="Too late to undo: the answer has been sent.")
-        self.put(*(replace(reply, status=ReplyStatus.UNDONE) for reply in replies))
-        return Receipt(accepted=True, message="Undone.")
+    def to(self, report: str) -> list[Reply]:
+        """Return the answers to one report, the oldest first."""
+        return list(self._by_report.get(report, {}).values())
 
-    def due(
-        self, now_s: float, reports: Mapping[str, Report], linked: Collection[str]
-    ) -> list[Reply]:
-        """Return the answers to send now, and drop those that have gone stale."""
-        due = []
-        for reply in list(self.under_way.values()):
-            if reason := self._stale(reply, reports.get(reply.report), now_s):
-                self.put(replace(reply, status=ReplyStatus.DROPPED, message=reason))
-            elif reply.drone in linked and self._ready(reply, now_s):
-                if reply.status is ReplyStatus.HELD:
-                    self.put(replace(reply, status=ReplyStatus.SENDING))
-                self._sent_s[reply.id] = now_s
-                due.append(reply)
+    def answering(self, report: str) -> Reply | None:
+        """Return the confirmation or rejection of a report that is under way."""
+        return next((r for r in self.to(report) if r.closes and r.status in UNDER_WAY), None)
+
+    def last_verdict(self, report: str) -> Reply | None:
+        """Return the last confirmation or rejection of a report that was not withdrawn."""
+        given = (r for r in reversed(self.to(report)) if r.closes and r.status not in WITHDRAWN)
+        return next(given, None)
+
+    def is_unanswered(self, report: Report) -> bool:
+        return report.open and self.answering(report.id) is None
+
+    def is_releasing(self, report: str) -> bool:
+        return any(r.verdict is Verdict.RELEASE and r.status in UNDER_WAY for r in self.to(report))
+
+    def withdraw(self, replies: Iterable[Reply]) -> None:
+        """Stop sending these answers."""
+        self.put(*(replace(r, status=ReplyStatus.UNDONE) for r in replies if r.status in UNDER_WAY))
+
+    def due(self, now_s: float, drone: str) -> list[Reply]:
+        """Return the answers to send to a drone that is linked."""
+        due = [reply for reply in self.under_way(drone) if self._ready(reply, now_s)]
+        self._sent_s.update((reply.id, now_s) for reply in due)
+        if held := [reply for reply in due if reply.status is ReplyStatus.HELD]:
+            self.put(*(replace(reply, status=ReplyStatus.SENDING) for reply in held))
         return due
+
+    def drop_expired(self, now_s: float) -> None:
+        """Drop the old orders to move, which the operator has forgotten."""
+        since_s = now_s - self._settings.undo_s - self._settings.manoeuvre_expiry_s
+        for reply in [reply for reply in self._manoeuvres.values() if reply.given_s < since_s]:
+            self._drop(reply, "it did not acknowledge in time")
+
+    def drop_overtaken(self, report: Report) -> None:
+        reply = self.answering(report.id)
+        if reply and reply.status is ReplyStatus.HELD and overtaken(reply, report):
+            self._drop(reply, "it became more urgent, so look again")
+
+    def _drop(self, reply: Reply, reason: str) -> None:
+        self.put(replace(reply, status=ReplyStatus.DROPPED, message=reason))
+
+    def _index(self, reply: Reply) -> None:
+        self.replies[reply.id] = self._by_report[reply.report][reply.id] = reply
+        if reply.status in UNDER_WAY:
+            self._under_way[reply.drone][reply.id] = reply
+            if not reply.closes:
+                self._manoeuvres[reply.id] = reply
+        else:
+            for index in (self._under_way[reply.drone], self._manoeuvres, self._sent_s):
+                index.pop(reply.id, None)
 
     def _ready(self, reply: Reply, now_s: float) -> bool:
         if reply.id in self._sent_s:
@@ -67,15 +97,6 @@ class Outbox:
         # The clock may have been set back across a restart.
         held = 0 <= now_s - reply.given_s < self._settings.undo_s
         return not held or reply.verdict is Verdict.MORE_IMAGERY
-
-    def _stale(self, reply: Reply, report: Report | None, now_s: float) -> str:
-        if not reply.closes:
-            waited_s = now_s - reply.given_s - self._settings.undo_s
-            expired = waited_s > self._settings.manoeuvre_expiry_s
-            return "the drone did not acknowledge it in time" if expired else ""
-        if reply.status is ReplyStatus.HELD and report and overtaken(reply, report):
-            return "the alert became more urgent, so look again"
-        return ""
 
 
 def overtaken(reply: Reply, report: Report) -> bool:

@@ -1,27 +1,37 @@
-"""The station as the node's thread and the console's threads share it."""
+"""The station as the radio's thread and the console's threads share it."""
 
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.ground.station.mapper import Mapper
+from drone_autonomy.ground.exports import write_exports
+from drone_autonomy.ground.station.folder import JOURNAL, RUNNING, open_search
+from drone_autonomy.ground.station.mapper import Mapper, Publish
 from drone_autonomy.ground.station.station import Station
 from drone_autonomy.io.journal import Journal
 
 
 class SharedStation:
-    """Lends the station to one thread at a time, with its clock brought up to date."""
+    """Opens the search, and lends its station to one thread at a time with the clock up to date."""
 
-    def __init__(self, settings: Settings) -> None:
-        # Wall time means something after a restart, but it must not step while timers run.
-        self._epoch_s = time.time() - time.monotonic()
+    def __init__(self, settings: Settings, publish: Publish = write_exports) -> None:
+        self.settings = settings
+        self.radio_fault = ""
+        """Why no drone can call, or nothing."""
+        self._epoch_s = -float("inf")
         self._turn = threading.Condition()
-        journal = Journal(Path(settings.fleet.journal).expanduser())
-        self._station = Station(settings.fleet, journal, self._now_s())
-        self.mapper = Mapper(settings)
+        with ExitStack() as stack:
+            self.search = stack.enter_context(open_search(settings))
+            self.folder = self.search.folder
+            journal = stack.enter_context(closing(Journal(self.folder / JOURNAL)))
+            self._station = Station(settings.fleet, self.search, journal, self._now_s())
+            stack.callback(self._station.finds.flush)
+            self.mapper = Mapper(self.search, self._station.is_own_look, publish)
+            self._resources = stack.pop_all()
+        with suppress(OSError):  # the journal tells of a full disk
+            (self.folder / RUNNING).touch()
 
     @contextmanager
     def station(self) -> Iterator[Station]:
@@ -39,7 +49,10 @@ class SharedStation:
     def close(self) -> None:
         self.mapper.close()
         with self._turn:
-            self._station.journal.close()
+            self._resources.close()
+        (self.folder / RUNNING).unlink(missing_ok=True)
 
     def _now_s(self) -> float:
+        """Give Unix time that follows a laptop's sleep, but never runs back under a timer."""
+        self._epoch_s = max(self._epoch_s, time.time() - time.monotonic())
         return self._epoch_s + time.monotonic()

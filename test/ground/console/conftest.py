@@ -8,11 +8,13 @@ from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.server import serving
 from drone_autonomy.ground.station.shared import SharedStation
+from test.ground.console.desk import Desk
+from test.ground.ground_station import chromium
 
 
 @pytest.fixture
 def shared(tmp_path):
-    settings = FleetSettings(journal=str(tmp_path / "station.sqlite"), link_lost_after_s=60)
+    settings = FleetSettings(search=str(tmp_path / "search"), link_lost_after_s=60)
     with closing(SharedStation(Settings(fleet=settings))) as shared:
         yield shared
 
@@ -29,3 +31,16 @@ def serve(shared):
             return stack.enter_context(client)
 
         yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def desk(browser, shared, serve):
+    with closing(Desk(browser, shared, serve().link)) as desk:
+        yield desk
+    assert desk.errors == []

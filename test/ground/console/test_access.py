@@ -11,7 +11,7 @@ from drone_autonomy.ground.console.app import create_app
 from drone_autonomy.ground.console.server import serving
 
 TOKEN = "correct horse & battery"
-SNOW = {"conditions": ["snow"]}
+SNOW = {"condition": "snow", "holds": True}
 
 
 def test_the_default_is_loopback_and_asks_for_no_token():

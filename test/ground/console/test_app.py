@@ -1,19 +1,22 @@
+import json
 import math
 
 import pytest
 
-from drone_autonomy.core.types.decisions import Mode, State
+from drone_autonomy.core.types.decisions import Mode, Priority, State
 from drone_autonomy.core.types.observations import Picture
+from drone_autonomy.ground.search.finds import FindView
 from test.ground.station.helpers import DRONE_CLOCK_S, alert, full_disk, place
+from test.waiting import wait_for
 
 
 @pytest.fixture
 def client(serve, shared):
     with shared.station() as station:
         for name in ("a", "team/b"):
-            picture = Picture(1_800_000_000.123, f"crop {name}".encode(), b"context")
+            picture = Picture(DRONE_CLOCK_S, f"crop {name}".encode(), b"context")
             raised = alert(place=place(), pictures=(picture,), deadline_s=DRONE_CLOCK_S + 1000)
-            station.on_state(name, State(DRONE_CLOCK_S, Mode.AWAITING_OPERATOR))
+            station.on_state(name, State(DRONE_CLOCK_S, Mode.AWAITING_OPERATOR, target_alert="1"))
             station.on_alert(name, raised)
     return serve()
 
@@ -21,17 +24,24 @@ def client(serve, shared):
 def test_a_merged_entry_has_both_pictures_and_one_mark(client):
     view = client.get("/api/view").json()
     (entry,) = view["queue"]
-    queries = [query for report in entry["reports"] for query in report["pictures"]]
+    queries = [picture["key"] for picture in view["card"]["pictures"]]
     crops = {client.get(f"/api/picture/crop?{query}").content for query in queries}
     assert crops == {b"crop a", b"crop team/b"}
-    assert [mark["kind"] for mark in view["marks"]] == ["high"]
+    assert [mark["id"] for mark in view["marks"]] == [entry["name"]]
+
+
+def test_a_notice_is_listed_but_leaves_the_card_free_for_a_person(serve, shared):
+    with shared.station() as station:
+        station.on_alert("a", alert(sighting=None, priority=Priority.NOTICE))
+    view = serve().get("/api/view").json()
+    assert ([entry["id"] for entry in view["queue"]], view["card"]) == (["a#1"], None)
 
 
 def test_time_left_is_read_off_the_drones_clock(client):
     assert 900 < client.get("/api/view").json()["queue"][0]["left_s"] <= 1000
 
 
-def test_an_answer_leaves_the_queue_and_shows_in_the_log_and_on_the_map(client):
+def test_an_answer_leaves_the_queue_and_shows_in_the_log(client):
     answer = {
         "action": "x",
         "verdict": "reject",
@@ -40,8 +50,18 @@ def test_an_answer_leaves_the_queue_and_shows_in_the_log_and_on_the_map(client):
     }
     assert client.post("/api/answer", json=answer).json()["accepted"]
     view = client.get("/api/view").json()
-    assert (view["queue"], [mark["kind"] for mark in view["marks"]]) == ([], ["reject"])
-    assert {(line["note"], line["status"]) for line in view["answers"]} == {("log", "held")}
+    assert (view["queue"], view["counts"]["rejected"]) == ([], 1)
+    assert [line["status"] for line in view["answers"]] == ["held", "held"]
+    assert "reject (log)" in client.get("/api/log").json()[0]["text"]
+
+
+def test_a_long_list_is_given_a_page_at_a_time_around_the_card(client, shared):
+    views = [FindView(str(n), f"{n}.jpg", n / 1000, 0.0, 0.0) for n in range(200)]
+    name = shared.search.finds.add(views)[100].name
+    wait_for(lambda: client.get("/api/view").json()["waiting"] == 201)
+    view = client.get("/api/view", params={"card": name}).json()
+    assert (view["page"], view["queue"][0]["id"]) == ({"index": 2, "count": 5}, name)
+    assert (len(view["queue"]), view["card"]["next"]) == (50, view["queue"][1]["id"])
 
 
 @pytest.mark.parametrize(
@@ -50,12 +70,18 @@ def test_an_answer_leaves_the_queue_and_shows_in_the_log_and_on_the_map(client):
         ("answer", {"action": "x", "verdict": "maybe", "seen": {"a#1": 1}}, 422),
         ("orders", {"drone": "a", "always_ask": False, "detect_threshold": 1.5}, 422),
         ("orders", {"drone": "nobody", "always_ask": True, "detect_threshold": None}, 404),
-        ("conditions", {"conditions": ["locusts"]}, 422),
+        ("orders", {"drone": "a", "detect_threshold": math.nan}, 422),
+        ("orders", {"drone": "a", "detect_threshold": 0.01}, 422),
+        ("orders", {"drone": "a", "detect_threshold": "abc"}, 422),
+        ("conditions", {"condition": "locusts", "holds": True}, 422),
+        ("flight", {"drone": "a", "enable": True}, 409),
+        ("merge", {"names": ["1", "99"]}, 409),
     ],
 )
 def test_a_bad_request_changes_nothing(client, path, body, status):
     before = client.get("/api/view").json()["version"]
-    assert client.post(f"/api/{path}", json=body).status_code == status
+    sent = {"content": json.dumps(body), "headers": {"Content-Type": "application/json"}}
+    assert client.post(f"/api/{path}", **sent).status_code == status
     assert client.get("/api/view").json()["version"] == before
 
 

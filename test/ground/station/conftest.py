@@ -7,4 +7,4 @@ from test.ground.station.helpers import Search
 def search(tmp_path):
     search = Search(tmp_path / "station.sqlite", intervention_budget=2)
     yield search
-    search.station.journal.close()
+    search.close()

@@ -8,6 +8,8 @@ from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.types.decisions import Alert, Mode, Priority, State
 from drone_autonomy.core.types.geometry import LatLon, Place
+from drone_autonomy.ground.search.record import Search as SearchRecord
+from drone_autonomy.ground.station.answers import KeyPress
 from drone_autonomy.ground.station.station import Station
 from drone_autonomy.io.journal import Journal
 
@@ -33,15 +35,22 @@ class Search:
 
     def __init__(self, path, **settings):
         self.settings = FleetSettings(**settings)
-        self.station = Station(self.settings, Journal(path), START_S)
+        self._open(path, START_S)
         self.states = {}
         self.cut = set()
         self._presses = 0
 
     def restart(self, after_s=0.0):
-        old = self.station
-        old.journal.close()
-        self.station = Station(self.settings, Journal(old.journal.path), old.now_s + after_s)
+        self.close()
+        self._open(self.station.journal.path, self.station.now_s + after_s)
+
+    def close(self):
+        self.station.journal.close()
+        self.record.close()
+
+    def _open(self, path, now_s):
+        self.record = SearchRecord(path.with_suffix(".search"))
+        self.station = Station(self.settings, self.record, Journal(path), now_s)
 
     def wait(self, seconds=0.0):
         self.station.advance(self.station.now_s + seconds)
@@ -60,11 +69,16 @@ class Search:
             self.state(drone)
         self.station.on_alert(drone, alert(id_, **fields))
 
-    def answer(self, verdict, seen=None):
+    def answer(self, verdict, seen=None, operator="Ada", **fields):
         """Answer the first in the queue, as press 1, 2 and so on."""
         seen = seen or {r.id: r.alert.revision for r in self.station.queue()[0].unanswered}
         self._presses += 1
-        return self.station.answer(str(self._presses), verdict, seen, "Ada")
+        press = KeyPress(str(self._presses), verdict, seen, operator, **fields)
+        return self.station.answer(press)
+
+    def find(self, report="a#1"):
+        self.station.lists()
+        return self.record.finds.of_view(report)
 
     def queue(self):
         return [sorted(report.id for report in entry.reports) for entry in self.station.queue()]

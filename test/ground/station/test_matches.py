@@ -1,6 +1,6 @@
 from drone_autonomy.core.settings.fleet import FleetSettings
 from drone_autonomy.core.types.decisions import Mode, Priority
-from drone_autonomy.ground.console.view import ENTRIES_SHOWN, view
+from drone_autonomy.ground.console.view import view
 from test.close_ups import BLUE, GREEN, RED, close_up
 
 WANTED, OTHER = (close_up(RED, BLUE),), (close_up(GREEN),)
@@ -36,29 +36,29 @@ def test_a_match_gains_a_turn_in_the_budget_and_takes_nobodys(search):
     assert search.told("saturated") == {"c"}
 
 
-def test_a_flood_of_matches_is_read_in_turns_and_pushes_nobody_off_the_page(search):
+def test_a_flood_of_matches_is_read_in_turns_and_the_others_stay_listed(search):
     search.raises("d", "other", score=0.99, pictures=OTHER)
     for number in range(120):
         search.raises("d", str(number), pictures=WANTED)
     search.station.describe("red top", "Ada")
+    places = []
     for _ in range(3):
         search.wait(1)
-        shown = [entry["id"] for entry in view(search.station)["queue"]]
-    assert search.queue()[-1] == ["d#other"]
-    assert shown[ENTRIES_SHOWN:] == ["d#other"]
+        places.append(search.queue().index(["d#other"]))
+    assert places == [49, 99, 120]
 
 
 def test_words_with_no_colour_are_refused_and_the_description_stays(search):
     assert "Not used: tall" in search.station.describe("tall, red top", "Ada").message
     receipt = search.station.describe("purpel coat", "Ada")
     assert (receipt.accepted, "purple" in receipt.message) == (False, True)
-    assert search.station.matches.description.text == "tall, red top"
+    assert search.station.description.text == "tall, red top"
 
 
 def test_the_description_outlives_a_restart_unless_the_setting_is_new(search):
     search.station.describe("red top", "Ada")
     search.restart()
-    assert search.station.matches.description.text == "red top"
+    assert search.station.description.text == "red top"
     search.settings = FleetSettings(description="blue coat")
     search.restart()
-    assert search.station.matches.description.text == "blue coat"
+    assert search.station.description.text == "blue coat"

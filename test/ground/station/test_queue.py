@@ -19,13 +19,21 @@ def test_the_order_is_priority_then_score_then_posture_then_age(search):
     assert search.queue() == [[f"d#{name}"] for name in order]
 
 
+def test_a_waiting_drone_ranks_above_a_surer_person_who_is_already_tracked(search):
+    search.raises("a", mode=Mode.TRACKING, score=0.99)
+    search.raises("b", mode=WAITING, score=0.8)
+    assert search.queue() == [["b#1"], ["a#1"]]
+    search.state("b")
+    assert search.queue() == [["a#1"], ["b#1"]]
+
+
 def test_age_is_true_whatever_each_drones_clock_reads(search):
     search.raises("a", raised_s=DRONE_CLOCK_S - 5)
     search.state("b")
     state = search.station.drones["b"].state
     search.station.on_state("b", type(state)(9000.0, state.mode))
     search.raises("b", raised_s=8990.0, updated_s=8992.0)
-    ages = [search.station.now_s - entry.lead.raised_s for entry in search.station.queue()]
+    ages = [search.station.now_s - entry.reports[0].raised_s for entry in search.station.queue()]
     assert (search.queue(), ages) == ([["b#1"], ["a#1"]], [10, 5])
 
 
@@ -107,8 +115,9 @@ def test_confirming_what_two_drones_passed_sends_only_one_back(search):
 
 def test_a_sighting_beside_a_confirmed_track_is_still_asked_about(search):
     search.raises("a", place=place(0), open=False, verdict=Verdict.CONFIRM)
-    search.state("a", Mode.TRACKING, "1", target_place=place(50))
-    search.raises("b", mode=WAITING, place=place(51))
+    search.wait(40)
+    search.state("a", Mode.TRACKING, "1", target_place=place(50, seen_s=DRONE_CLOCK_S + 40))
+    search.raises("b", mode=WAITING, place=place(51), updated_s=DRONE_CLOCK_S + 40)
     (entry,) = search.station.queue()
     assert [report.id for report in entry.unanswered] == ["b#1"]
     assert search.told("yielded_alerts") == {"b"}
@@ -121,7 +130,7 @@ def test_an_answer_spares_a_sighting_that_was_merged_in_unseen(shared):
 
 
 def test_the_operator_can_part_a_merged_entry_for_good(shared):
-    shared.station.separate(["a#1", "b#1"], "Ada")
+    shared.station.separate(shared.find(), "Ada")
     shared.raises("a", revision=2, place=place(1))
     assert shared.told("yielded_alerts") == set()
     shared.restart()

@@ -1,68 +1,72 @@
-// What became of the last answer, the way to undo it, and the log.
+// This page's last answer: what became of it, and the way to undo it.
 
-import { byId, drawList, setAttributes, setText } from "./dom.js";
-import { send } from "./station.js";
+import { byId, setAttributes, setText } from "./dom.js";
+import { newAction, send } from "./station.js";
 import * as words from "./words.js";
 
-const REFUSAL_SHOWN_MS = 6000;
-const TONES = { accepted: "confirm", refused: "high", dropped: "high" };
+const NEWS_SHOWN_MS = 8000;
+const FAILURES = ["refused", "dropped"];
 
-let refusal = null;
-let failed = null;
-let statuses = new Map();
+let last = null;
+let news = null;
+let answers = [];
 
-addEventListener("receipt", ({ detail }) => {
-  refusal = detail.accepted ? null : { text: detail.message, at: performance.now() };
-});
+/** Say something in place of the last answer's progress, for a while. */
+export function tell(text, tone = "high") {
+  news = { text, tone, at: performance.now() };
+  draw();
+}
 
-export function drawAnswers({ answers, changes }) {
-  noteFailures(answers);
-  const [last] = answers;
-  const trouble = [refusal, failed].find((t) => t && performance.now() - t.at < REFUSAL_SHOWN_MS);
-  const sameAction = answers.filter((answer) => answer.action === last.action);
-  const progress = sameAction.map(words.progress).join(" · ") || "No answer given yet.";
-  setText(byId("last-text"), trouble?.text ?? progress);
-  setAttributes(byId("last"), {
-    "data-tone": trouble ? "high" : (TONES[last?.status] ?? "reject"),
-  });
-
-  // An answer that waits for a link can be undone for as long as it waits.
-  const undoable = last !== undefined && sameAction.every((answer) => answer.status === "held");
-  byId("undo").hidden = byId("undo").disabled = !undoable;
-  if (undoable) {
-    setText(byId("undo-left"), last.undo_left_s > 0 ? `(${Math.ceil(last.undo_left_s)})` : "");
-    byId("undo").onclick = () => send("undo", { action: last.action });
+/** Give an answer, and say whether it was taken. `goBack` is called if it is undone. */
+export async function answer(subject, fields, goBack) {
+  const { verdict } = fields;
+  const before = last;
+  const press = { action: newAction(), verdict, subject, goBack, state: "sending" };
+  [last, news] = [press, null];
+  draw();
+  const lasting = verdict !== "release" && verdict !== "more_imagery";
+  const receipt = await send("answer", { action: press.action, ...fields }, { lasting });
+  press.state = receipt.accepted ? "given" : "refused";
+  if (!receipt.accepted) {
+    // Undo must not reach past a refused press to another card. A second Release is the first.
+    if (last === press)
+      last = before?.subject === subject && before.state !== "refused" ? before : null;
+    tell(receipt.message);
   }
-  if (byId("log").open) drawLog(answers, changes);
+  draw();
+  return receipt.accepted;
 }
 
-/** An earlier answer can fail after a later one was given, and must still be noticed. */
-function noteFailures(answers) {
-  for (const answer of answers) {
-    const before = statuses.get(answer.id);
-    if (before && before !== answer.status && TONES[answer.status] === "high") {
-      failed = { text: words.progress(answer), at: performance.now() };
-    }
+export function drawAnswers(newest) {
+  // An earlier answer can fail after a later one was given, and must still be noticed.
+  const before = new Map(answers.map(({ id, status }) => [id, status]));
+  answers = newest;
+  for (const each of answers) {
+    const failed = FAILURES.includes(each.status) && before.has(each.id);
+    if (failed && before.get(each.id) !== each.status)
+      tell(`${each.subject}: ${words.delivery(each)}`);
   }
-  statuses = new Map(answers.map(({ id, status }) => [id, status]));
+  draw();
 }
 
-function drawLog(answers, changes) {
-  const lines = [
-    ...changes,
-    ...answers.map((answer) => ({ ...answer, text: words.progress(answer) })),
-  ];
-  lines.sort((one, other) => one.age_s - other.age_s);
-  drawList(
-    byId("lines"),
-    "line-template",
-    lines,
-    (_, index) => index,
-    (item, line) => {
-      const fields = [`${words.duration(line.age_s)} ago`, line.operator, line.text, line.note];
-      setText(item, fields.filter(Boolean).join(" · "));
-    },
-  );
+function draw() {
+  if (news && performance.now() - news.at > NEWS_SHOWN_MS) news = null;
+  const own = answers.filter(({ action }) => action === last?.action);
+  const progress = last?.state === "sending" ? ["Sending…"] : own.map(words.delivery);
+  const text = last ? [words.answered(last), ...progress].join(" ") : "No answer given yet.";
+  const failed = own.some(({ status }) => FAILURES.includes(status));
+  setText(byId("last-text"), news?.text ?? text);
+  setAttributes(byId("last"), { "data-tone": news?.tone ?? (failed ? "high" : null) });
+  const sent = own.some(({ status }) => status !== "held");
+  const final = last?.verdict === "more_imagery" || (sent && last.verdict === "release");
+  byId("undo").hidden = last === null || final;
 }
 
-byId("open-log").onclick = () => byId("log").showModal();
+byId("undo").onclick = async () => {
+  const press = last;
+  last = null;
+  draw();
+  const { accepted, message } = await send("undo", { action: press.action }, { lasting: true });
+  tell(`${press.subject}: ${message}`, accepted ? "low" : "high");
+  press.goBack?.();
+};

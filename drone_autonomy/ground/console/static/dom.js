@@ -42,3 +42,23 @@ export function drawList(parent, template, items, keyOf, draw) {
       parent.insertBefore(child, parent.children[index] ?? null);
   });
 }
+
+/** Draw one line of text for each item. */
+export function drawLines(parent, lines) {
+  drawList(parent, "line-template", lines, (_, index) => index, setText);
+}
+
+/** Show one pane. Only the map hides the others on a screen that has room for them all. */
+export function showPane(name) {
+  document.body.dataset.pane = name;
+  for (const button of byId("panes").children) {
+    setAttributes(button, { "aria-pressed": button.value === name });
+  }
+  setText(byId("enlarge"), name === "map" ? "Back" : "Enlarge");
+}
+
+/** Copy an element's text. `navigator.clipboard` is missing from pages loaded over HTTP. */
+export function copyText(element) {
+  getSelection().selectAllChildren(element);
+  return document.execCommand("copy");
+}

@@ -1,17 +1,15 @@
-// A tile for each drone, and the dialog that changes its autonomy.
+// A tile for each drone, and the dialog with its enlarged video and its orders.
 
+import { answer } from "./answers.js";
 import { byId, drawList, parts, setAttributes, setText } from "./dom.js";
-import { newAction, send } from "./station.js";
+import { send } from "./station.js";
 import * as words from "./words.js";
 
 const OLD_PICTURE_S = 4;
 
-const dialog = byId("orders");
-const form = dialog.querySelector("form");
+const dialog = byId("drone");
 const details = parts(dialog);
 let opened = null;
-
-const video = (drone) => drone.picture && `api/video?${drone.picture}`;
 
 export function drawDrones(drones) {
   drawList(byId("drones"), "drone-template", drones, (drone) => drone.name, drawTile);
@@ -20,40 +18,43 @@ export function drawDrones(drones) {
 }
 
 function drawTile(tile, drone) {
-  const { open, picture, veil, name, mode, level, reason, release } = parts(tile);
+  const { open, name, mode, level, reason, warnings, release } = parts(tile);
   const [trust, tone] = reliability(drone);
   tile.classList.toggle("lost", !drone.linked);
-  setAttributes(picture, { src: video(drone) });
-  setText(veil, pictureCaveat(drone));
+  drawVideo(parts(tile), drone);
   setText(name, [drone.name, ...standingOrders(drone)].join(" · "));
-  setText(mode, drone.linked ? modeOf(drone.state) : "LINK LOST");
+  setText(mode, drone.linked ? modeOf(drone) : "LINK LOST");
   setText(level, trust);
   setAttributes(level, { "data-tone": tone });
   setText(reason, reasons(drone));
+  setText(warnings, drone.warnings.join(" · "));
   open.onclick = () => openDialog(drone);
-  release.hidden = !(drone.releasable && drone.target);
+  release.hidden = !drone.releasable;
   release.onclick = () =>
-    send("answer", { action: newAction(), verdict: "release", seen: drone.target });
+    answer(drone.target.name, { verdict: "release", seen: drone.target.seen });
 }
 
-function modeOf({ mode, provisional }) {
-  return `${words.MODES[mode]}${provisional ? " (provisional)" : ""}`;
+function drawVideo({ picture, veil }, drone) {
+  setAttributes(picture, { src: drone.picture && `api/video?${drone.picture}` });
+  const old =
+    drone.picture_age_s > OLD_PICTURE_S ? `${words.duration(drone.picture_age_s)} old` : "";
+  setText(veil, drone.picture ? old : "No picture");
+}
+
+function modeOf({ state, target }) {
+  const whom = state.mode === "tracking" && target ? ` ${target.name}` : "";
+  return `${words.MODES[state.mode]}${whom}${state.provisional ? ", unconfirmed" : ""}`;
 }
 
 function reliability({ linked, silent_s, state }) {
   if (!linked) return [state ? `Silent for ${words.duration(silent_s)}` : "Not heard yet", "high"];
-  if (state.loss_of_reliability) return ["Vision unreliable", "high"];
-  return state.level === "confident" ? ["Confident", "confirm"] : ["Uncertain", "low"];
+  if (state.loss_of_reliability) return ["Cannot see well", "high"];
+  return state.level === "confident" ? ["Sees well", "confirmed"] : ["Sees fairly well", "low"];
 }
 
-function reasons({ linked, state }) {
-  if (!state) return "";
-  return linked ? state.reasons.join("; ") : `Last heard: ${modeOf(state).toLowerCase()}`;
-}
-
-function pictureCaveat({ picture, picture_age_s }) {
-  if (!picture) return "No picture";
-  return picture_age_s > OLD_PICTURE_S ? `${words.duration(picture_age_s)} old` : "";
+function reasons(drone) {
+  if (!drone.state) return "";
+  return drone.linked ? words.sentences(drone.state.reasons) : `Last heard: ${modeOf(drone)}`;
 }
 
 /** Name the orders in force, and own up to any that the drone has not taken up. */
@@ -68,33 +69,38 @@ function standingOrders({ orders, state }) {
 
 function openDialog(drone) {
   opened = drone.name;
-  form.always_ask.checked = drone.orders.always_ask;
-  form.threshold.value = drone.orders.detect_threshold ?? "";
+  details.threshold.value = drone.orders.detect_threshold ?? "";
+  setText(details.receipt, "");
   drawDialog(drone);
   dialog.showModal();
 }
 
 function drawDialog(drone) {
-  setText(details.name, drone.name);
-  setAttributes(details.picture, { src: video(drone), hidden: pictureCaveat(drone) ? "" : null });
-  setText(details.reasons, [reliability(drone)[0], reasons(drone)].filter(Boolean).join(": "));
-  form.threshold.placeholder = words.share(drone.state?.detect_threshold);
-  details.flight.hidden = drone.authority === null;
-  if (drone.authority === null) return;
-  const { manual, reason } = drone.authority;
-  setText(details.authority, manual ? `Not commanding: ${reason}` : "Commanding the autopilot.");
-  setText(details.enable, manual ? "Enable flight" : "Disable flight");
-  details.enable.onclick = () => {
-    if (manual && !confirm(`Let ${drone.name} command its autopilot?`)) return;
-    send("flight", { drone: drone.name, enable: manual });
-  };
+  const { authority, orders, state } = drone;
+  setText(details.name, [drone.name, ...standingOrders(drone)].join(" · "));
+  drawVideo(details, drone);
+  setText(
+    details.reasons,
+    words.sentences([reliability(drone)[0], reasons(drone), ...drone.warnings]),
+  );
+  setAttributes(details.ask, { "aria-pressed": orders.always_ask });
+  details.threshold.placeholder = words.share(state?.detect_threshold);
+  details.flight.hidden = !drone.commandable;
+  setText(details.authority, words.authority(drone));
+  details.enable.disabled = !(drone.linked && authority?.manual) || drone.disabling;
 }
 
-form.onsubmit = ({ submitter }) => {
-  if (submitter.value !== "apply") return;
-  send("orders", {
-    drone: opened,
-    always_ask: form.always_ask.checked,
-    detect_threshold: form.threshold.value === "" ? null : form.threshold.valueAsNumber,
-  });
+/** Each control sends only its own order, so that none can undo another operator's. */
+async function order(path, fields, options) {
+  const { message } = await send(path, { drone: opened, ...fields }, options);
+  setText(details.receipt, message);
+}
+
+details.ask.onclick = () => order("orders", { always_ask: details.ask.ariaPressed !== "true" });
+details.orders.onsubmit = (event) => {
+  event.preventDefault();
+  order("orders", { detect_threshold: details.threshold.value.trim().replace(",", ".") || null });
 };
+details.disable.onclick = () => order("flight", { enable: false }, { lasting: true });
+details.enable.onclick = () =>
+  confirm(`Let ${opened} command its autopilot?`) && order("flight", { enable: true });

@@ -1,48 +1,66 @@
 // Draws each view that the ground station gives, and binds the keys.
 
 import { drawAnswers } from "./answers.js";
-import { drawDescription } from "./description.js";
-import { byId, drawList, setAttributes, setText } from "./dom.js";
+import { choose, drawCard, step } from "./card.js";
+import { byId, setText, showPane } from "./dom.js";
 import { drawDrones } from "./drones.js";
+import { drawFinds } from "./list.js";
 import { drawMap } from "./map.js";
-import { drawQueue, step } from "./queue.js";
+import { stepPicture, zoomOriginal } from "./pictures.js";
 import { alarm } from "./sound.js";
-import { send, watch } from "./station.js";
-import { refreshSurvey } from "./survey.js";
-import { count } from "./words.js";
+import { watch } from "./station.js";
+import { drawTools } from "./tools.js";
+import * as words from "./words.js";
 
-/** The map costs the most to draw, so in a rush of alerts it lets the queue go first. */
-const MAP_EVERY_MS = 750;
+/** A key does nothing that its button, as it stands on the screen, would not. */
+const press = (id) => () => byId(id).offsetParent && byId(id).click();
 const KEYS = {
-  c: () => byId("confirm").click(),
-  r: () => byId("reject").click(),
-  m: () => byId("more_imagery").click(),
-  u: () => byId("undo").click(),
-  arrowup: () => step(-1),
-  arrowdown: () => step(1),
+  c: press("confirm"),
+  m: press("more_imagery"),
+  f: press("flag"),
+  r: press("reject"),
+  x: press("change"),
+  n: press("next"),
+  u: press("undo"),
+  p: press("copy"),
+  z: press("whole"),
+  " ": press("urgent"),
+  escape: () => showPane("card"),
+};
+const REPEATING_KEYS = {
+  arrowup: () => step("previous"),
+  arrowdown: () => step("next"),
+  arrowleft: ({ shiftKey }) => stepPicture(-1, shiftKey),
+  arrowright: ({ shiftKey }) => stepPicture(1, shiftKey),
+  "+": () => zoomOriginal(1),
+  "=": () => zoomOriginal(1),
+  "-": () => zoomOriginal(-1),
 };
 
-let mappedAt = -Infinity;
+let first = null;
 
 function draw(view) {
-  const lost = view.drones.filter((drone) => !drone.linked).map((drone) => drone.name);
-  const urgent = view.queue.filter((entry) => entry.priority === "high").map((entry) => entry.id);
-  drawBanner(view.fault && `A restart would lose answers: ${view.fault}`, false);
+  // A page left open must not carry one search's card, map or Undo into the next.
+  first ??= view;
+  if (view.search.id !== first.search.id) return location.reload();
+  const lost = view.drones.filter((drone) => drone.state && !drone.linked).map(({ name }) => name);
+  drawBanner(troubles(view), false);
+  drawCard(view);
   drawSummary(view, lost);
-  drawConditions(view.conditions);
-  drawDescription(view.description);
-  drawQueue(view.queue);
-  const unlisted = view.waiting - view.queue.length;
-  byId("more").hidden = unlisted === 0;
-  setText(byId("more"), `and ${unlisted} more`);
-  drawAnswers(view);
+  drawFinds(view);
+  drawAnswers(view.answers);
   drawDrones(view.drones);
-  if (performance.now() - mappedAt > MAP_EVERY_MS) {
-    mappedAt = performance.now();
-    drawMap(view);
-    refreshSurvey(view.survey);
-  }
-  alarm([...urgent, ...lost], urgent.length > 0);
+  const deaf = view.drones.length === 0 && view.radio_fault;
+  setText(byId("radio-fault"), deaf ? `No drone can call: ${view.radio_fault}` : "");
+  drawTools(view);
+  drawMap(view);
+  const news = view.alarms === first.alarms ? [] : [view.alarms];
+  alarm([...lost, ...news], view.urgent !== null);
+}
+
+function troubles({ fault, radio_fault, drones }) {
+  if (fault) return `Not saved, so a restart would lose it: ${fault}`;
+  return radio_fault && drones.length > 0 ? `No drone can call: ${radio_fault}` : "";
 }
 
 function drawOffline(refusal) {
@@ -52,36 +70,26 @@ function drawOffline(refusal) {
 
 function drawBanner(text, offline) {
   setText(byId("banner"), text);
-  byId("banner").hidden = !text;
   document.body.classList.toggle("offline", offline);
   document.querySelector("main").inert = offline;
 }
 
-function drawSummary({ waiting, deferred, drones }, lost) {
+function drawSummary({ search, waiting, drones, urgent, card }, lost) {
   const figures = [
-    count(waiting, "alert"),
-    deferred > 0 && `${deferred} over budget`,
-    count(drones.length, "drone"),
-    lost.length > 0 && (lost.length === 1 ? `${lost[0]} lost` : `${lost.length} links lost`),
+    `Search ${search.name}`,
+    `${waiting.toLocaleString("en")} to answer`,
+    lost.length > 0
+      ? `no link to ${lost.join(", ")}`
+      : drones.length > 0 && words.count(drones.length, "drone"),
   ];
   setText(byId("summary"), figures.filter(Boolean).join(" · "));
   document.title = `${waiting > 0 ? `(${waiting}) ` : ""}Search console`;
-}
-
-function drawConditions(conditions) {
-  const names = Object.keys(conditions);
-  drawList(
-    byId("conditions"),
-    "button-template",
-    names,
-    (name) => name,
-    (button, name) => {
-      setText(button, name.replace("_", " "));
-      setAttributes(button, { "aria-pressed": conditions[name], title: "Tell every drone" });
-      const toggled = names.filter((other) => conditions[other] !== (other === name));
-      button.onclick = () => send("conditions", { conditions: toggled });
-    },
-  );
+  // The most urgent card is offered here, and never put in place of the one on the screen.
+  byId("urgent").hidden = !urgent || (urgent.id === card?.id && byId("card").offsetParent !== null);
+  if (!urgent) return;
+  const name = urgent.is_sighting ? urgent.name : words.drones(urgent);
+  setText(byId("urgent-text"), `Urgent: ${name} · ${words.clock(urgent)}`);
+  byId("urgent").onclick = () => choose(urgent.id, { list: "open" });
 }
 
 addEventListener("keydown", (event) => {
@@ -90,14 +98,15 @@ addEventListener("keydown", (event) => {
     if (event.key === "Enter" || event.key === "Escape") event.target.blur();
     return;
   }
-  const act = KEYS[event.key.toLowerCase()];
+  const key = event.key.toLowerCase();
   const offline = document.body.classList.contains("offline");
-  if (!act || offline || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!(key in KEYS || key in REPEATING_KEYS) || offline) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  act();
+  if (key === " ") document.activeElement.blur(); // or it would press the last button again
+  (REPEATING_KEYS[key] ?? (event.repeat ? null : KEYS[key]))?.(event);
 });
 
-byId("operator").value = localStorage.getItem("operator") ?? "";
-byId("operator").oninput = ({ target }) => localStorage.setItem("operator", target.value);
-
+for (const button of byId("panes").children) button.onclick = () => showPane(button.value);
+showPane("card");
 watch(draw, drawOffline);

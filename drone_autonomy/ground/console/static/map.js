@@ -1,180 +1,185 @@
-// The map: north up, on a flat plane in metres about the first position heard. It needs no tiles.
+// The map, north up: the terrain, what was searched, the segments, the finds and the drones.
 
-import { byId, drawList, parts, setAttributes, setText } from "./dom.js";
-import { choose, isChosen } from "./queue.js";
+import { choose } from "./card.js";
+import { byId, setAttributes, setText, showPane } from "./dom.js";
+import { request } from "./station.js";
+import { drawGaps } from "./tools.js";
+import * as words from "./words.js";
 
-const EQUATOR_M_PER_DEGREE = 111319.5;
-const ECCENTRICITY_SQUARED = 0.00669438;
-const MARGIN_PX = 40;
-const SMALLEST_SPAN_M = 60;
-const DRIFT_SHOWN_S = 20;
-const TRAIL_POINTS = 600;
-const TRAIL_STEP_M = 2;
-const ZOOM_STEP = 1.6;
-const SIGNS = { confirm: "✓", reject: "✕" };
+/** The map costs the most to draw, so in a rush of alerts it lets the card go first. */
+const EVERY_MS = 750;
+const CLOSEST_FIT = 18;
+const LINE_PX = { segment: 2.5, gap: 1.5, path: 1 };
+/** Labels go on different sides, since a drone is often right above its find. */
+const MARKERS = {
+  mark: { size: 20, side: "top", anchor: -6 },
+  aircraft: { size: 22, side: "bottom", anchor: 5 },
+  segment: { size: 0, side: "center", anchor: 0 },
+};
+const SIGNS = { confirmed: "✓", flagged: "?", rejected: "✕", high: "!" };
 
-const chart = byId("chart");
-const trails = new Map();
-let origin = null;
-let view = null;
-let camera = { x: 0, y: 0, pxPerM: 1 };
+const options = { attributionControl: false, keyboard: false, maxZoom: 22, preferCanvas: true };
+const map = L.map("chart", { ...options, zoomSnap: 0.25 }).setView([0, 0], 2);
+const ground = L.geoJSON(null, { style, onEachFeature: explain }).addTo(map);
+const ring = { radius: 0, color: "#000", weight: 1.5, interactive: false };
+const rings = {
+  error_m: L.circle([0, 0], { ...ring, fillOpacity: 0.1 }),
+  reach_m: L.circle([0, 0], { ...ring, fill: false, dashArray: "4 6" }),
+};
+const [finds, aircraft, segments, tiles] = [new Map(), new Map(), new Map(), new Map()];
+let groundVersion = null;
+let groundBounds = null;
+let drawnAt = -Infinity;
+let chosen = null;
 let fitting = true;
-let searchedBounds = [];
 
-/** Give metres east and south of the origin, which is how a screen's axes run. */
-function metres([latitude, longitude]) {
-  origin ??= [latitude, longitude];
-  const eastDeg = ((longitude - origin[1] + 540) % 360) - 180;
-  const angle = (origin[0] * Math.PI) / 180;
-  const bulge = 1 - ECCENTRICITY_SQUARED * Math.sin(angle) ** 2;
-  const east = (eastDeg * Math.cos(angle)) / bulge ** 0.5;
-  const south = ((origin[0] - latitude) * (1 - ECCENTRICITY_SQUARED)) / bulge ** 1.5;
-  return [east * EQUATOR_M_PER_DEGREE, south * EQUATOR_M_PER_DEGREE];
+/** Leaflet would take a string for markup. */
+const plain = (text) => Object.assign(document.createElement("span"), { textContent: text });
+
+function style({ properties: { kind, stroke, fill, ...others } }) {
+  const dashArray = kind === "path" ? "2 5" : null;
+  const [weight, fillOpacity] = [LINE_PX[kind] ?? 0, others["fill-opacity"] ?? 0];
+  return { color: stroke, stroke: weight > 0, weight, dashArray, fillColor: fill, fillOpacity };
 }
 
-/** Lay the search map under the marks. Its points are metres east and north of its own origin. */
-export function drawSearched(survey) {
-  const [x, y] = survey.origin ? metres(survey.origin) : [0, 0];
-  setAttributes(byId("searched"), { transform: `translate(${x} ${y}) scale(1 -1)` });
-  drawList(
-    byId("searched"),
-    "area-template",
-    survey.areas,
-    (_, index) => index,
-    (svg, area) => {
-      setAttributes(parts(svg).outline, {
-        d: area.polygons
-          .flat()
-          .map((ring) => `M${ring.join(" ")}z`)
-          .join(""),
-        fill: area.colour,
-        "fill-opacity": area.opacity,
-        stroke: area.opacity ? null : area.colour,
-      });
-    },
+function explain({ properties }, layer) {
+  layer.bindPopup(plain(properties.title));
+}
+
+async function refreshGround(version) {
+  if (version === groundVersion) return;
+  groundVersion = version;
+  const survey = await request("survey").catch(() => (groundVersion = null));
+  if (!survey) return;
+  drawGaps(survey);
+  byId("bands").style.background = `linear-gradient(to right, ${survey.scale})`;
+  ground.clearLayers().addData(survey.features);
+  groundBounds = ground.getBounds();
+  const named = ground.getLayers().filter((layer) => layer.feature.properties.kind === "segment");
+  const labels = named.map((layer, id) => ({
+    id,
+    position: layer.getBounds().getCenter(),
+    label: layer.feature.properties.name,
+  }));
+  place(segments, labels, "segment");
+  survey.layers.forEach((name, zIndex) => {
+    const layer = () =>
+      L.tileLayer(`api/tiles/${name}/{z}/{x}/{y}`, { maxZoom: 22, zIndex }).addTo(map);
+    tiles.set(name, tiles.get(name) ?? layer());
+  });
+}
+
+/** Keep one marker for each item, with a label if the item has one. */
+function place(markers, items, className, draw) {
+  const { size, side, anchor } = MARKERS[className];
+  const unused = new Set(markers.keys());
+  for (const item of items) {
+    if (!unused.delete(item.id)) {
+      const icon = L.divIcon({ className, iconSize: [size, size], tooltipAnchor: [0, anchor] });
+      const marker = L.marker(item.position, { icon, keyboard: false, interactive: Boolean(draw) });
+      markers.set(item.id, marker.addTo(map));
+    }
+    const marker = markers.get(item.id);
+    if (!marker.getLatLng().equals(item.position)) marker.setLatLng(item.position);
+    if (marker.label !== item.label) {
+      const label = { permanent: true, direction: side, className: "label" };
+      marker.unbindTooltip().label = item.label;
+      if (item.label) marker.bindTooltip(plain(item.label), label);
+    }
+    draw?.(marker, item);
+  }
+  for (const id of unused) {
+    markers.get(id).remove();
+    markers.delete(id);
+  }
+}
+
+export function drawMap({ survey, marks, drones, card }) {
+  if (card?.id === chosen && performance.now() - drawnAt < EVERY_MS) return;
+  [drawnAt, chosen] = [performance.now(), card?.id];
+  refreshGround(survey);
+  const isNamed = (mark) => mark.id === chosen || mark.status === "confirmed";
+  const named = marks.map((mark) => ({ ...mark, label: isNamed(mark) ? mark.id : undefined }));
+  place(finds, named, "mark", drawMark);
+  const flying = drones.filter(({ state }) => state?.position?.every(Number.isFinite));
+  const labelled = flying.map(({ name, linked, state }) => ({
+    id: name,
+    position: state.position,
+    label: linked ? name : `${name} (lost)`,
+  }));
+  place(aircraft, labelled, "aircraft");
+  for (const [radius, circle] of Object.entries(rings)) {
+    const position = card?.position;
+    if (position?.[radius]) circle.setLatLng(position.point).setRadius(position[radius]).addTo(map);
+    else circle.remove();
+  }
+  fit();
+  thinLabels();
+}
+
+function drawMark(marker, mark) {
+  const tone = words.tone(mark);
+  setAttributes(marker.getElement(), {
+    "data-tone": tone,
+    "aria-current": mark.id === chosen,
+    title: mark.id,
+  });
+  setText(marker.getElement(), SIGNS[tone] ?? "");
+  const height = mark.id === chosen ? 2000 : tone in SIGNS ? 1000 : 0;
+  if (marker.options.zIndexOffset !== height) marker.setZIndexOffset(height);
+  marker.off("click").on("click", () => choose(mark.id));
+}
+
+/** Follow the whole search until the operator moves the map. */
+function fit() {
+  const bounds = L.latLngBounds(
+    [...finds.values(), ...aircraft.values()].map((each) => each.getLatLng()),
   );
-  const corners = survey.areas.flatMap((area) => area.polygons.flatMap(([rim]) => rim));
-  searchedBounds = bounds(corners.map(([east, north]) => [x + east, y - north]));
-}
-
-/** Give the two opposite corners of the rectangle round some points, or none. */
-function bounds(points) {
-  const corner = (pick) => points.reduce(([x, y], point) => [pick(x, point[0]), pick(y, point[1])]);
-  return points.length > 0 ? [corner(Math.min), corner(Math.max)] : [];
-}
-
-function onScreen([x, y], size) {
-  return {
-    x: (x - camera.x) * camera.pxPerM + size.width / 2,
-    y: (y - camera.y) * camera.pxPerM + size.height / 2,
-  };
-}
-
-export function drawMap(newView = view) {
-  view = newView;
-  if (view === null) return;
-  const size = chart.getBoundingClientRect();
-  const flying = view.drones.filter((drone) => drone.state?.position);
-  flying.forEach(extendTrail);
-  const points = [
-    ...searchedBounds,
-    ...flying.map((drone) => metres(drone.state.position)),
-    ...view.marks.map((mark) => metres(mark.place.position)),
-  ].filter((point) => point.every(Number.isFinite));
-  byId("no-position").hidden = points.length > 0;
-  byId("scale").hidden = points.length === 0;
+  if (groundBounds?.isValid()) bounds.extend(groundBounds);
+  byId("no-position").hidden = bounds.isValid();
   setAttributes(byId("fit"), { "aria-pressed": fitting });
-  if (fitting && points.length > 0) fit(points, size);
-
-  const { x, y } = onScreen([0, 0], size);
-  setAttributes(byId("ground"), { transform: `translate(${x} ${y}) scale(${camera.pxPerM})` });
-  drawList(
-    byId("trails"),
-    "trail-template",
-    [...trails],
-    ([name]) => name,
-    (svg, [, trail]) => {
-      setAttributes(parts(svg).line, { points: trail.join(" ") });
-    },
-  );
-  // The most important come first, and must be painted last.
-  drawList(
-    byId("marks"),
-    "mark-template",
-    [...view.marks].reverse(),
-    (mark) => mark.id,
-    (svg, mark) => drawMark(svg, mark, size),
-  );
-  drawList(
-    byId("aircraft"),
-    "aircraft-template",
-    flying,
-    (drone) => drone.name,
-    (svg, drone) => {
-      setAttributes(svg, onScreen(metres(drone.state.position), size));
-      setText(parts(svg).name, drone.linked ? drone.name : `${drone.name} (lost)`);
-      svg.classList.toggle("lost", !drone.linked);
-    },
-  );
-  drawScale();
+  if (!fitting || !bounds.isValid() || map.getSize().x === 0) return;
+  const margins = { paddingTopLeft: [30, 60], paddingBottomRight: [30, 24] };
+  map.fitBounds(bounds, { ...margins, maxZoom: CLOSEST_FIT, animate: false });
 }
 
-function drawMark(svg, { id, kind, place }, size) {
-  const { error, drift, label } = parts(svg);
-  const lead = DRIFT_SHOWN_S * camera.pxPerM;
-  const number = view.queue.findIndex((entry) => entry.reports[0].id === id) + 1;
-  setAttributes(svg, { ...onScreen(metres(place.position), size), "data-tone": kind });
-  setAttributes(error, { r: place.error_m * camera.pxPerM });
-  setAttributes(drift, { x2: place.drift_east_mps * lead, y2: -place.drift_north_mps * lead });
-  setText(label, SIGNS[kind] ?? String(number || ""));
-  svg.classList.toggle("chosen", isChosen(id));
-  svg.onclick = () => choose(id);
+/** Hide each label that would print over one that matters more. */
+function thinLabels() {
+  const markers = new Set([
+    finds.get(chosen),
+    ...aircraft.values(),
+    ...finds.values(),
+    ...segments.values(),
+  ]);
+  const labels = [...markers].map((marker) => marker?.getTooltip()?.getElement()).filter(Boolean);
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  const kept = [];
+  boxes.forEach((box, index) => {
+    const crowded = kept.some(
+      (other) =>
+        box.left < other.right &&
+        other.left < box.right &&
+        box.top < other.bottom &&
+        other.top < box.bottom,
+    );
+    labels[index].classList.toggle("crowded", crowded);
+    if (!crowded) kept.push(box);
+  });
 }
 
-function extendTrail({ name, state }) {
-  const trail = trails.get(name) ?? [];
-  const [here, last] = [metres(state.position), trail.at(-1)];
-  if (last && Math.hypot(here[0] - last[0], here[1] - last[1]) < TRAIL_STEP_M) return;
-  trails.set(name, [...trail.slice(-TRAIL_POINTS), here]);
+L.control.scale({ imperial: false }).addTo(map);
+map.on("zoomend", thinLabels);
+for (const event of ["pointerdown", "wheel"]) {
+  byId("chart").addEventListener(event, ({ target }) => (fitting &&= target.matches(".mark")), {
+    capture: true,
+  });
 }
-
-function fit(points, size) {
-  const [[west, north], [east, south]] = bounds(points);
-  const scale = (px, spanM) =>
-    Math.max(px - 2 * MARGIN_PX, MARGIN_PX) / Math.max(spanM, SMALLEST_SPAN_M);
-  const pxPerM = Math.min(scale(size.width, east - west), scale(size.height, south - north));
-  camera = { x: (west + east) / 2, y: (north + south) / 2, pxPerM };
-}
-
-function drawScale() {
-  const mostM = 120 / camera.pxPerM;
-  const power = 10 ** Math.floor(Math.log10(mostM));
-  const lengthM = power * [5, 2, 1].find((digit) => digit * power <= mostM);
-  byId("scale").style.width = `${lengthM * camera.pxPerM}px`;
-  setText(byId("scale"), `${lengthM < 1000 ? `${lengthM} m` : `${lengthM / 1000} km`} · N↑`);
-}
-
-function move({ dx = 0, dy = 0, zoom = 1 }) {
-  const { x, y, pxPerM } = camera;
-  camera = { x: x - dx / pxPerM, y: y - dy / pxPerM, pxPerM: Math.min(pxPerM * zoom, 50) };
-  fitting = false;
-  drawMap();
-}
-
-let grip = null;
-chart.onpointerdown = (event) => (grip = event);
-chart.onpointermove = (event) => {
-  if (!event.buttons || event.pointerId !== grip?.pointerId) return;
-  move({ dx: event.clientX - grip.clientX, dy: event.clientY - grip.clientY });
-  grip = event;
-};
-chart.onwheel = (event) => {
-  event.preventDefault();
-  move({ zoom: 2 ** (-event.deltaY / 400) });
-};
-byId("zoom-in").onclick = () => move({ zoom: ZOOM_STEP });
-byId("zoom-out").onclick = () => move({ zoom: 1 / ZOOM_STEP });
+new ResizeObserver(() => {
+  map.invalidateSize();
+  fit();
+}).observe(byId("chart"));
 byId("fit").onclick = () => {
   fitting = true;
-  drawMap();
+  fit();
 };
+byId("enlarge").onclick = () => showPane(document.body.dataset.pane === "map" ? "card" : "map");

@@ -2,58 +2,82 @@
 
 import { byId } from "./dom.js";
 
-const SILENT_MS = 3000;
+const SILENT_MS = 5000;
 const RETRY_MS = 500;
-const TRIES = 3;
 const FASTEST_MS = 40;
+const NO_REPLY = "No reply from the ground station, so that may or may not have gone through.";
+
+/** What this page looks at. With no card, the station gives the first of the list. */
+export const showing = { list: "open", card: "", page: "" };
+
+let interruption = new AbortController();
+let sending = Promise.resolve();
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
-export async function request(path, options) {
-  const response = await fetch(`api/${path}`, {
-    ...options,
-    signal: AbortSignal.timeout(SILENT_MS),
-  });
-  if (response.ok) return response.json();
-  throw Object.assign(new Error(await response.text()), { refused: true });
+export async function request(path, options, stop = new AbortController()) {
+  const timer = setTimeout(() => stop.abort(), SILENT_MS);
+  try {
+    const response = await fetch(`api/${path}`, { ...options, signal: stop.signal });
+    if (response.ok) return await response.json();
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    const text = isJson ? (await response.json()).detail : await response.text();
+    throw Object.assign(new Error(text), { refused: true });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Look at something else, at once. No view that was asked for earlier is drawn after this. */
+export function show(changes) {
+  Object.assign(showing, changes);
+  interruption.superseded = true;
+  interruption.abort();
 }
 
 /** Pass on each view. The next is asked for only once this one is drawn, so none can pile up. */
 export async function watch(draw, drawOffline) {
-  let version = -1;
+  let after = -1;
   for (;;) {
     const soonest = document.hidden || pause(FASTEST_MS); // a hidden page's timers are throttled
+    const asked = (interruption = new AbortController());
     try {
-      const view = await request(`view?after=${version}`);
-      version = view.version;
-      draw(view);
+      const query = Object.entries({ ...showing, after }).filter(([, value]) => value !== "");
+      const view = await request(`view?${new URLSearchParams(query)}`, {}, asked);
+      after = view.version;
+      if (!asked.superseded) draw(view);
+      await soonest;
     } catch (error) {
+      after = -1;
+      if (asked.superseded) continue;
       console.error(error);
-      version = -1;
       drawOffline(error.refused ? error.message : "");
       await pause(RETRY_MS);
     }
-    await soonest;
+    if (asked.superseded) after = -1;
   }
 }
 
 /** Name a key press. `crypto.randomUUID` is missing from pages that a tablet loads over HTTP. */
 export const newAction = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-/** Send a request in the operator's name, and say whether it was accepted. Each can be repeated. */
-export async function send(path, fields) {
+/**
+ * Send a request in the operator's name, after those before it, and give its receipt.
+ * A `lasting` one is repeated until the station replies. Nothing that moves an aircraft is.
+ */
+export function send(path, fields, { lasting = false } = {}) {
   const body = JSON.stringify({ ...fields, operator: byId("operator").value });
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
-  let receipt = { accepted: false, message: "The ground station did not answer. Try again." };
-  for (let tried = 0; tried < TRIES; tried++) {
-    try {
-      receipt = await request(path, options);
-      break;
-    } catch (error) {
-      if (error.refused) receipt.message = error.message;
-      await pause(RETRY_MS);
+  sending = sending.then(async () => {
+    for (;;) {
+      try {
+        return await request(path, options);
+      } catch (error) {
+        if (error.refused) return { accepted: false, message: error.message };
+        if (!lasting) return { accepted: false, message: NO_REPLY };
+        await pause(RETRY_MS);
+      }
     }
-  }
-  dispatchEvent(new CustomEvent("receipt", { detail: receipt }));
-  return receipt.accepted;
+  });
+  return sending;
 }
