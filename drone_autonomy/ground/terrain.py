@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.fill import fillnodata
 from rasterio.transform import Affine
-from rasterio.warp import Resampling, reproject, transform_bounds
+from rasterio.warp import Resampling, reproject
 from rasterio.windows import Window
 
 from drone_autonomy.core.errors import InputError
@@ -59,17 +59,10 @@ def prepare_terrain(
 def _resampled(
     source: Any, file: Path, around: LatLon | None, radius_m: float, unit: str
 ) -> Terrain:
-    if not source.crs or source.transform.is_identity:
-        raise InputError(f"{file} does not say where on Earth it lies: export it as a GeoTIFF")
+    west, south, east, north = _bounds_deg(source, file)
     if source.count > 2 or source.dtypes[0] == "uint8":
         raise InputError(f"{file} is a picture, such as a hillshade, and holds no heights")
     metres_a_unit = _metres_a_unit(source, file, unit)
-    xs, ys = zip(
-        *(source.transform * (x, y) for x in (0, source.width) for y in (0, source.height)),
-        strict=True,
-    )
-    bounds = transform_bounds(source.crs, "EPSG:4326", min(xs), min(ys), max(xs), max(ys))
-    west, south, east, north = bounds
     middle = LatLon((south + north) / 2, west + (east - west) % 360 / 2)
     half_m = np.array([(east - west) % 360, north - south]) / 2 * metres_a_degree(middle[0])
     own_cell_m = math.sqrt(4 * half_m.prod() / source.width / source.height)
@@ -112,6 +105,17 @@ def _resampled(
         raise InputError(f"{file} holds no heights{' there' if around else ''}")
     first_node = moved(middle, *(low_m + cell_m / 2).tolist())
     return Terrain(*_filled(grid, cell_m), first_node, tuple(step_deg.tolist()))
+
+
+def _bounds_deg(source: Any, file: Path) -> tuple[float, float, float, float]:
+    crs = source.crs and pyproj.CRS(source.crs.to_wkt())
+    if crs and (crs.is_projected or crs.is_geographic) and not source.transform.is_identity:
+        xs, ys = source.xy([0, 0, source.height, source.height], [0, source.width] * 2, offset="ul")
+        to_degrees = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+        west, south, east, north = to_degrees.transform_bounds(min(xs), min(ys), max(xs), max(ys))
+        if -90 < south < north < 90 and abs(west) <= 360 and abs(east) <= 360 and west != east:
+            return west, south, east, north
+    raise InputError(f"{file} does not say where on Earth it lies: export it as a GeoTIFF")
 
 
 def _metres_a_unit(source: Any, file: Path, unit: str) -> float:

@@ -1,18 +1,19 @@
 """Photos as frames, each with the pose and lens that its tags give."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import PIL.Image
 
 from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.geo.heights import grounded
+from drone_autonomy.core.geo.overlap import Landmarks, borne_out, landmarks_of, parallax
 from drone_autonomy.core.settings.camera import CameraSettings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Frame, Image, Pose
@@ -22,9 +23,11 @@ from drone_autonomy.io.streams.lens import StatedLens
 from drone_autonomy.io.telemetry.photo_lens import lens_of
 from drone_autonomy.io.telemetry.tags import Tags, pose_of, read_tags, time_of
 
-_GEO, _LENS = GeoSettings(), CameraSettings()
 FASTEST_MPS = 40.0
 JUMPED = "its GPS position cannot be reached from those of the photos before and after it"
+MISDIRECTED = "the ground in it does not lie the way that its heading says"
+
+Each = TypeVar("Each")
 
 
 class _Header(NamedTuple):
@@ -39,40 +42,50 @@ def read_photos(
     paths: list[Path],
     fps: float | None,
     warnings: list[str],
-    geo: GeoSettings = _GEO,
-    lens: CameraSettings = _LENS,
+    geo: GeoSettings,
+    lens: CameraSettings,
 ) -> Recording:
     """Read photos in this order. Without `fps` they are unrelated, and a stamp only counts them."""
-    named = StatedLens(lens)
+    named, unplaced = StatedLens(lens), defaultdict[str, list[str]](list)
 
-    def items() -> Generator[Item, None, None]:
-        start, unplaced, first = None, Counter[str](), dict[str, str]()
-        for index, (header, jumped) in enumerate(_with_jumps(map(_header, paths))):
-            name, taken = header.path.name, header.taken
+    def as_tagged() -> Iterator[tuple[Shot | Dropped, Landmarks | None]]:
+        for index, (before, header, after) in enumerate(_with_neighbours(map(_header, paths))):
+            name, pose, taken = header.path.name, header.pose, header.taken
             try:
                 image = _pixels(header.path)
             except (ImageError, OSError) as error:
-                yield Dropped(str(error), name)
+                yield Dropped(str(error), name), None
                 continue
             if header.more_pages:
                 warnings.append(f"only the first page of {name} was searched")
             camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
-            if header.pose.position and isinstance(why := JUMPED if jumped else camera, str):
-                unplaced[why] += 1
-                first.setdefault(why, name)
-            position = None if jumped else header.pose.position
-            start = start or position
-            frame = Frame(
-                index / (fps or 1),
-                image,
-                None if isinstance(camera, str) else camera,
-                grounded(replace(header.pose, position=position, start=start), geo),
-                utc_s=taken.timestamp() if taken and taken.tzinfo else None,
-            )
-            yield Shot(frame, name, taken)
-        for why, count in unplaced.items():
-            others = f" (and {count - 1} more)" if count > 1 else ""
-            warnings.append(f"{first[why]}{others} gives no places: {why}")
+            legs = (before, header), (header, after), (before, after)
+            if [_too_fast(*leg) for leg in legs] == [True, True, False]:
+                pose = replace(pose, position=None)
+                unplaced[JUMPED].append(name)
+            elif pose.position and isinstance(camera, str):
+                unplaced[camera].append(name)
+            utc_s = taken.timestamp() if taken and taken.tzinfo else None
+            known = None if isinstance(camera, str) else camera
+            frame = Frame(index / (fps or 1), image, known, pose, utc_s=utc_s)
+            yield Shot(frame, name, taken), landmarks_of(frame) if paths[1:] else None
+
+    def items() -> Generator[Item, None, None]:
+        start = None
+        for before, (item, landmarks), after in _with_neighbours(as_tagged()):
+            if isinstance(item, Dropped):
+                yield item
+                continue
+            shown = (parallax(landmarks, each[1]) for each in (before, after) if each)
+            pose = borne_out(item.frame.pose, list(filter(None, shown)))
+            if item.frame.pose.camera_enu and not pose.camera_enu:
+                unplaced[MISDIRECTED].append(item.file or "")
+            start = start or pose.position
+            pose = grounded(replace(pose, start=start), geo)
+            yield item._replace(frame=replace(item.frame, pose=pose))
+        for why, (first, *others) in unplaced.items():
+            more = f" (and {len(others)} more)" if others else ""
+            warnings.append(f"{first}{more} gives no places: {why}")
 
     return Recording("photo sequence" if fps else "photos", items(), len(paths), warnings)
 
@@ -96,14 +109,12 @@ def _header(path: Path) -> _Header:
     return _Header(path, tags, pose_of(tags), time_of(tags), more_pages)
 
 
-def _with_jumps(headers: Iterable[_Header]) -> Iterator[tuple[_Header, bool]]:
-    """Say of each photo whether its position is far from both its neighbours', which agree."""
+def _with_neighbours(items: Iterable[Each]) -> Iterator[tuple[Each | None, Each, Each | None]]:
     before = None
-    for header, after in pairwise(chain(headers, [None])):
-        if header is not None:
-            legs = (before, header), (header, after), (before, after)
-            yield header, [_too_fast(*leg) for leg in legs] == [True, True, False]
-        before = header
+    for item, after in pairwise(chain(items, [None])):
+        if item is not None:
+            yield before, item, after
+        before = item
 
 
 def _too_fast(one: _Header | None, other: _Header | None) -> bool | None:

@@ -25,13 +25,12 @@ from drone_autonomy.io.telemetry.photo_lens import NO_LENS, TURNED
 from drone_autonomy.io.telemetry.subtitles import Cue
 from drone_autonomy.io.telemetry.track import Flight, find_subtitles
 
-_LENS = CameraSettings()
 FALLBACK_FPS = 30.0
 MOST_ERRORS_IN_A_ROW = 100
 
 
 def read_video(
-    path: Path, geo: GeoSettings, fps: float | None, files: ExitStack, lens: CameraSettings = _LENS
+    path: Path, geo: GeoSettings, fps: float | None, files: ExitStack, lens: CameraSettings
 ) -> Recording:
     """Open a video, which `files` closes. `fps` replaces its own timing."""
     try:

@@ -71,7 +71,11 @@ def test_what_holds_no_heights_is_refused_with_the_cause(tmp_path):
     write_geotiff(tmp_path / "shade.tif", lambda east, _: east % 255, dtype="uint8")
     write_geotiff(tmp_path / "sea.tif", lambda east, _: east * np.nan)
     write_geotiff(tmp_path / "coarse.tif", slope, cell=900)
-    causes = {"plain": "where on Earth", "link": "not a GeoTIFF", "cut": "damaged"}
+    write_geotiff(tmp_path / "far.tif", slope, transform=rasterio.Affine(10, 0, 1e300, 0, -10, 0))
+    with rasterio.open(write_geotiff(tmp_path / "site.tif", slope), "r+") as file:
+        file.crs = 'LOCAL_CS["a site grid",UNIT["metre",1]]'
+    causes = {"far": "where on Earth", "site": "where on Earth"}
+    causes |= {"plain": "where on Earth", "link": "not a GeoTIFF", "cut": "damaged"}
     causes |= {"shade": "hillshade", "sea": "no heights", "coarse": "coarse", "absent": "No such"}
     for name, cause in causes.items():
         with pytest.raises(InputError, match=f"{name}.tif.*{cause}"):

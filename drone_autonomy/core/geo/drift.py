@@ -41,28 +41,23 @@ def aged(place: Place, now_s: float) -> Place:
 class Drift:
     """A straight line through the last seconds' places. It is zero unless it is clearly not."""
 
-    def __init__(self, height_sigma_share: float = 0.0) -> None:
-        self._height_sigma_share = height_sigma_share
+    def __init__(self) -> None:
         self._samples: deque[tuple[float, LatLon, LatLon]] = deque()
         self._mps = (0.0, 0.0)
 
     def follow(self, place: Place, view: View) -> Place:
         """Return the place, which was seen in this view, with its drift."""
-        self._height_sigma_share = view.range_sigma_share(*offset_m(view.position, place.position))
-        return self.update(place.seen_s or 0.0, place, view.position)
-
-    def update(self, stamp_s: float, place: Place, aircraft: LatLon) -> Place:
-        """Return the place with its drift."""
+        stamp_s = place.seen_s or 0.0
         if not self._samples or stamp_s - self._samples[-1][0] >= SPACING_S:
-            self._samples.append((stamp_s, place.position, aircraft))
+            self._samples.append((stamp_s, place.position, view.position))
             while stamp_s - self._samples[0][0] > WINDOW_S:
                 self._samples.popleft()
-            self._mps = self._fit()
+            self._mps = self._fit(view, place)
         if not any(self._mps):
             return place
         return replace(place, drift_east_mps=self._mps[0], drift_north_mps=self._mps[1])
 
-    def _fit(self) -> tuple[float, float]:
+    def _fit(self, view: View, place: Place) -> tuple[float, float]:
         first_s, origin, _ = self._samples[0]
         if len(self._samples) < 4 or self._samples[-1][0] - first_s < LEAST_SPAN_S:
             return 0.0, 0.0
@@ -77,9 +72,10 @@ class Drift:
         slopes = times @ table[:, 1:] / spread
         drift, flight = slopes[:2], slopes[2:]
         scatter = np.square(table[:, 1:3] - np.outer(times, drift)).sum() / (2 * len(times) - 4)
+        clear_mps = math.hypot(*drift) - 3 * math.sqrt(scatter / spread) - 0.05
+        if not 0 < clear_mps < math.hypot(*drift) < FASTEST_MPS:
+            return 0.0, 0.0
         # A wrong height makes still ground seem to move with the aircraft, or against it.
-        bias = self._height_sigma_share * math.hypot(*(flight - drift))
-        doubt = 3 * math.sqrt(scatter / spread) + 1.5 * bias + 0.05
-        if doubt < math.hypot(*drift) < FASTEST_MPS:
-            return float(drift[0]), float(drift[1])
-        return 0.0, 0.0
+        share = view.range_sigma_share(*offset_m(view.position, place.position))
+        false_mps = min(2 * share * math.hypot(*(flight - drift)), 3 * math.hypot(*flight))
+        return (float(drift[0]), float(drift[1])) if clear_mps > false_mps else (0.0, 0.0)

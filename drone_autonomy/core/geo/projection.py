@@ -17,7 +17,6 @@ from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Camera, Frame, Pose
 from drone_autonomy.core.types.geometry import LatLon, Place
 
-SIGMAS_FOR_95_PERCENT = 2.45  # of a circular normal distribution
 SIGMAS_ON_A_LINE, SIGMAS_IN_A_CIRCLE = 2.1, 2.5
 """What holds 24 in 25 of a normal distribution: a little over the promise, as none is quite so."""
 DEEPEST_DROP_M = 150.0

@@ -218,3 +218,37 @@ def test_the_time_has_a_zone_only_if_the_photo_gives_one(tmp_path, zone, gps, ta
     (shot,), _ = read(path)
     assert shot.taken == taken
     assert shot.frame.utc_s == (taken.timestamp() if taken.tzinfo else None)
+
+
+def lane(folder, yaw_deg, height_m=60.0):
+    """Save three photos, 20 m apart northward, of ground 60 m below a camera that heads north."""
+    land, step_px = cv2.resize(noise(1, 80, 100), (400, 500)), round(20 / 60 * FOCAL_PX)
+    tags = {"GimbalYawDegree": yaw_deg, "GimbalPitchDegree": -90, "GimbalRollDegree": 0}
+    return [
+        save(
+            folder / f"{index}.jpg",
+            attributes(GpsLatitude=47.25 + 20 * index / 111_176, RelativeAltitude=height_m, **tags),
+            land[(2 - index) * step_px :][:300],
+        )
+        for index in range(3)
+    ]
+
+
+@pytest.mark.parametrize("yaw_deg", [0, 180])
+def test_overlapping_photos_confirm_a_height_and_right_a_heading_half_a_turn_out(tmp_path, yaw_deg):
+    shots, warnings = read(*lane(tmp_path, yaw_deg))
+    for pose in (shot.frame.pose for shot in shots):
+        assert to_compass(pose.camera_enu)[0] == pytest.approx(0, abs=1e-6)
+        assert {each.above for each in pose.heights} == {Datum.TAKEOFF, Datum.GROUND}
+    assert warnings == []
+
+
+def test_a_height_that_the_overlap_contradicts_stays_a_height_above_takeoff(tmp_path):
+    shots, _ = read(*lane(tmp_path, 0, height_m=100))
+    assert {each.above for shot in shots for each in shot.frame.pose.heights} == {Datum.TAKEOFF}
+
+
+def test_a_heading_that_the_overlap_contradicts_gives_no_places(tmp_path):
+    shots, (warning,) = read(*lane(tmp_path, 90))
+    assert {shot.frame.pose.camera_enu for shot in shots} == {None}
+    assert warning.startswith("0.jpg (and 2 more) gives no places")
