@@ -140,8 +140,8 @@ def cpu_ms(geo: GeoSettings, pitch_deg: float) -> float:
     telemetry.add_gimbal(0, from_compass(0, math.radians(pitch_deg)))
     people = [person(*pixel) for pixel in rng.uniform((0, 0), SIZE, (300, 2)).tolist()]
     start_s = time.process_time()
-    for _ in range(100):
-        locate(view_of(CAMERA, telemetry.pose_at(0), *SIZE, geo), people, geo)
+    for stamp_s in np.linspace(0, 0.1, 100).tolist():
+        locate(view_of(CAMERA, telemetry.pose_at(stamp_s), *SIZE, geo), people, geo)
     return (time.process_time() - start_s) * 10
 
 

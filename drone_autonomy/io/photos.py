@@ -46,33 +46,12 @@ def read_photos(
     lens: CameraSettings,
 ) -> Recording:
     """Read photos in this order. Without `fps` they are unrelated, and a stamp only counts them."""
-    named, unplaced = StatedLens(lens), defaultdict[str, list[str]](list)
-
-    def as_tagged() -> Iterator[tuple[Shot | Dropped, Landmarks | None]]:
-        for index, (before, header, after) in enumerate(_with_neighbours(map(_header, paths))):
-            name, pose, taken = header.path.name, header.pose, header.taken
-            try:
-                image = _pixels(header.path)
-            except (ImageError, OSError) as error:
-                yield Dropped(str(error), name), None
-                continue
-            if header.more_pages:
-                warnings.append(f"only the first page of {name} was searched")
-            camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
-            legs = (before, header), (header, after), (before, after)
-            if [_too_fast(*leg) for leg in legs] == [True, True, False]:
-                pose = replace(pose, position=None)
-                unplaced[JUMPED].append(name)
-            elif pose.position and isinstance(camera, str):
-                unplaced[camera].append(name)
-            utc_s = taken.timestamp() if taken and taken.tzinfo else None
-            known = None if isinstance(camera, str) else camera
-            frame = Frame(index / (fps or 1), image, known, pose, utc_s=utc_s)
-            yield Shot(frame, name, taken), landmarks_of(frame) if paths[1:] else None
+    unplaced = defaultdict[str, list[str]](list)
+    tagged = _as_tagged(paths, fps or 1, StatedLens(lens), unplaced, warnings)
 
     def items() -> Generator[Item, None, None]:
         start = None
-        for before, (item, landmarks), after in _with_neighbours(as_tagged()):
+        for before, (item, landmarks), after in _with_neighbours(tagged):
             if isinstance(item, Dropped):
                 yield item
                 continue
@@ -88,6 +67,36 @@ def read_photos(
             warnings.append(f"{first}{more} gives no places: {why}")
 
     return Recording("photo sequence" if fps else "photos", items(), len(paths), warnings)
+
+
+def _as_tagged(
+    paths: list[Path],
+    fps: float,
+    named: StatedLens,
+    unplaced: dict[str, list[str]],
+    warnings: list[str],
+) -> Iterator[tuple[Shot | Dropped, Landmarks | None]]:
+    """Give each photo as its tags have it. Note in `unplaced` those that get no place."""
+    for index, (before, header, after) in enumerate(_with_neighbours(map(_header, paths))):
+        name, pose, taken = header.path.name, header.pose, header.taken
+        try:
+            image = _pixels(header.path)
+        except (ImageError, OSError) as error:
+            yield Dropped(str(error), name), None
+            continue
+        if header.more_pages:
+            warnings.append(f"only the first page of {name} was searched")
+        camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
+        legs = (before, header), (header, after), (before, after)
+        if [_too_fast(*leg) for leg in legs] == [True, True, False]:
+            pose = replace(pose, position=None)
+            unplaced[JUMPED].append(name)
+        elif pose.position and isinstance(camera, str):
+            unplaced[camera].append(name)
+        utc_s = taken.timestamp() if taken and taken.tzinfo else None
+        known = None if isinstance(camera, str) else camera
+        frame = Frame(index / fps, image, known, pose, utc_s=utc_s)
+        yield Shot(frame, name, taken), landmarks_of(frame) if len(paths) > 1 else None
 
 
 def _pixels(path: Path) -> Image:

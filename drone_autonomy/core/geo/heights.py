@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -100,6 +101,7 @@ def _over_terrain(
     return Clearance(height_m, sigma_m, terrain) if height_m > 0 else UNDERGROUND
 
 
+@lru_cache(maxsize=8)
 def _ground_m(
     terrain: Terrain, position: LatLon, settings: GeoSettings, position_sigma_m: float | None = None
 ) -> tuple[float, float]:

@@ -121,7 +121,10 @@ def _radii(
 
     relief_m, measured_m = view.relief_m(ground), 2 * np.linalg.norm(rises, axis=1)
     lifts_m = np.hypot(measured_m, [np.minimum(relief_m, DEEPEST_DROP_M), relief_m]) * [[1], [-1]]
-    ranges_m = view.range_m(np.vstack([rays, rays]), lifts_m.ravel()).reshape(2, -1)
+    clear_m = np.outer([1, 0], np.linalg.norm(points, axis=1))  # a higher ray runs further
+    ranges_m = view.range_m(np.vstack([rays, rays]), lifts_m.ravel(), clear_m.ravel()).reshape(
+        2, -1
+    )
     stray_m = np.abs(ranges_m * np.hypot(*rays[:, :2].T) - np.hypot(*ground.T)).max(axis=0)
     beyond_m = np.sqrt(np.maximum(stray_m**2 - (measured_m * np.hypot(*slide.T)) ** 2, 0))
     usual = TURNING if view.turn_sigma_deg > settings.heading_sigma_deg else ""

@@ -1,6 +1,7 @@
 """The ground's heights, on a grid of latitude and longitude that needs only NumPy to read."""
 
 import math
+import operator
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -61,11 +62,12 @@ class Terrain:
         # fmin and fmax send a NaN point to the edge, where `gap_m` disowns it.
         x, y = np.fmax(np.fmin(x, columns - 1.000001), 0), np.fmax(np.fmin(y, rows - 1.000001), 0)
         column, row = x.astype(np.intp), y.astype(np.intp)
-        x -= column
-        node, grid = row * columns + column, self.grid_m.ravel()
-        south, north = grid[node], grid[node + columns]
-        south = south + (grid[node + 1] - south) * x
-        north = north + (grid[node + columns + 1] - north) * x
+        node = row * columns + column
+        corners = (self.grid_m.ravel()[step:].take(node) for step in (0, 1, columns, columns + 1))
+        south_west, south_east, north_west, north_east = corners
+        east = (x - column).astype(np.float32)
+        south = south_west + (south_east - south_west) * east
+        north = north_west + (north_east - north_west) * east
         return np.asarray(south + (north - south) * (y - row))
 
     def slopes(self, origin: LatLon, points: Points) -> Points:
@@ -94,7 +96,7 @@ class Terrain:
             )
 
     def _indices(self, origin: LatLon, points: Points) -> tuple[Metres, Metres]:
-        east_m, north_m = np.multiply(metres_a_degree(origin.latitude_deg), self.step_deg)
+        east_m, north_m = map(operator.mul, metres_a_degree(origin.latitude_deg), self.step_deg)
         corner = offset_m(origin, self.south_west)
         return (points[..., 0] - corner[0]) / east_m, (points[..., 1] - corner[1]) / north_m
 

@@ -18,7 +18,7 @@ from drone_autonomy.core.types.geometry import LatLon
 
 FARTHEST_M = 2000.0
 """No ray is followed further over terrain."""
-STEPS_AT_ONCE = 8
+SAMPLES_AT_ONCE, MOST_STEPS, FINE_STEPS = 4000, 64, 4
 HORIZON_STEP_RAD = math.radians(0.5)
 HIDDEN_BELOW_M = 0.5
 """Ground counts as hidden when it lies this far under the line of sight over nearer ground."""
@@ -97,11 +97,16 @@ class View:
         known[known] = up_m + HIDDEN_BELOW_M >= horizon * reach_m
         return known
 
-    def range_m(self, rays: Points, lift_m: Metres | float = 0.0) -> Metres:
-        """Return how far each ray runs to the ground, from a camera `lift_m` higher, or NaN."""
+    def range_m(
+        self, rays: Points, lift_m: Metres | float = 0.0, clear_m: Metres | float = 0.0
+    ) -> Metres:
+        """Return how far each ray runs to the ground, from a camera `lift_m` higher, or NaN.
+
+        `clear_m` is how far each is already known to run.
+        """
         lifts_m = np.broadcast_to(lift_m, len(rays))
         if self.terrain is not None:
-            return self._march(rays, lifts_m, self.terrain.cell_m)
+            return self._march(rays, lifts_m, np.zeros(len(rays)) + clear_m, self.terrain.cell_m)
         descent = np.where(rays[:, 2] < 0, -rays[:, 2], np.nan)
         return np.asarray(np.maximum(self.height_agl_m + lifts_m, 0) / descent)
 
@@ -142,31 +147,33 @@ class View:
             return np.full(ground.shape[:-1], -self.height_agl_m)
         return self.terrain.surface_m(self.position, ground) - self._altitude_m
 
-    def _march(self, rays: Points, lifts_m: Metres, cell_m: float) -> Metres:
+    def _march(self, rays: Points, lifts_m: Metres, start_m: Metres, cell_m: float) -> Metres:
         """Step along each ray until it is under the surface, then look closely at the last step."""
         range_m = np.where(self.height_agl_m + lifts_m > 0, np.nan, 0.0)
-        step_m = cell_m / 2 / np.maximum(np.hypot(rays[:, 0], rays[:, 1]), cell_m / FARTHEST_M)
-        start_m, steps = np.zeros(len(rays)), np.arange(STEPS_AT_ONCE + 1)
+        step_m = cell_m / np.maximum(np.hypot(rays[:, 0], rays[:, 1]), cell_m / FARTHEST_M)
+        steps, tracks = np.arange(MOST_STEPS + 1.0)[:, None], rays.T.copy()
 
         def above_m(which: NDArray[np.intp], along_m: Metres) -> Metres:
-            ground = along_m[..., None] * rays[which, None, :2]
-            return np.asarray(lifts_m[which, None] + along_m * rays[which, 2:] - self._up_m(ground))
+            ground = (along_m * tracks[:2, None, which]).transpose(1, 2, 0)
+            return np.asarray(lifts_m[which] + along_m * tracks[2, which] - self._up_m(ground))
 
-        going = np.flatnonzero(np.isnan(range_m) & np.isfinite(step_m + lifts_m))
+        going = np.flatnonzero(np.isnan(range_m) & np.isfinite(step_m + lifts_m + start_m))
         met = np.zeros(len(rays), bool)
         while len(going):
             # Far off, a step of 2% of the way is finer than the camera's aim is known.
             step_m[going] = np.maximum(step_m[going], start_m[going] / 50)
-            under = above_m(going, start_m[going, None] + step_m[going, None] * steps[1:]) <= 0
-            met[going] = hit = under.any(axis=1)
-            start_m[going] += step_m[going] * np.where(hit, under.argmax(axis=1), STEPS_AT_ONCE)
+            count = min(SAMPLES_AT_ONCE // len(going) + 2, MOST_STEPS)
+            under = above_m(going, start_m[going] + step_m[going] * steps[1 : count + 1]) <= 0
+            met[going] = hit = under.any(axis=0)
+            start_m[going] += step_m[going] * np.where(hit, under.argmax(axis=0), count)
             going = going[~hit & (start_m[going] < FARTHEST_M)]
         which = np.flatnonzero(met)
-        fine_m = step_m[which] / STEPS_AT_ONCE
-        above = above_m(which, start_m[which, None] + fine_m[:, None] * steps)
-        last = np.minimum((above > 0).cumprod(axis=1).sum(axis=1), STEPS_AT_ONCE) - 1
-        over, beneath = (above[np.arange(len(which)), last + each] for each in (0, 1))
-        range_m[which] = start_m[which] + fine_m * (last + over / (over - beneath))
+        fine_m = step_m[which] / FINE_STEPS
+        above = above_m(which, start_m[which] + fine_m * steps[: FINE_STEPS + 1])
+        above[-1] = np.minimum(above[-1], 0)  # as the step found, whatever the rounding
+        last = (above[1:] <= 0).argmax(axis=0)
+        over, beneath = (above[last + each, np.arange(len(which))] for each in (0, 1))
+        range_m[which] = start_m[which] + fine_m * (last + over / np.maximum(over - beneath, 1e-9))
         return range_m
 
 
