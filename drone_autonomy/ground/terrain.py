@@ -170,7 +170,8 @@ def _filled(
     cells, nearest = cv2.distanceTransformWithLabels(
         void.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    rough = grid[~void][nearest - 1]
+    rough = grid[~void][nearest.astype(np.intp) - 1]
     filled = fillnodata(rough, ~void, FILLED_CELLS) if void.any() else rough
     # Sixteenths of a metre halve the size of the file.
-    return np.round(filled * 16) / 16, np.ceil(cells * cell_m).clip(0, 60_000).astype(np.uint16)
+    rounded = np.asarray(np.round(filled * 16) / 16, np.float32)
+    return rounded, np.ceil(cells * cell_m).clip(0, 60_000).astype(np.uint16)

@@ -50,6 +50,7 @@ def test_a_rotation_tag_turns_the_frames_upright(tmp_path, turns):
     [
         SUBTITLES.encode(),
         SUBTITLES.encode("utf-16"),
+        SUBTITLES.replace("\n", "\r").encode(),
         SUBTITLES.replace("\n", "\r\n").encode("utf-8-sig"),
         SUBTITLES.replace("\n\n", "\n").strip().encode(),
     ],

@@ -17,6 +17,7 @@ BELOW_TAKEOFF = "the drone is below its launch point, and there is no terrain"
 NO_TERRAIN = "the height is above sea level, and there is no terrain"
 NO_GEOID = "no fresh height but that above the ellipsoid, and geo.geoid_m is not set"
 NO_TAKEOFF = "the launch point is not known"
+TAKEOFF_ELSEWHERE = "the launch point is not on the terrain"
 UNDERGROUND = "its height puts the drone under the terrain"
 
 BAROMETER_SIGMA_M = 1.0
@@ -96,8 +97,11 @@ def _over_terrain(
         # Two good heights that disagree: a wrong launch point, or a rangefinder over trees.
         if other_sigma_m < 10 and abs(other_m - height_m) > 3 * math.hypot(sigma_m, other_sigma_m):
             sigma_m = abs(other_m - height_m) / 2
-    if not takeoff and Datum.TAKEOFF in datums and 2 * sigma_m > max(height_m, 10):
-        return NO_TAKEOFF
+    if 2 * sigma_m > max(height_m, 10) and any(each.above is Datum.TAKEOFF for each in heights):
+        if not takeoff:
+            return NO_TAKEOFF
+        if terrain.height_m(takeoff) is None:
+            return TAKEOFF_ELSEWHERE
     return Clearance(height_m, sigma_m, terrain) if height_m > 0 else UNDERGROUND
 
 

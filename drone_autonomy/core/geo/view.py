@@ -80,7 +80,7 @@ class View:
         """
         reach_m = np.hypot(*ground.T).clip(1e-3)
         if self.terrain is None:
-            return np.isfinite(reach_m)
+            return np.asarray(np.isfinite(reach_m))
         known = (self.terrain.gap_m(self.position, ground) == 0) & (reach_m < FARTHEST_M)
         points, reach_m, step_m = ground[known], reach_m[known], self.terrain.cell_m / 2
         spokes, spoke = np.unique(
@@ -95,7 +95,7 @@ class View:
         # Both heights are taken on the spoke, or a slope across it would hide itself.
         up_m = self._up_m(along[spoke] * reach_m[:, None])
         known[known] = up_m + HIDDEN_BELOW_M >= horizon * reach_m
-        return known
+        return np.asarray(known)
 
     def range_m(
         self, rays: Points, lift_m: Metres | float = 0.0, clear_m: Metres | float = 0.0

@@ -108,6 +108,6 @@ def _like_thumbnail(image: Image, thumbnail: bytes) -> bool | None:
             for each in (grey, small, small[bar : max(len(small) - bar, bar + 1)])
         )
         if min(each.std() for each in (whole, *versions)) > 4:
-            likeness = np.corrcoef([whole, *versions])[0, 1:].max()
+            likeness = np.asarray(np.corrcoef([whole, *versions]))[0, 1:].max()
             return True if likeness > 0.95 else None if likeness > 0.6 else False
     return None

@@ -17,7 +17,7 @@ _M_PER_DEG = 111_320
 # A number counts only where its bracket, unit or the next field follows: a line may be cut short.
 _NUMBER = r"([-+]?[0-9]{1,6}(?:\.[0-9]{1,17})?)(?= *[\]),°]| ?[mM]\b| +[A-Za-z_]+:)"
 _BAROMETER = re.compile(r"\bBAROMETER:(-?[0-9]{1,5}\.[0-9]+)\s")  # it ends its line
-_COUNTER = re.compile(r"^[ \t]*[0-9]+[ \t\r]*$", re.MULTILINE)
+_COUNTER = re.compile(r"^[ \t]*[0-9]+[ \t]*$", re.MULTILINE)
 _TIME = r"([0-9]{1,3}):([0-9]{2}):([0-9]{2})[,.]([0-9]{3})"
 _START, _END = re.compile(rf"{_TIME} *-->"), re.compile(rf"--> *{_TIME}")
 _DATE = re.compile(
@@ -52,7 +52,7 @@ def read_cues(text: str) -> Iterator[Cue]:
     """Read each cue that has a time: its timecode, or else its date after the first cue's."""
     first_date = None
     # The counters part the cues, since editors add and drop blank lines.
-    for block in (each[:MAX_CUE_CHARS] for each in _COUNTER.split(text)):
+    for block in (each[:MAX_CUE_CHARS] for each in _COUNTER.split(text.replace("\r", "\n"))):
         if timecode := _START.search(block):
             yield cue_of(_seconds(*timecode.groups()), block)
         elif date := _date(block):

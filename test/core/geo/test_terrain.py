@@ -92,6 +92,11 @@ def test_a_height_that_cannot_be_tied_to_the_ground_gives_no_view(over, height, 
     assert view(pose(height), over.get(ground, GeoSettings())) == reason
 
 
+def test_a_launch_point_with_latitude_and_longitude_swapped_is_named(over):
+    geo = over[slope].model_copy(update={"takeoff": "11.5,47.25"})
+    assert view(pose(Height(Datum.TAKEOFF, 60)), geo) == heights.TAKEOFF_ELSEWHERE
+
+
 def test_on_a_plain_the_launch_point_is_not_needed(over):
     assert place_of(pose(Height(Datum.TAKEOFF, 60), pitch_deg=-80), over[level]).error_m < 6
 
