@@ -144,7 +144,7 @@ def audit(folder: Path, rig: Rig, page: dict[str, Any], phases: dict[str, float]
         with closing(Journal(folder / name / "journal.sqlite")) as journal:
             alerts = [alert for alert in journal.read(Alert) if alert.sighting is not None]
         flown |= {report_id(name, alert.id): alert for alert in alerts}
-    with closing(Journal(folder / "station.sqlite")) as journal:
+    with closing(Journal(folder / "station.search" / "station.sqlite")) as journal:
         filed = [report for report in journal.read(Report) if report.alert.sighting is not None]
     copies = Counter((report.drone, report.alert.sighting) for report in filed)
     still_open = sorted(id_ for id_, alert in flown.items() if alert.open)

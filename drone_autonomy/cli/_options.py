@@ -26,9 +26,6 @@ Fps = Annotated[
 ]
 BagCamera = Annotated[str | None, typer.Option(help="The camera, if a bag has several.")]
 Namespace = Annotated[str, typer.Option(help="The drone's name, such as drone_1.")]
-CameraTopic = Annotated[
-    str, typer.Option(help="The camera's topic. Its /compressed and camera_info follow.")
-]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
 OverwriteElsewhere = Annotated[

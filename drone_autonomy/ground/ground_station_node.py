@@ -1,7 +1,6 @@
 """The ground station as a ROS node, for `ros2 launch`. `drone-autonomy console` needs no ROS."""
 
 import os
-from pathlib import Path
 
 from drone_autonomy.ground.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.ground.console.server import serving
@@ -22,8 +21,7 @@ class GroundStationNode(AutonomyNode):
         access = Access.to(settings.host, os.environ.get(TOKEN_VARIABLE, ""))
         self._shared = SharedStation(self.settings)
         self.resources.callback(self._shared.close)
-        folder = Path(settings.journal).expanduser().parent
-        self.resources.enter_context(listening(self._shared, self.settings, folder))
+        self.resources.enter_context(listening(self._shared, self.settings, self._shared.folder))
         link = self.resources.enter_context(serving(self._shared, access, settings.port))
         # Printed, not logged: the log goes out on /rosout, and the link may hold the token.
         print(f"Console: {link}", flush=True)  # noqa: T201
@@ -32,7 +30,7 @@ class GroundStationNode(AutonomyNode):
         with self._shared.station() as station:
             lost = sorted(name for name, drone in station.drones.items() if not drone.linked)
             return Health(
-                error=station.journal.fault,
+                error=station.fault or self._shared.mapper.fault,
                 warning=f"no link to {', '.join(lost)}" if lost else "",
                 values={"drones": len(station.drones), "queue": len(station.queue())},
             )

@@ -59,6 +59,7 @@ def launch_nodes(
         "radio.key": str(folder / "team.key"),
         "recorder.enabled": True,
         "recorder.folder": str(folder),
+        "fleet.search": str(folder / "search"),
         "fleet.journal": str(folder / "ground_station.sqlite"),
     }
     settings = unflatten(flatten(settings) | apart)

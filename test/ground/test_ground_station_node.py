@@ -67,9 +67,7 @@ def test_open_alerts_are_there_once_after_either_side_is_killed(station, drone, 
         assert station.wait_for(lambda view: not ids(view))
 
 
-def test_the_command_prints_a_link_that_works_and_stops_cleanly(
-    ros_domain, tmp_path, monkeypatch, radio
-):
+def test_the_command_prints_a_link_that_works_and_stops_cleanly(tmp_path, monkeypatch, radio):
     monkeypatch.setenv("DRONE_AUTONOMY_TOKEN", "sixteen-letters-or-more")
     command = [sys.executable, "-m", "drone_autonomy", "console", "--port", "0"]
     command += [
