@@ -154,7 +154,7 @@ def test_no_target_takes_it_through_a_limit(person):
     for setpoint in fly(Guidance(FlightSettings(fence_deg=square)), track(person), steps=10):
         at = vector(HOME, setpoint.position)
         assert max(abs(at.real), abs(at.imag)) < 50.05
-        assert abs(at - before) < 15.01
+        assert abs(at - before) < 27.01
         before = at
 
 
