@@ -51,7 +51,7 @@ def request_message(message_id: int) -> Command:
 
 
 @dataclass
-class _Exchange:
+class _CommandExchange:
     command: Command | None = None
     sent_s: float = -math.inf
     unaccepted: int = 0
@@ -65,7 +65,7 @@ class Commands:
     def __init__(self, settings: MavlinkSettings, send: Send) -> None:
         self._settings = settings
         self._send = send
-        self._exchanges: defaultdict[int, _Exchange] = defaultdict(_Exchange)
+        self._exchanges: defaultdict[int, _CommandExchange] = defaultdict(_CommandExchange)
 
     def is_due(self, now_s: float, command: Command) -> bool:
         """Say whether `offer` would send: `command` is not in force, given up or sent just now."""
@@ -84,7 +84,7 @@ class Commands:
         message = command.encode(self._settings.system_id, confirmation=unaccepted)
         if not (self.is_due(now_s, command) and self._send(message, deadline_s)):
             return False
-        self._exchanges[command.id] = _Exchange(command, now_s, unaccepted + 1)
+        self._exchanges[command.id] = _CommandExchange(command, now_s, unaccepted + 1)
         return True
 
     def send_once(self, command: Command, deadline_s: float = math.inf) -> None:

@@ -12,8 +12,8 @@ from drone_autonomy.onboard.flight.aircraft import Aircraft, Setpoint
 from drone_autonomy.onboard.flight.fence import Clearance, Fence, Zone
 from drone_autonomy.onboard.flight.vectors import moved, vector
 
-REACH_S = 2.5
-"""A setpoint is at most this far ahead, so the aircraft stops soon if no other follows."""
+REACH_S = 4.5
+"""How far ahead the way is checked: at full speed, the autopilot's lag and the braking distance."""
 FENCE_STEP_M = 0.5
 FENCE_MARGIN_M = 5.0
 """From the autopilot's own fence, which answers a breach with a failsafe."""
@@ -59,7 +59,7 @@ class Limits:
         altitude_m = max(wanted.altitude_m, ahead_m)
         altitude_m = max(min(altitude_m, max(self._ceiling_m, aircraft.altitude_m)), floor_m)
         if not limit and (share < 1 or altitude_m > wanted.altitude_m):
-            limit = "height floor"
+            limit = "terrain ahead" if share < 1 else "height floor"
         return replace(
             wanted,
             position=moved(self._departure, start + share * way),

@@ -153,13 +153,14 @@ class TrialRig:
         pilot.set_mode(pilot.autopilot.mission_mode)
 
     def search(self, speed_mps: float, extras: Sequence[Command] = ()) -> None:
-        """Fly a new lane, and enable flight once the aircraft is up to speed."""
+        """Fly a new lane, enable flight, and wait until the aircraft is up to speed."""
         pilot = self.pilot
         self.start_mission(speed_mps, extras)
         pilot.require(lambda: pilot.item == self.lane_item, 90, "the mission did not start")
-        pilot.wait(lambda: pilot.speed_mps > 0.95 * speed_mps, 15)
         self.enable()
-        pilot.sleep(3)
+        for _ in range(2):  # ArduPilot passes through the speed before it settles on it
+            pilot.wait(lambda: abs(pilot.speed_mps / speed_mps - 1) < 0.05, 10)
+            pilot.sleep(2)
 
     def wait_until_ready(self) -> None:
         """Wait for the node to hear the gimbal, and for an estimator that can start 100 m out."""

@@ -253,7 +253,10 @@ class Autopilot:
         if self.mode == "guided" and not self.paused:
             feed = 0j if message.type_mask & 8 else complex(message.vx, message.vy)
             assert self.px4 or not feed, "ArduPilot would fly on at it for three seconds"
-            self._goal = place_of(message.lat_int, message.lon_int), message.alt, message.yaw, feed
+            goal = place_of(message.lat_int, message.lon_int)
+            no_yaw = message.type_mask & mav.POSITION_TARGET_TYPEMASK_YAW_IGNORE  # mode_guided.cpp
+            heading_rad = cmath.phase(goal - self.at) if no_yaw else message.yaw
+            self._goal = goal, message.alt, heading_rad, feed
 
     def _on_manual_control(self, message, sender):
         bit = 2 if self.mode == "guided" else 1  # Commander.cpp

@@ -103,7 +103,7 @@ def test_it_climbs_before_a_ridge_and_keeps_the_floor_all_the_way_over_and_back(
 def test_it_does_not_fly_off_the_terrain_that_it_knows():
     last = fly(Guidance(FlightSettings(), terrain([500] * 11)), track(300))[-1]
     assert 45 < vector(HOME, last.position).real < 56
-    assert last.limit == "height floor"
+    assert last.limit == "terrain ahead"
 
 
 def test_it_goes_back_the_way_it_came_when_the_fence_bars_the_straight_way():
