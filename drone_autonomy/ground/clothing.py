@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from drone_autonomy.core.tracking.appearance import figure_in
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.decisions import Alert
 from drone_autonomy.core.types.description import Colour, Description, Garment, Part
 from drone_autonomy.core.types.detections import Posture
+from drone_autonomy.ground.clothing_figure import figure_in
 
 LEAST_SHARE = 0.1
 """Of the figure, or of its half if it is upright. Less of a colour is no match."""

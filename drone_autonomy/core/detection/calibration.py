@@ -41,6 +41,8 @@ def ashore(output: NetworkOutput) -> Floats:
 
 def tightened(boxes: Floats, share: Floats, scale: Floats) -> Floats:
     """Scale the width and height of boxes about their centres, each by its share of `scale`."""
+    # The slack is in proportion to a body's breadth, so one who lies across the picture has less.
+    share = share * np.minimum(boxes[:, 3] / boxes[:, 2], 1)
     size = boxes[:, 2:] * scale ** share[:, None]
     return np.hstack([boxes[:, :2] + (boxes[:, 2:] - size) / 2, size])
 

@@ -24,6 +24,8 @@ ZOOMED_BOX_SHARE = 0.7
 """How far a box moves towards the one that is found in the zoomed picture."""
 SAME_THING_IOU = 0.25
 UNSEEN_RAW_SCORE = 0.03
+COLOUR_BYTES = 6
+SAME_COLOUR_WITHIN = 35  # grey levels
 
 
 class CloseUp(NamedTuple):
@@ -34,6 +36,14 @@ class CloseUp(NamedTuple):
     box: Floats
     raw_score: float
     """The network's, on the zoomed picture."""
+    colours: bytes = b""
+
+
+def colours_of(patch: Image) -> bytes:
+    """Return the mean and spread of each channel in a patch's middle. The encoder misses them."""
+    side = len(patch)
+    middle = slice(3 * side // 8, 5 * side // 8)
+    return bytes(np.vstack(cv2.meanStdDev(patch[middle, middle])).astype(np.uint8))
 
 
 def patch_of(image: Image, box: Floats) -> Image:
@@ -61,9 +71,12 @@ class CloseUpReader:
     def read(self, output: NetworkOutput, index: int) -> CloseUp:
         found = output.candidates
         image, box = output.views[found.view[index]], found.boxes[index]
-        features = self._encoder.encode([patch_of(image, box)])[0]
+        patch = patch_of(image, box)
+        close_up = CloseUp(
+            self._encoder.encode([patch])[0], box, UNSEEN_RAW_SCORE, colours_of(patch)
+        )
         if found.is_foreign:  # our network must not veto what only a team's own can see
-            return CloseUp(features, box, float(found.raw_score[index]))
+            return close_up._replace(raw_score=float(found.raw_score[index]))
         zoom = float(np.clip(ZOOMED_SIZE_PX / found.size_px[index], *ZOOM_RANGE))
         tensors = self._network.run(self._buffer, _window(image, box, zoom, SMALLEST_SIDE_PX))
         again = decode_outputs(self._buffer, tensors, UNSEEN_RAW_SCORE, 30).candidates
@@ -72,10 +85,10 @@ class CloseUpReader:
         overlap = overlaps(box[None], boxes)[0]
         fit = again.raw_score * overlap * (overlap > SAME_THING_IOU)
         if not fit.any():
-            return CloseUp(features, box, UNSEEN_RAW_SCORE)
+            return close_up
         best = fit.argmax()
         moved = box + ZOOMED_BOX_SHARE * (boxes[best] - box)
-        return CloseUp(features, moved, float(again.raw_score[best]))
+        return close_up._replace(box=moved, raw_score=float(again.raw_score[best]))
 
 
 class Verifier(Fitted):
@@ -101,6 +114,18 @@ class Verifier(Fitted):
         return np.asarray(tightened(close_up.box[None], np.array([ashore]), self.box_scale)[0])
 
     def embedded(self, close_up: CloseUp) -> bytes:
-        """Return a unit vector, as signed bytes."""
+        """Return a unit vector, as signed bytes, and then the colours."""
         vector = self.embedding(close_up.features)
-        return bytes((127 * vector / np.linalg.norm(vector)).round().astype(np.int8))
+        return (
+            bytes((127 * vector / np.linalg.norm(vector)).round().astype(np.int8))
+            + close_up.colours
+        )
+
+
+def likeness(one: bytes, other: bytes) -> float:
+    """Return the cosine between two embeddings, or 0 if their colours clearly differ."""
+    colours = np.array([list(each[-COLOUR_BYTES:]) for each in (one, other)])
+    if len(one) != len(other) or np.ptp(colours, axis=0).max() > SAME_COLOUR_WITHIN:
+        return 0.0
+    first, second = (np.frombuffer(each[:-COLOUR_BYTES], np.int8) / 127 for each in (one, other))
+    return float(first @ second)

@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
+from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.arrays import Floats
-from drone_autonomy.io.photos import read_photo
+from drone_autonomy.io.photos import read_photos
+from drone_autonomy.io.recording import Shot
 from drone_autonomy.lab.evaluation.outcomes import Frames
 from drone_autonomy.lab.evaluation.scoreboard import Table
 from drone_autonomy.lab.training.datasets import LabelledImage
@@ -47,7 +49,10 @@ class _PhotoSearcher:
         return Perception(self.settings.model_copy(update={"detector": detector}))
 
     def __call__(self, photo: LabelledImage) -> EmptyPhoto:
-        frame = read_photo(photo.path)
+        (shot,) = read_photos([photo.path], None, [], self.settings.geo).items
+        if not isinstance(shot, Shot):
+            raise InputError(f"{photo.path} cannot be read as a photo")
+        frame = shot.frame
         seen = self._perception.observe_photo(frame)
         boxes = np.array([each.box for each in seen.sightings]).reshape(-1, 4)
         scores = np.array([each.score for each in seen.sightings])

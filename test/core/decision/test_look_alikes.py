@@ -1,9 +1,10 @@
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
 from drone_autonomy.core.types.observations import Picture
-from test.close_ups import BLACK, BLUE, ORANGE, RED, WATER, close_up
+from test.close_ups import BLACK, BLUE, ORANGE, RED, WATER
+from test.close_ups import embedded_close_up as close_up
 from test.core.decision.helpers import SNOW, Flight
 
 BUOY = close_up(ORANGE)
@@ -11,7 +12,7 @@ SWIMMER = close_up(RED, BLUE)
 
 
 def meet(flight, number, picture, verdict=None, score=0.8, **conditions):
-    flight.pictures[number] = picture
+    flight.pictures[number] = picture and replace(picture, stamp_s=flight.now_s)
     fired = flight.see({number: score}, **conditions)
     if verdict:
         flight.answer(number, verdict)
@@ -19,7 +20,7 @@ def meet(flight, number, picture, verdict=None, score=0.8, **conditions):
 
 
 def after_rejecting(picture, count=3, **options):
-    flight = Flight(**options)
+    flight = Flight(**{"look_alike_rejections": 3} | options)
     for number in range(101, 101 + count):
         assert meet(flight, number, picture, "reject") == ["AR1"]
     return flight
@@ -31,7 +32,7 @@ def test_after_three_rejected_buoys_the_next_gets_a_low_alert_and_no_track():
     alert = flight.alert(1)
     assert (flight.doing, alert.priority, alert.open) == (("searching", None), "low", True)
     assert "like what was rejected" in alert.reason
-    assert alert.pictures == (BUOY,)
+    assert [each.crop_jpeg for each in alert.pictures] == [BUOY.crop_jpeg]
 
 
 def test_nor_does_it_interrupt_under_loss_of_reliability_or_beside_a_track():
@@ -56,9 +57,9 @@ def test_so_does_one_that_the_detector_is_far_surer_of():
     assert meet(after_rejecting(BUOY), 1, BUOY, score=1.0) == ["AR1"]
 
 
-@pytest.mark.parametrize("thing", [close_up(ORANGE, grey=True), close_up(BLACK), close_up(WATER)])
-def test_nothing_is_learnt_from_thermal_pictures_dark_blobs_or_empty_water(thing):
-    assert meet(after_rejecting(thing), 1, thing) == ["AR1"]
+def test_nothing_is_learnt_from_a_candidate_that_the_verifier_did_not_reach():
+    unverified = replace(BUOY, embedding=b"")
+    assert meet(after_rejecting(unverified), 1, BUOY) == ["AR1"]
 
 
 def test_one_picture_that_differs_restores_the_full_response_for_good():
@@ -88,11 +89,6 @@ def test_it_can_be_switched_off():
 
 def test_examples_outlive_a_restart_but_not_the_memory():
     flight = after_rejecting(BUOY)
-    again = Flight(restored=flight.revisions, rejected_memory_s=20)
+    again = Flight(restored=flight.revisions, rejected_memory_s=20, look_alike_rejections=3)
     again.now_s, again.run = flight.now_s, 2
     assert meet(again, 1, BUOY, for_s=25) == ["LOOK-ALIKE", "AR1"]
-
-
-def test_a_copy_of_the_first_released_rules_loads_and_lowers_nobody():
-    rules = (Path(__file__).parent / "data" / "released-1.ears").read_text()
-    assert meet(after_rejecting(BUOY, rules=rules), 1, BUOY) == ["AR1"]

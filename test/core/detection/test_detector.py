@@ -72,8 +72,8 @@ def test_strips_find_what_one_pass_finds(model, monkeypatch, height):
     whole_output, whole = model.detect(picture)
     monkeypatch.setattr(strips, "STRIP_PIXELS", 320 * 640)
     output, found = model.detect(picture)
-    sure = [each for each in whole if each.score > 0.6]
-    assert len(sure) > 2
+    sure = [each for each in whole if each.score > 0.5]
+    assert len(sure) > 5
     assert overlaps(boxes(sure), boxes(found)).max(1).min() > 0.7
     assert np.abs(output.visibility - whole_output.visibility).mean() < 0.1
 

@@ -31,7 +31,7 @@ def test_the_strongest_go_first_and_the_rest_keep_the_detectors_score():
     video = Video()
     reviewed = video.frame(0)
     assert [key for key in reviewed if reviewed[key] != video.people[key]] == [0, 1]
-    assert [len(video.verifier.embedding(key)) for key in range(3)] == [64, 64, 0]
+    assert [len(video.verifier.embedding(key)) for key in range(3)] == [70, 70, 0]
 
 
 @pytest.mark.parametrize("rate_hz", [5, 30])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,6 +23,24 @@ CPU = "detector.provider=cpu"
 
 def scores_in(out):
     return json.loads((out / "scores.json").read_text())
+
+
+def test_evaluate_counts_false_alerts_on_empty_ground_but_not_in_ignored_regions(coco, tmp_path):
+    labels, sites = coco("a.json", range(3)), []
+    for name in ("littered", "marked"):
+        (tmp_path / name).mkdir()
+        shutil.copy(tmp_path / "1.png", tmp_path / name)
+        sites += ["--empty-ground", tmp_path / name]
+    index = {"marked": {"ignore": {"1.png": [[0, 0, 320, 320]]}}}
+    (tmp_path / "empty_ground.json").write_text(json.dumps(index))
+    run("evaluate", labels, *sites, "--out", tmp_path / "out")
+    scores = scores_in(tmp_path / "out")
+    littered = scores["False alerts at littered"]["alert_threshold"]
+    assert littered["a photo"] >= 1
+    assert littered["a 12 MP photo"] == pytest.approx(littered["a photo"] * 12e6 / 320**2)
+    assert littered["a hectare"] is None
+    assert scores["False alerts at marked"]["alert_threshold"]["a photo"] == 0
+    assert (tmp_path / "out" / "false-alerts.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_evaluate_prints_every_table_and_writes_scores_curves_and_evidence(coco, tmp_path):

@@ -1,6 +1,6 @@
 """The colours of a candidate, read from the close-up that its alert carries.
 
-The close-up is in every alert, journal and flight recording, so the drone, the ground station and a
+The close-up is in every alert, journal and flight recording, so the ground station and a
 replay all read the same. It needs no network, so it holds for any model bundle.
 """
 
