@@ -21,6 +21,8 @@ SIGMAS_ON_A_LINE, SIGMAS_IN_A_CIRCLE = 2.1, 2.5
 """What holds 24 in 25 of a normal distribution: a little over the promise, as none is quite so."""
 DEEPEST_DROP_M = 150.0
 """Ground much further down than was assumed would show nobody large enough to be found."""
+WIDEST_RADIUS_M = 500.0
+"""Beyond this, a bearing serves a searcher better than a place."""
 LENS_SIGMA_SHARE = 0.02  # of the focal length, which files round and focus changes
 WORST_BEARING_SIGMA_DEG = 20.0
 NEAR_HORIZON = "too near the horizon"
@@ -45,7 +47,7 @@ def locate(
     errors_m, caveats = _radii(view, rays, points, sigma_px, settings)
     return [
         Place(moved(view.position, east_m, north_m), error_m, 0.0, 0.0, seen_s, None, caveat)
-        if math.isfinite(error_m)
+        if error_m < WIDEST_RADIUS_M
         else None
         for (east_m, north_m, _), error_m, caveat in zip(
             points.tolist(), errors_m.tolist(), caveats, strict=True
