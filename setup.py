@@ -12,7 +12,7 @@ NODES = {
     "gateway": "onboard",
     "mavlink": "onboard",
     "perception": "onboard",
-    "ground_station": "ground",
+    "ground_station": "reports",
     "player": "reports",
 }
 ALOFT = bool(os.environ.get("DRONE_AUTONOMY_ONBOARD"))

@@ -124,7 +124,9 @@ class NodeSupervisor:
         self._fault.close()
 
     def _start(self, name: str) -> None:
-        module = f"drone_autonomy.{'ground' if name == 'ground_station' else 'onboard'}.{name}_node"
+        module = (
+            f"drone_autonomy.{'reports' if name == 'ground_station' else 'onboard'}.{name}_node"
+        )
         config = self._config.fileno()
         arguments = ["--ros-args", "-p", f"config:=/proc/self/fd/{config}", *self._ros_args]
         self.processes[name] = subprocess.Popen(

@@ -8,6 +8,7 @@ from drone_autonomy.ground.radio import listening
 from drone_autonomy.ground.station.shared import SharedStation
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
+from drone_autonomy.reports.handover import publish, render_report
 
 
 class GroundStationNode(AutonomyNode):
@@ -19,10 +20,12 @@ class GroundStationNode(AutonomyNode):
     def set_up(self) -> None:
         settings = self.settings.fleet
         access = Access.to(settings.host, os.environ.get(TOKEN_VARIABLE, ""))
-        self._shared = SharedStation(self.settings)
+        self._shared = SharedStation(self.settings, publish)
         self.resources.callback(self._shared.close)
         self.resources.enter_context(listening(self._shared, self.settings, self._shared.folder))
-        link = self.resources.enter_context(serving(self._shared, access, settings.port))
+        link = self.resources.enter_context(
+            serving(self._shared, access, settings.port, render_report)
+        )
         # Printed, not logged: the log goes out on /rosout, and the link may hold the token.
         print(f"Console: {link}", flush=True)  # noqa: T201
 
