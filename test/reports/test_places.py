@@ -14,6 +14,7 @@ from drone_autonomy.reports.replay import replay
 from test.ground.looks import HOME
 from test.ground.search.made import area_file, box
 from test.reports.card import HEIGHT_M, photo, rows
+from test.reports.flown import record, short_search
 
 
 def downhill(east_m, _north_m):
@@ -65,3 +66,11 @@ def test_a_bad_option_is_refused_before_anything_is_written(tmp_path, options, c
     with pytest.raises(InputError, match=cause):
         replay(photo(tmp_path / "a.jpg"), tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_flight_recording_can_join_a_search_that_has_terrain(tmp_path):
+    terrain = write_geotiff(tmp_path / "dem.tif", downhill, "EPSG:32616", home=HOME)
+    flight = record(tmp_path / "flight", short_search())
+    summary = replay(flight, tmp_path / "out", terrain=terrain, takeoff=HOME)
+    assert summary["same_decisions_as_flight"]
+    assert "follow the terrain" in (tmp_path / "out" / "gaps.plan").read_text()

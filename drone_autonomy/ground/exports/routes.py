@@ -18,6 +18,7 @@ from drone_autonomy.ground.search_map.survey import Point, Survey
 
 LONGEST_LEG_M = 2000.0
 """Gaps that are further apart than this are different sites."""
+LEAST_LEG_M = 1.0
 MOST_WAYPOINTS = 400
 """A route ends with the lane that passes this. An autopilot holds about 650."""
 MOST_ROUTES = 20
@@ -123,9 +124,11 @@ class _RouteBuilder:
             self.fly_to(*self._home, self.points[-1][3])
         east_m, north_m, rise_m, above_m = np.array(self.points).T
         heights_m = np.nan_to_num(rise_m, nan=np.nanmax(rise_m)) + above_m
+        apart = np.append(True, np.hypot(np.diff(east_m), np.diff(north_m)) >= LEAST_LEG_M)
+        # ArduPilot takes a height of 0 to mean the one that it has.
         waypoints = [
-            Waypoint(self._survey.position((east, north)), math.ceil(10 * height) / 10)
-            for east, north, height in np.column_stack([east_m, north_m, heights_m]).tolist()
+            Waypoint(self._survey.position((east, north)), math.ceil(10 * height) / 10 or 0.1)
+            for east, north, height in np.column_stack([east_m, north_m, heights_m])[apart].tolist()
         ]
         home = self._survey.position(self._home)
         note = FOLLOWING.format(degrees_text(home)) + f" {VOIDS}" * bool(np.isnan(rise_m).any())

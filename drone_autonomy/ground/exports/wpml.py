@@ -15,7 +15,7 @@ MAVIC_3T = {
     "droneInfo": {"droneEnumValue": 77, "droneSubEnumValue": 1},
     "payloadInfo": {"payloadEnumValue": 67, "payloadSubEnumValue": 0, "payloadPositionIndex": 0},
 }
-"""The format must name an aircraft. A route has no camera actions, so it suits any other."""
+"""The format must name an aircraft. No camera action ties the route to this one."""
 _HEIGHT_MODE = "relativeToStartPoint"
 _TURN = "toPointAndStopWithDiscontinuityCurvature"  # straight legs, which the heights rely on
 _HEADING = {
