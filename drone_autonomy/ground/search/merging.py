@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.ground.search.finds import Find, FindView
@@ -15,7 +16,9 @@ OTHER_TINT = 25.0
 """CIELAB units. Red and blue clothes lie about 70 apart, and two views of one jacket under 15."""
 RIVAL_FACTOR, RIVAL_MARGIN_M = 1.5, 0.5
 """No pair is merged that is this much further apart than either is from someone else."""
-EDGE_MARGIN_M = 1.0
+REGISTERED_M, WARP_SHARE = 1.2, 0.1
+"""How far errors differ within one picture: this much, and this share of the distance across it."""
+EDGE_MARGIN_M = 2.0
 COMPARED_VIEWS = 4
 """A new view is held against the first view of a find and this many of its latest."""
 
@@ -31,9 +34,17 @@ def same_people(
 
     nearest_m = np.minimum(gaps_m.min(axis=0), gaps_m.min(axis=1)[:, None])
     allowed = np.isfinite(gaps_m) & (gaps_m <= RIVAL_FACTOR * nearest_m + RIVAL_MARGIN_M)
+    allowed &= gaps_m <= _registered_within_m(views, gaps_m)[:, None]
     # Squared gaps make the pairing blind to an offset that is common to a whole picture.
     pairs = zip(*linear_sum_assignment(np.where(allowed, gaps_m, within_m) ** 2), strict=True)
     return {int(row): finds[column] for row, column in pairs if allowed[row, column]}
+
+
+def _registered_within_m(views: Sequence[FindView], gaps_m: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Give the most that each view can be off. The closest pair shows the picture's own error."""
+    anchor = views[int(gaps_m.min(axis=1).argmin())]
+    apart_m = np.array([_distance_m(view, anchor) if view.place else 0.0 for view in views])
+    return np.asarray(gaps_m.min() + REGISTERED_M + WARP_SHARE * apart_m)
 
 
 def seen_together(one: FindView, other: FindView) -> bool:

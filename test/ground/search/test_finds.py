@@ -43,6 +43,12 @@ def test_someone_just_outside_a_photo_is_not_the_person_in_it(search, edge_m, co
     assert len(search.finds.ranked()) == count
 
 
+def test_a_third_person_is_not_taken_for_one_whom_this_photo_missed(search):
+    search.finds.add([view("a.jpg", 0), view("a.jpg", 20)])
+    search.finds.add([view("b.jpg", 0.2), view("b.jpg", 25)])
+    assert sizes(search) == [1, 1, 2]
+
+
 def test_small_steps_do_not_chain_people_who_are_far_apart(search):
     for step in range(4):
         search.finds.add([view(f"{step}.jpg", 4 * step)])
