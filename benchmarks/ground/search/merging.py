@@ -33,7 +33,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="merging was tuned on 0")
     rng = np.random.default_rng(parser.parse_args().seed)
-    print("| People | Photo's error, 1 sigma | Sightings a person | Finds a person | With no find |")
+    print(
+        "| People | Photo's error, 1 sigma | Sightings a person | Finds a person | With no find |"
+    )
     for (size, apart_m), sigma_m in product([(1, 0), (2, 3), (2, 8), (5, 5)], (0.5, 1.5)):
         centres = np.array(list(product(range(GROUPS), repeat=2))) * GROUP_SPACING_M
         turns = rng.uniform(0, 7, (len(centres), 1)) + np.arange(size) * 2 * np.pi / size

@@ -40,7 +40,9 @@ def same_people(
     return {int(row): finds[column] for row, column in pairs if allowed[row, column]}
 
 
-def _registered_within_m(views: Sequence[FindView], gaps_m: NDArray[np.float64]) -> NDArray[np.float64]:
+def _registered_within_m(
+    views: Sequence[FindView], gaps_m: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """Give the most that each view can be off. The closest pair shows the picture's own error."""
     anchor = views[int(gaps_m.min(axis=1).argmin())]
     apart_m = np.array([_distance_m(view, anchor) if view.place else 0.0 for view in views])
