@@ -24,7 +24,7 @@ from drone_autonomy.ground.search.finds import (
     Shown,
     is_unix_time,
 )
-from drone_autonomy.reports.step import Step, printable
+from drone_autonomy.reports.step import Step
 
 BETTER_SCORE = 0.005
 """A new best picture is cut only for this much gain, so that a crowd costs little."""
@@ -32,6 +32,9 @@ MOST_AWAITING = 5000
 """Sightings that are remembered in case an alert that was held back is raised for them."""
 _CROP_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95)
 _VERDICTS = {Verdict.CONFIRM: FindVerdict.CONFIRM, Verdict.REJECT: FindVerdict.REJECT}
+
+_RunAndId = tuple[int, int | None]
+"""Names a sighting. In flights of 0.2.0, each run of perception counts from 1."""
 
 
 @dataclass(eq=False)
@@ -48,9 +51,10 @@ class Follower:
     def __init__(self, sortie: str, source: str, description: Description, *, stills: bool) -> None:
         self._sortie, self._source, self._description = sortie, source, description
         self._stills = stills
+        self._folder = Path(source).parent if Path(source).is_file() else Path(source)
         self._footprint: tuple[LatLon, ...] = ()
-        self._awaiting: dict[int, _Followed] = {}
-        self._by_sighting: dict[int, _Followed] = {}
+        self._awaiting: dict[_RunAndId, _Followed] = {}
+        self._by_sighting: dict[_RunAndId, _Followed] = {}
         self._by_alert: dict[str, _Followed] = {}
         self._changed: dict[_Followed, None] = {}
         self._answers: list[tuple[_Followed, Answer]] = []
@@ -63,7 +67,7 @@ class Follower:
         alerts = [alert for alert in step.outcome.alerts if alert.sighting is not None]
         for alert in alerts:
             if alert.id not in self._by_alert:  # a rejected sighting that has changed starts afresh
-                self._by_sighting.pop(alert.sighting or 0, None)
+                self._by_sighting.pop((alert.run, alert.sighting), None)
         if seen := step.observation:
             alerted = {alert.sighting for alert in alerts}
             for sighting in seen.sightings:
@@ -89,7 +93,8 @@ class Follower:
         return [each.view.alert for each in changed]
 
     def _follow(self, sighting: Sighting, seen: Observation, step: Step, *, alerted: bool) -> None:
-        followed = self._by_sighting.get(sighting.id) or self._awaiting.get(sighting.id)
+        key = seen.run, sighting.id
+        followed = self._by_sighting.get(key) or self._awaiting.get(key)
         if followed is None:
             if not (sighting.picture or alerted):  # it is too weak to alert
                 return
@@ -98,7 +103,7 @@ class Follower:
             followed = _Followed(
                 replace(view, size=size, camera=seen.camera_name, footprint=self._footprint)
             )
-            self._awaiting[sighting.id] = followed
+            self._awaiting[key] = followed
             if len(self._awaiting) > MOST_AWAITING:
                 del self._awaiting[next(iter(self._awaiting))]
         elif followed.verdict is Verdict.REJECT:  # the rejection covers only what had been seen
@@ -111,6 +116,7 @@ class Follower:
             place=place or view.place,
             placed_s=_or(place.seen_s, seen.stamp_s) if place else view.placed_s,
             posture=sighting.posture,
+            changes=sighting.changes,
             no_place_reason=sighting.no_place_reason,
             seen_from=seen.pose.position,
             bearing_deg=sighting.bearing_deg,
@@ -154,14 +160,14 @@ class Follower:
             self._show(followed, alert.pictures[-1], (Shown(alert.pictures[-1].stamp_s),))
         if alert.verdict in _VERDICTS and alert.verdict is not followed.verdict:
             followed.verdict, given = alert.verdict, step.input
-            own = isinstance(given, Answer) and given.verdict is alert.verdict
-            answer = given if own and isinstance(given, Answer) else Answer(alert.id, alert.verdict)
-            self._answers.append((followed, answer))
+            if not (isinstance(given, Answer) and given.verdict is alert.verdict):
+                given = Answer(alert.id, alert.verdict)  # it was given before the recording began
+            self._answers.append((followed, given))
         self._changed[followed] = None
 
     def _begin(self, alert: Alert, step: Step) -> _Followed:
-        sighting = alert.sighting or 0
-        followed = self._awaiting.pop(sighting, None)
+        key = alert.run, alert.sighting
+        followed = self._awaiting.pop(key, None)
         if followed is None:  # the recording began after it was last seen
             seen_s = _or(alert.seen_s, alert.updated_s)
             placed_s = _or(alert.place.seen_s if alert.place else None, seen_s)
@@ -170,8 +176,8 @@ class Follower:
         # A second try at a recording gives the same ids, unless it finds something else.
         box = next((each.box for each in followed.view.pictures if each.box), Box(0, 0, 0, 0))
         id_ = f"{self._sortie}/{alert.raised_s:.3f}/{box.left:.0f},{box.top:.0f}/{alert.id}"
-        followed.view = replace(followed.view, id=id_, alert=alert.id, sighting=sighting)
-        self._by_alert[alert.id] = self._by_sighting[sighting] = followed
+        followed.view = replace(followed.view, id=id_, alert=alert.id, sighting=alert.sighting)
+        self._by_alert[alert.id] = self._by_sighting[key] = followed
         return followed
 
     def _new_view(self, step: Step, seen_s: float) -> FindView:
@@ -179,13 +185,7 @@ class Follower:
         return FindView("", source, 0.0, seen_s, seen_s, epoch, is_photo=self._stills)
 
     def _photo(self, step: Step) -> str:
-        """Give the path of a step's photo. The source is its folder, or the photo itself."""
-        source = Path(self._source)
-        return (
-            printable(source.with_name(step.file) if source.is_file() else source / step.file)
-            if step.file
-            else ""
-        )
+        return str(self._folder / step.file) if step.file else ""
 
 
 def epoch_of(step: Step) -> datetime | None:

@@ -81,9 +81,8 @@ class ReplaySession:
         sorties = Sorties(search)
         for job, failure in failures:
             sorties.fail(job.fingerprints, printable(f"not searched: {failure}"))
-        unfinished = sorties.pending().keys() & {
-            m for job in request.jobs for m in job.fingerprints
-        }
+        own = {mark for job in request.jobs for mark in job.fingerprints}
+        unfinished = own & sorties.pending().keys()
         notes = [*request.warnings]
         if self._waiting and not unfinished:
             notes.append(f"{len(self._waiting)} of the answers found no alert before the end")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from drone_autonomy.ground.search.database import decode, encode
+from drone_autonomy.ground.search.database import decode
 from drone_autonomy.ground.search.record import Search
+from drone_autonomy.io.json_values import to_json
 from drone_autonomy.reports.digest import AlertSummary, Diagnostics, Totals
 
 
@@ -58,13 +59,15 @@ class Sorties:
 
     def save(self, sortie: ReplayedSortie, alerts: Iterable[AlertSummary] = ()) -> None:
         with self._database.transaction():
-            self._database.rows("REPLACE INTO sorties VALUES (?, ?)", sortie.number, encode(sortie))
+            self._database.rows(
+                "REPLACE INTO sorties VALUES (?, ?)", sortie.number, to_json(sortie)
+            )
             query = (
                 "INSERT INTO alerts VALUES (?, ?, ?) "
                 "ON CONFLICT (sortie, id) DO UPDATE SET value = excluded.value"
             )
             for alert in alerts:
-                self._database.rows(query, sortie.number, alert.id, encode(alert))
+                self._database.rows(query, sortie.number, alert.id, to_json(alert))
 
     def forget(self, sortie: ReplayedSortie) -> None:
         """Make way for a second try. Its finds stay, with their names and verdicts."""

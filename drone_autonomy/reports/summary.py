@@ -124,6 +124,8 @@ def _sortie_warnings(sortie: ReplayedSortie) -> Iterator[str]:
 
 
 def _map_warnings(survey: Survey, exports: Sequence[str]) -> Iterator[str]:
+    if survey.unplaced:
+        yield f"looks that the map could not place: {survey.unplaced}"
     if survey.searched_m2 and survey.segments and not any(s.probability for s in survey.segments):
         yield "none of the searched ground lies in a segment: check that --area is this search's"
     if sum(name.endswith(".plan") for name in exports) == MOST_ROUTES:

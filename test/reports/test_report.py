@@ -74,6 +74,12 @@ def test_a_confirmed_person_is_followed_and_the_position_keeps_its_own_time(tmp_
     assert (row["last_seen"][11:19], row["last_in_view"][11:19]) == ("22:13:30", "22:13:35")
 
 
+def test_an_id_that_a_restarted_camera_uses_again_does_not_move_the_first_find(tmp_path):
+    at_s, later = changed(seen(20, {10: 0.1}), picture=None)
+    (card,) = cards(report_of(tmp_path, [seen(0, {10: 0.95}), (at_s, replace(later, run=2))]))
+    assert degrees_text(HOME) in card
+
+
 def test_a_card_says_why_its_radius_is_wide(tmp_path):
     frame = seen(0, {1: 0.9})
     place = replace(frame[1].sightings[0].place, error_m=40.2, caveat="The slope is not known.")

@@ -4,7 +4,7 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Answer, Verdict
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.reports.replay import replay
-from test.close_ups import BLUE, GREEN, ORANGE, RED, close_up
+from test.close_ups import BLUE, GREEN, ORANGE, RED, close_up, embedded_close_up
 from test.reports.flown import lines, record, seen
 
 
@@ -31,7 +31,9 @@ def test_a_described_person_leads_the_report_with_their_colours_and_posture(tmp_
 def test_a_replay_lowers_the_same_look_alike_as_the_flight_did(tmp_path):
     inputs = []
     for number in range(1, 5):
-        inputs.append(seen(5 * number, {number: 0.8}, jpeg=close_up(ORANGE).crop_jpeg))
+        at_s, frame = seen(5 * number, {number: 0.8})
+        buoy = replace(frame.sightings[0], picture=embedded_close_up(ORANGE))
+        inputs.append((at_s, replace(frame, sightings=(buoy,))))
         inputs.append((5 * number + 0.1, Answer(f"f-{number}", Verdict.REJECT)))
     learning = load_settings(overrides=["decision.look_alike_rejections=3"])
     summary = replay(record(tmp_path / "flight", inputs, learning), tmp_path / "out")

@@ -7,14 +7,11 @@ from typing import NamedTuple
 from drone_autonomy.ground.exports.cursor_on_target import for_ground_teams, to_data_package
 from drone_autonomy.ground.exports.geojson import to_geojson
 from drone_autonomy.ground.exports.kml import to_kml
-from drone_autonomy.ground.exports.old_features import EXPORTS
 from drone_autonomy.ground.exports.plan import to_plan
 from drone_autonomy.ground.exports.routes import routes_over
 from drone_autonomy.ground.exports.spreadsheet import to_csv
 from drone_autonomy.ground.exports.wpml import to_kmz
 from drone_autonomy.ground.search.record import Search
-
-__all__ = ["EXPORTS", "Export", "exports_of", "write_exports"]
 
 
 class Export(NamedTuple):

@@ -5,13 +5,13 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
+from drone_autonomy.io.json_values import from_json
 
 FORMAT_VERSION = 1
 RECORD = "search.sqlite"
@@ -27,7 +27,6 @@ TABLES = {
 }
 WAIT_S = 30.0
 """For another process to finish its write."""
-_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
 
 Value = TypeVar("Value")
 
@@ -109,18 +108,8 @@ class Database:
             raise RecordError(f"the search record {self.path} cannot be used: {error}") from error
 
 
-def encode(value: object) -> str:
-    return _adapter(cast(type, type(value))).dump_json(value).decode()
-
-
 def decode(kind: type[Value], text: str) -> Value:
     try:
-        return cast(Value, _adapter(cast(type, kind)).validate_json(text))
+        return from_json(text, kind)
     except ValidationError as error:
         raise RecordError(f"the search record is damaged: {faults_of(error)}") from None
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # Pydantic takes no config for a bare dataclass, but passes one down through a union.
-    return TypeAdapter(kind | None, config=_JSON)

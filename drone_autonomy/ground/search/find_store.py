@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.observations import Picture
-from drone_autonomy.ground.search.database import Database, decode, encode
+from drone_autonomy.ground.search.database import Database, decode
 from drone_autonomy.ground.search.find_index import FindIndex
 from drone_autonomy.ground.search.finds import Find, FindVerdict, FindView, Review
 from drone_autonomy.ground.search.log import SearchLog
 from drone_autonomy.ground.search.merging import have_parted, same_people, tint_of
+from drone_autonomy.io.json_values import to_json
 
 CLEARER_SCORE = 0.2
 """A rejected view is reviewed again once its score has risen by this much."""
@@ -125,8 +126,10 @@ class FindStore:
     def _update(self, known: FindView, view: FindView) -> None:
         review, number = known.review, self._index.number_of[view.id]
         if review and review.verdict is FindVerdict.REJECT:
-            review = review if view.score < review.score + CLEARER_SCORE else None
-        view = replace(view, score=max(view.score, known.score), review=review)
+            same = view.score < review.score + CLEARER_SCORE and view.changes <= known.changes
+            review = review if same else None
+        score, changes = max(view.score, known.score), max(view.changes, known.changes)
+        view = replace(view, score=score, changes=changes, review=review)
         if view == known:
             return
         self._put(view, number)
@@ -177,7 +180,7 @@ class FindStore:
             "INSERT INTO views VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET "
             "find = excluded.find, first_find = coalesce(excluded.first_find, first_find), "
             "revision = excluded.revision, value = excluded.value",
-            *(view.id, number, first_find, revision, encode(view)),
+            *(view.id, number, first_find, revision, to_json(view)),
         )
         self._index.put(view, number, revision)
 

@@ -89,6 +89,8 @@ class FindView:
     """The original's width and height."""
     footprint: tuple[LatLon, ...] = ()
     """The corners of the ground that a photo shows."""
+    changes: int = 0
+    """How often it has changed in look, size or motion. A rejection outlasts no change."""
     sighting: int | None = None
     alert: str = ""
     reason: str = ""

@@ -14,7 +14,7 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
-from drone_autonomy.ground.search.database import RECORD, Database, decode, encode
+from drone_autonomy.ground.search.database import RECORD, Database, decode
 from drone_autonomy.ground.search.find_store import FindStore
 from drone_autonomy.ground.search.finds import is_unix_time
 from drone_autonomy.ground.search.log import SearchLog
@@ -24,6 +24,7 @@ from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.ground.search_map.segments import Segment
 from drone_autonomy.ground.search_map.survey import Survey
 from drone_autonomy.ground.search_map.tracing import trace
+from drone_autonomy.io.json_values import to_json
 
 NAME_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 """With no vowels and no digits, a name is never a word, a date or a number."""
@@ -75,7 +76,7 @@ class Search:
     def set_segments(self, segments: Sequence[Segment], operator: str = "") -> None:
         with self.database.transaction():
             if list(segments) != self.segments:
-                self.database.set_fact("segments", [encode(segment) for segment in segments])
+                self.database.set_fact("segments", [to_json(segment) for segment in segments])
                 self.log.add(operator, f"Segments: {', '.join(each.name for each in segments)}")
                 self._start_map_again()
 
@@ -119,7 +120,7 @@ class Search:
         takeoffs = set()
         with self.database.transaction():
             for look in looks:
-                text = encode(look)
+                text = to_json(look)
                 self.database.rows(query, sortie, look.stamp_s, zlib.crc32(text.encode()), text)
                 takeoffs.add(look.pose.takeoff)
             for position in filter(None, takeoffs):

@@ -123,6 +123,13 @@ def test_a_rejected_view_that_grows_much_clearer_is_reviewed_again(search):
     assert statuses == ["rejected", "rejected", "likely"]
 
 
+def test_a_rejected_view_that_someone_takes_hold_of_is_reviewed_again(search):
+    log = view("a.mp4")
+    search.finds.add([log])
+    search.finds.judge([log.id], REJECT, "ana")
+    assert search.finds.add([replace(log, changes=1)])[0].status == "possible"
+
+
 def test_status_and_rank_follow_the_verdict_and_then_the_best_score(search):
     views = [view("a.jpg", 20 * n, score=s) for n, s in enumerate([0.83, 0.95, 0.99, 0.4, 0.5])]
     search.finds.add(views)
