@@ -53,9 +53,11 @@ def replay(
         raise InputError("--add keeps the search and --overwrite replaces it: give one of them")
     paths = [Path(each) for each in given if not (isinstance(each, str) and is_stream(each))]
     destination.check_sources(paths, out)
+    scripted = read_answers(Path(answers)) if answers else None
     found = find_sources(given, [out, *(Path(each) for each in (answers, area, terrain) if each)])
     _check_sources(found.sources, choices, out)
-    scripted = _read_answers(Path(answers), len(found.sources)) if answers else None
+    if scripted and len(found.sources) > 1:
+        _check_addressed(scripted, answers)
     search_area = read_area(Path(area)) if area else None
     inputs = [printable(path.resolve()) for path in paths] or [str(found.sources[0])]
 
@@ -116,14 +118,12 @@ def _check_use(out: Path, *, joins: bool, overwrite: bool, is_live: bool) -> Non
             raise InputError(destination.earlier_results(out))
 
 
-def _read_answers(path: Path, recordings: int) -> list[ScriptedAnswer]:
-    answers = read_answers(path)
+def _check_addressed(answers: Sequence[ScriptedAnswer], path: object) -> None:
     for number, answer in enumerate(answers, 1):
-        if recordings > 1 and answer.sighting is None and answer.alert is None:
+        if answer.sighting is None and answer.alert is None:
             raise InputError(
                 f"{path}, answer {number}: with several recordings, name its sighting or alert"
             )
-    return answers
 
 
 def _prepared(terrain: Path, files: ExitStack) -> Path:

@@ -24,7 +24,8 @@ def run(*arguments):
 def test_a_video_replays_without_ros_and_a_second_run_is_refused_in_one_line(tmp_path):
     video, out = write_video(tmp_path / "clip.mp4", [noise(0), noise(1)]), tmp_path / "out"
     first = run(video, "--out", out, "--set", "decision.detect_threshold=0.75")
-    assert (first.returncode, first.stderr) == (0, "")
+    assert (first.returncode, first.stderr.count("\n")) == (0, 1)
+    assert first.stderr.startswith("warning: nothing could be placed")
     assert first.stdout.endswith(f"Report: {out / 'report.html'}\n")
     summary = json.loads((out / "summary.json").read_text())
     assert (summary["frames"], summary["decision_settings"]["detect_threshold"]) == (2, 0.75)
