@@ -24,8 +24,8 @@ from drone_autonomy.core.types.description import read_description
 from drone_autonomy.core.types.frames import Frame, Image
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.ground.clothing import Match, match
-from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.queue import build_queue
+from drone_autonomy.ground.search.finds import Find, FindView
+from drone_autonomy.ground.station.lists import Entry
 from drone_autonomy.ground.station.records import Report
 from drone_autonomy.lab.evaluation.printing import print_table
 from drone_autonomy.sim.figures.solids import Colour
@@ -64,10 +64,17 @@ def alerts_in(pipeline: Pipeline, image: Image) -> list[tuple[Box, Alert]]:
 
 def rank(alerts: list[Alert], matches: dict[str, Match]) -> int:
     """Give the last alert's place in the ground station's queue."""
-    reports = [Report(alert.id, "d", alert, 0, 0, 0) for alert in alerts]
-    reports[-1] = replace(reports[-1], raised_s=int(alerts[-1].id) % 2 - 0.5)  # ties go either way
-    entries = build_queue(reports, {}, {"d": Drone("d")}, matches, [], 0)
-    return 1 + [entry.lead.id for entry in entries].index(alerts[-1].id)
+    entries = []
+    for alert in alerts:
+        raised_s = int(alert.id) % 2 - 0.5 if alert is alerts[-1] else 0  # ties go either way
+        find = Find(
+            0, alert.id, (FindView(alert.id, "d", alert.score, 0, 0, posture=alert.posture),)
+        )
+        reports = (Report(alert.id, "d", alert, raised_s, 0, 0),)
+        entries.append(
+            Entry(alert.id, find, reports, reports, match=matches.get(alert.id, Match()))
+        )
+    return 1 + sorted(entries, key=lambda entry: entry.order).index(entries[-1])
 
 
 def trial(crowd: list[Alert], wanted: Alert, pair: tuple[str, str]) -> dict[str, float]:

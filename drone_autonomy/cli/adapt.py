@@ -29,6 +29,10 @@ def command(
         list[Path] | None,
         typer.Option(help="A bag, video or photos of the site with nobody in view. Repeatable."),
     ] = None,
+    search: Annotated[
+        list[Path] | None,
+        typer.Option(help="A replayed search whose finds were reviewed. Repeatable."),
+    ] = None,
     topic: BagCamera = None,
     old: Annotated[
         Path | None, typer.Option(help="Labelled images of other places, which must not suffer.")
@@ -47,8 +51,8 @@ def command(
     from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.io.opening import ReadOptions
 
-    if not (labels or empty):
-        raise InputError("give --labels, or footage with nobody in it as --empty, or both")
+    if not (labels or empty or search):
+        raise InputError("give --labels, a reviewed --search, or footage of nobody as --empty")
     settings = load_settings(config, overrides)
     with needs_extra("train,evaluate"):
         from drone_autonomy.lab.adapting.adapt import IGNORED, Effort, HarmError, adapt
@@ -56,7 +60,7 @@ def command(
         from drone_autonomy.lab.adapting.material import Material
 
     footage = [Footage(source, settings, ReadOptions(topic=topic)) for source in empty or ()]
-    material = Material(labels or (), footage, old, backgrounds)
+    material = Material(labels or (), footage, old, backgrounds, search or ())
     try:
         comparison, share = adapt(
             material, out, settings, Effort(steps, scenes, seed), credit or ()

@@ -1,6 +1,7 @@
 """How well the close-ups of an alert show the clothes that the operator described."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,7 @@ from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.decisions import Alert
 from drone_autonomy.core.types.description import Colour, Description, Garment, Part
 from drone_autonomy.core.types.detections import Posture
+from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.clothing_figure import figure_in
 
 LEAST_SHARE = 0.1
@@ -32,9 +34,16 @@ class Match(NamedTuple):
 
 def match(alert: Alert, description: Description) -> Match:
     """Give the best match among an alert's pictures."""
-    garments, upright = description.garments, alert.posture is Posture.UPRIGHT
-    pictures = alert.pictures if garments else ()
-    return max((_match(p.crop_jpeg, garments, upright=upright) for p in pictures), default=Match())
+    return match_pictures(alert.pictures, alert.posture, description)
+
+
+def match_pictures(
+    pictures: Iterable[Picture], posture: Posture, description: Description
+) -> Match:
+    """Give the best match among some pictures of one candidate."""
+    garments, upright = description.garments, posture is Posture.UPRIGHT
+    crops = [picture.crop_jpeg for picture in pictures] if garments else []
+    return max((_match(crop, garments, upright=upright) for crop in crops), default=Match())
 
 
 def _match(crop_jpeg: bytes, garments: tuple[Garment, ...], *, upright: bool) -> Match:

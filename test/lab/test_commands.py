@@ -1,14 +1,20 @@
 """`train` and `calibrate`, as users run them."""
 
+import json
 import subprocess
 import sys
 from itertools import islice
 
+import cv2
 import pytest
 
-from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS, Bundle
+from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, VERIFIER, WEIGHTS, Bundle
+from drone_autonomy.core.detection.detector import PersonDetector
+from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.lab.training.datasets import read_dataset
 from drone_autonomy.lab.training.tiles import Tiles
+from test import river
+from test.yolo import red_square_detector
 
 
 def run(*arguments, status=0):
@@ -40,6 +46,36 @@ def test_a_network_that_is_trained_and_calibrated_here_flies(coco, tmp_path):
     assert Bundle.open(out).name == "mine"
     assert mean_ap50(run("evaluate", val, "--set", f"detector.bundle={out}")) > 0.5
     assert "already holds a trained" in run("train", train, "--out", out, status=2).stderr
+
+
+@pytest.mark.heavy
+def test_real_empty_ground_teaches_the_network_and_the_verifier(coco, tmp_path):
+    train, val = coco("train.json", range(4)), coco("val.json", range(4, 12))
+    (empty := tmp_path / "meadow").mkdir()
+    cv2.imwrite(str(empty / "a.jpg"), cv2.resize(river.scene(20).empty, (960, 960)))
+    out, more = tmp_path / "mine", ["--empty-ground", empty]
+    run("train", train, "--out", out, "--steps=2", "--batch=4", "--learning-rate=1e-5", *more)
+    assert json.loads((out / "training.json").read_text())["images"]["meadow"] == 1
+    run("calibrate", out, "--train", train, "--val", val, "--scenes=40", *more)
+    assert Bundle.open(out).card.sha256[VERIFIER] != Bundle.open().card.sha256[VERIFIER]
+    assert mean_ap50(run("evaluate", val, "--set", f"detector.bundle={out}")) > 0.5
+
+
+@pytest.mark.heavy
+def test_calibrate_makes_a_bundle_of_a_yolo_file(coco, tmp_path):
+    train, val = coco("train.json", range(4)), coco("val.json", range(4, 12))
+    for seed in range(12):  # everyone wears the red that this detector knows
+        image = river.scene(seed).image.copy()
+        for person in river.scene(seed).people:
+            left, top, width, height = map(round, person.box)
+            image[top : top + height, left : left + width] = (0, 0, 255)
+        cv2.imwrite(str(tmp_path / f"{seed}.png"), image)
+    yolo, out = red_square_detector(tmp_path / "own.onnx"), tmp_path / "mine"
+    run("calibrate", out, "--yolo", yolo, "--train", train, "--val", val, "--scenes=40")
+    detector = PersonDetector(DetectorSettings(bundle=str(out)))
+    output, found = detector.detect(image, verify=True)
+    assert (output.calibrated, output.candidates.is_foreign, detector.warnings) == (True, True, ())
+    assert found[0].score < output.candidates.raw_score[0]  # it is sure of parts of people too
 
 
 @pytest.mark.heavy

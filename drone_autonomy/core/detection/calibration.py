@@ -70,7 +70,7 @@ class Calibration(Fitted):
         self, found: Candidates, boxes: Floats, score: Floats, min_score: float
     ) -> tuple[Detection, ...]:
         """Return the candidates that score at least `min_score`, the strongest first."""
-        familiarity = np.ones(len(score))
+        familiarity: Floats = np.ones(len(score))
         if self.novelty and not found.is_foreign:
             familiarity = self.novelty.familiarity(found.features)
         # Evidence counts only where the training data is dense (Charpentier et al., 2020).

@@ -46,8 +46,8 @@ def views_of(image: Image) -> tuple[Image, ...]:
         return _from_grey(image)
     palette = _nearest_palette(lit) if chroma >= VIVID_CHROMA else None
     if palette in _RAINBOWS:
-        cells = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb) // _CELL)
-        return _polarities(_table(palette)[0][tuple(cells)])
+        cells = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb), np.uint8) // _CELL
+        return _polarities(_table(palette)[0][tuple(cells.transpose(2, 0, 1))])
     if palette is None and (chroma < TINT_CHROMA or not _is_tint(lit)):
         return (image,)
     heat = _polarities(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
@@ -103,4 +103,4 @@ def _table(palette: int) -> tuple[NDArray[np.uint8], Floats]:
     shape = (256 // _CELL,) * 3
     centres = (np.indices(shape, np.float32).reshape(3, -1).T.copy() + 0.5) * _CELL - _NEUTRAL
     distance, heat = cv2.batchDistance(centres, _ycrcb(colours), cv2.CV_32F, K=1)
-    return heat.astype(np.uint8).reshape(shape), distance.reshape(shape)
+    return heat.astype(np.uint8).reshape(shape), distance.astype(np.float32).reshape(shape)

@@ -34,7 +34,7 @@ class Runtime:
 
     def __init__(self, bundle: Bundle, settings: DetectorSettings) -> None:
         self._bundle, self._settings = bundle, settings
-        self._choices = list(PROVIDERS) if settings.provider == "auto" else [settings.provider]
+        self._choices = [name for name in PROVIDERS if settings.provider in ("auto", name)]
         self.provider = self._choices[0]
         self._cpu: CpuSession | None = None
         self._prepared = lru_cache(SIZES_KEPT)(self._prepare)

@@ -24,7 +24,7 @@ def size_gains(detections: Sequence[Detection], view: View) -> list[float]:
     """Return the log odds to add to each score: 0 for a person's size, and less for any other."""
     ground = view.to_ground(np.array([each.box.centre for each in detections]).reshape(-1, 2))
     gains = [0.0] * len(detections)
-    placed = np.flatnonzero(np.isfinite(ground[:, 0]))
+    placed = np.flatnonzero(np.isfinite(ground[:, 0])).tolist()
     for index, pixel_m in zip(placed, view.resolution_m(ground[placed]), strict=True):
         found = detections[index]
         length_px = max(found.box.width, found.box.height)

@@ -72,7 +72,7 @@ def adapt(
     ):
         rehearsed, old = material.old_scenes()
         rehearsal = Tiles(rehearsed, material.backgrounds, effort.seed, REHEARSED)
-        taught, held_out = material.site(Path(scratch))
+        taught, held_out = material.site(Path(scratch), settings)
         looked_at = mined(start.folder, [*taught, *held_out])
         site, unseen = looked_at[: len(taught)], looked_at[len(taught) :]
         save_jpeg(contact_sheet(site), folder / IGNORED)

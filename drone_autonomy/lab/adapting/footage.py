@@ -64,7 +64,7 @@ class Footage:
     def stills(self) -> Generator[Still, None, None]:
         """Yield about two frames a second, and every photo."""
         first_s, last_s, count = math.inf, math.inf, 0
-        for frame, file in self._shots():
+        for frame, file, *_ in self.shots():
             first_s = min(first_s, frame.stamp_s)
             if abs(frame.stamp_s - last_s) >= SPACING_S:
                 last_s, count = frame.stamp_s, count + 1
@@ -108,7 +108,8 @@ class Footage:
                 answered[stamp_ms].append((box, verdict))
         return dict(answered)
 
-    def _shots(self) -> Iterator[Shot]:
+    def shots(self) -> Iterator[Shot]:
+        """Yield every frame that shows something."""
         choices = replace(self.choices, kept_frames=True)
         watch = CameraFaultDetector(frozen_after_s=math.inf)
         with open_recording(self.source, self.settings.geo, choices) as recording:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drone_autonomy.core.errors import InputError
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Verdict
 from drone_autonomy.lab.adapting.checks import EMPTY, LABELLED, OLD
 from drone_autonomy.lab.adapting.footage import Footage
+from drone_autonomy.lab.adapting.verdicts import reviewed_images
 from drone_autonomy.lab.training.datasets import LabelledImage, read_dataset
 from drone_autonomy.lab.training.trials import spread_over_sources
 
@@ -26,8 +28,11 @@ class Material:
     empty: Sequence[Footage] = ()
     old: Path | None = None
     backgrounds: Path | None = None
+    searches: Sequence[Path] = ()
 
-    def site(self, scratch: Path) -> tuple[list[LabelledImage], list[LabelledImage]]:
+    def site(
+        self, scratch: Path, settings: Settings
+    ) -> tuple[list[LabelledImage], list[LabelledImage]]:
         """Return the images to learn from, and the held-out ones."""
         images = [
             replace(image, source=LABELLED)
@@ -35,6 +40,11 @@ class Material:
             # Any folder of photos reads as YOLO with nobody in it, which would be learnt as true.
             for image in read_dataset(labels, "train", peopled=labels.suffix.lower() != ".json")
         ]
+        for number, search in enumerate(self.searches):
+            reviewed = reviewed_images(search, settings, scratch / f"search {number}")
+            images += [
+                replace(each, source=LABELLED if each.people else EMPTY) for each in reviewed
+            ]
         for number, footage in enumerate(self.empty):
             verdicts = {verdict for frame in footage.answered().values() for _, verdict in frame}
             if Verdict.CONFIRM in verdicts:

@@ -49,7 +49,7 @@ class _PhotoSearcher:
         return Perception(self.settings.model_copy(update={"detector": detector}))
 
     def __call__(self, photo: LabelledImage) -> EmptyPhoto:
-        (shot,) = read_photos([photo.path], None, [], self.settings.geo).items
+        (shot,) = read_photos([photo.path], None, [], self.settings.geo, self.settings.camera).items
         if not isinstance(shot, Shot):
             raise InputError(f"{photo.path} cannot be read as a photo")
         frame = shot.frame

@@ -156,7 +156,7 @@ class _Measurer:
         output = self.networks.search(image)
         scores = self.calibration.scores(output.candidates)
         likely = np.flatnonzero(scores >= VERIFY_FROM)
-        close_ups = [self._reader.read(output, index) for index in likely]
+        close_ups = [self._reader.read(output, index) for index in likely.tolist()]
         return Measured(scores[likely], ashore(output)[likely], output.thermal, close_ups)
 
 
@@ -185,5 +185,6 @@ def weighed(verifier: Verifier, trials: Sequence[Trial[Measured]]) -> Verifier:
     if len(set(truth)) < 2:
         return verifier  # there is nothing to tell apart, so the old weights stand
     score = linear(LogisticRegression(), np.array(opinions), np.array(truth), even_sources(sources))
-    scale = box_scale(*np.swapaxes(pairs, 0, 1), np.array(shares))
+    found, true = np.swapaxes(pairs, 0, 1)
+    scale = box_scale(found, true, np.array(shares))
     return verifier.model_copy(update={"score": score, "box_scale": scale})

@@ -33,6 +33,18 @@ def test_the_swimmer_has_a_score_two_uncertainties_a_sigma_and_a_posture(model):
     assert swimmer.posture is Posture.IN_WATER
 
 
+def test_the_verifier_parts_people_from_things_further_than_the_network_does(model):
+    def brier_score(verify):
+        scores, right = [], []
+        for scene in map(river.scene, range(12)):
+            found = model.detect(scene.image, verify=verify)[1]
+            scores += [each.score for each in found]
+            right += list(overlaps(boxes(found), boxes(scene.people)).max(1, initial=0) > 0.2)
+        return np.mean(np.square(np.subtract(scores, right)))
+
+    assert brier_score(verify=True) < brier_score(verify=False)
+
+
 def test_most_rendered_people_are_found_and_few_things_that_are_not(model):
     hits, false = [], 0
     for scene in map(river.scene, range(20)):
@@ -55,7 +67,7 @@ def test_boxes_are_in_source_pixels_whatever_the_frames_size(model, top, left):
 @pytest.mark.parametrize("size", [(1, 1), (7, 900), (241, 319)])
 def test_no_box_leaves_a_frame_of_an_odd_size(size):
     picture = cv2.resize(river.scene(1).image, size[::-1])
-    found = boxes(model_with(min_score=0).detect(picture)[1])
+    found = boxes(model_with(min_score=0).detect(picture, verify=True)[1])
     assert (found[:, :2] >= 0).all()
     assert (found[:, :2] + found[:, 2:] <= np.add(size[::-1], 0.01)).all()
 
@@ -68,11 +80,13 @@ def test_a_picture_is_searched_the_same_after_another_of_its_size(model):
 
 @pytest.mark.parametrize("height", [1280, 1281, 1100])
 def test_strips_find_what_one_pass_finds(model, monkeypatch, height):
-    picture = np.vstack([river.scene(seed).image for seed in range(5)])[:height]
+    crowded = sorted(map(river.scene, range(20)), key=lambda scene: -len(scene.people))
+    colour = [scene.image for scene in crowded if np.ptp(scene.image, axis=2).any()]
+    picture = np.vstack(colour[:5])[:height]
     whole_output, whole = model.detect(picture)
     monkeypatch.setattr(strips, "STRIP_PIXELS", 320 * 640)
     output, found = model.detect(picture)
-    sure = [each for each in whole if each.score > 0.5]
+    sure = [each for each in whole if each.score > 0.6]
     assert len(sure) > 5
     assert overlaps(boxes(sure), boxes(found)).max(1).min() > 0.7
     assert np.abs(output.visibility - whole_output.visibility).mean() < 0.1

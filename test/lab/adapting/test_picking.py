@@ -102,15 +102,17 @@ def test_a_flight_with_a_confirmed_person_is_not_taken_as_empty(tmp_path):
     found = flight(tmp_path / "flight", Verdict.CONFIRM)
     for footage in (found, replace(found, choices=ReadOptions(topic="image/compressed"))):
         with pytest.raises(InputError, match="confirmed a person"):
-            Material(empty=[footage]).site(tmp_path)
-    taught, held_out = Material(empty=[flight(tmp_path / "b", Verdict.REJECT)]).site(tmp_path)
+            Material(empty=[footage]).site(tmp_path, Settings())
+    taught, held_out = Material(empty=[flight(tmp_path / "b", Verdict.REJECT)]).site(
+        tmp_path, Settings()
+    )
     assert (len(taught), len(held_out)) == (5, 1)
 
 
 def test_photos_whose_labels_were_not_found_are_not_learnt_as_empty(tmp_path):
     footage = photos(tmp_path / "in", [river.scene(1).image])
     with pytest.raises(InputError, match="no image with a labelled person"):
-        Material(labels=[footage.source]).site(tmp_path)
+        Material(labels=[footage.source]).site(tmp_path, Settings())
 
 
 def test_a_long_recording_is_sampled_evenly(tmp_path):
