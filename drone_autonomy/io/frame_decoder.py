@@ -64,6 +64,18 @@ class FrameDecoder:
         self._damage_pts = -math.inf if pts is None else pts
 
 
+def is_sound_jpeg(data: bytes) -> bool:
+    """Check a JPEG's coded data, at an eighth of its size. OpenCV paints over damage in silence."""
+    context = av.CodecContext.create("mjpeg", "r")
+    context.options = {"lowres": "3", "err_detect": "explode"}
+    try:
+        return bool(context.decode(av.Packet(data)))
+    except av.error.InvalidDataError:
+        return False
+    except av.FFmpegError:  # a kind of JPEG that it does not know
+        return True
+
+
 class _FrameNumbers:
     """Follows `frame_num` (ITU-T H.264, 7.4.3). FFmpeg covers up a lost frame without a sign."""
 

@@ -119,10 +119,9 @@ class Sender:
         video = output.add_stream(self._codec, self._fps, options)
         video.height, video.width = self._pictures[0].shape[:2]
         video.codec_context.time_base = Fraction(1, self._fps)
-        started_s = time.monotonic()
-        for step in count():
-            if self._stop.wait(started_s + step / self._fps - time.monotonic()):
-                return
+        started_s, step = time.monotonic(), -1
+        while not self._stop.wait(started_s + (step + 1) / self._fps - time.monotonic()):
+            step = max(step + 1, int((time.monotonic() - started_s) * self._fps))
             if self.paused:
                 continue
             index = next(indexes)
