@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -13,7 +14,8 @@ FRAME_S = 1.0
 ENGINE_BUILD_S = 900
 """TensorRT builds an engine for each new size of frame, which must not be taken for a hang."""
 DECODING_MARGIN = 1.5
-LONGEST_WAIT_S = 0.2
+PACED_BY = 4
+"""Each stage is expected to be as quick as in the quickest of this many frames."""
 
 
 class FrameLoop:
@@ -33,6 +35,7 @@ class FrameLoop:
         self._feed = feed
         self._perception = perception
         self._finish = finish
+        self._network_s, self._finishing_s = deque([0.0], PACED_BY), deque([0.0], PACED_BY)
 
     def run(self) -> None:
         with (
@@ -45,29 +48,30 @@ class FrameLoop:
                 self._feed.close()
 
     def _overlap(self, decoder: ThreadPoolExecutor, finisher: ThreadPoolExecutor) -> None:
-        shape, network_s = None, 0.0
+        shape = None
         coming = decoder.submit(self._feed.take)
         finishing: Future[None] | None = None
         while capture := coming.result():
             may_build = capture.image.shape != shape and self._perception.provider == "tensorrt"
             shape, started_s = capture.image.shape, time.monotonic()
             self.due_s = started_s + (ENGINE_BUILD_S if may_build else FRAME_S)
-            # The next is chosen at the last moment, so that it is the newest and none is wasted.
-            coming = decoder.submit(
-                self._take_after, network_s - DECODING_MARGIN * self._feed.decoding_s
-            )
+            coming = decoder.submit(self._take_in_time)
             detected = self._perception.detect(capture.image)
+            self._network_s.append(time.monotonic() - started_s)
             if finishing:
                 finishing.result()
-            network_s = time.monotonic() - started_s
             finishing = finisher.submit(self._finish_frame, capture, detected, started_s)
             self.due_s = math.inf
 
-    def _take_after(self, wait_s: float) -> Capture | None:
-        time.sleep(min(max(wait_s, 0.0), LONGEST_WAIT_S))
+    def _take_in_time(self) -> Capture | None:
+        """Choose the next frame at the last moment, so that it is the newest and waits nowhere."""
+        period_s = max(min(self._network_s.copy()), min(self._finishing_s.copy()))
+        time.sleep(max(period_s - DECODING_MARGIN * self._feed.decoding_s, 0.0))
         return self._feed.take()
 
     def _finish_frame(self, capture: Capture, detected: Detected, started_s: float) -> None:
+        from_s = time.monotonic()
         self._finish(capture, detected)
+        self._finishing_s.append(time.monotonic() - from_s)
         self.finished += 1
         self.frame_ms = 1000 * (time.monotonic() - started_s)

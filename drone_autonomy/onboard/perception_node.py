@@ -1,7 +1,6 @@
 """Frames and telemetry in; detections and their reliability out."""
 
 import secrets
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -26,8 +25,6 @@ from drone_autonomy.onboard.views import Views
 
 CAMERA_CHECK_PERIOD_S = 0.2
 STREAM_FAULT_LASTS_S = 1.0
-THREAD_SWITCH_S = 0.0005
-"""Python's own 5 ms would keep the network's thread waiting for as long as a GPU takes."""
 
 
 class PerceptionNode(AutonomyNode):
@@ -37,7 +34,6 @@ class PerceptionNode(AutonomyNode):
         super().__init__("perception")
 
     def set_up(self) -> None:
-        sys.setswitchinterval(THREAD_SWITCH_S)
         self.detections = self.advertise(topics.DETECTIONS)
         self._camera_faults = self.advertise(topics.CAMERA_FAULT)
         self._channels = [_CameraChannel(self, camera) for camera in cameras_of(self.settings)]
