@@ -30,7 +30,7 @@ MISDIRECTED = "the ground in it does not lie the way that its heading says"
 Each = TypeVar("Each")
 
 
-class _Header(NamedTuple):
+class _TaggedFile(NamedTuple):
     path: Path
     tags: Tags
     pose: Pose
@@ -105,7 +105,7 @@ def _pixels(path: Path) -> Image:
     return decode_file(path.read_bytes())
 
 
-def _header(path: Path) -> _Header:
+def _header(path: Path) -> _TaggedFile:
     tags, more_pages = Tags(), False
     # What is wrong with the file is said when its pixels are read.
     with (
@@ -115,7 +115,7 @@ def _header(path: Path) -> _Header:
         tags = read_tags(file)
         # Some thermal cameras record a whole flight as one TIFF. A JPEG's other pages are previews.
         more_pages = file.format != "MPO" and getattr(file, "is_animated", False)
-    return _Header(path, tags, pose_of(tags), time_of(tags), more_pages)
+    return _TaggedFile(path, tags, pose_of(tags), time_of(tags), more_pages)
 
 
 def _with_neighbours(items: Iterable[Each]) -> Iterator[tuple[Each | None, Each, Each | None]]:
@@ -126,7 +126,7 @@ def _with_neighbours(items: Iterable[Each]) -> Iterator[tuple[Each | None, Each,
         before = item
 
 
-def _too_fast(one: _Header | None, other: _Header | None) -> bool | None:
+def _too_fast(one: _TaggedFile | None, other: _TaggedFile | None) -> bool | None:
     if not (one and other and one.taken and other.taken):
         return None
     if not (one.pose.position and other.pose.position and one.taken.tzinfo == other.taken.tzinfo):

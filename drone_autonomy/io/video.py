@@ -23,7 +23,7 @@ from drone_autonomy.io.streams.lens import StatedLens
 from drone_autonomy.io.telemetry.lens import camera_from_35mm, zoomed
 from drone_autonomy.io.telemetry.photo_lens import NO_LENS, TURNED
 from drone_autonomy.io.telemetry.subtitles import Cue
-from drone_autonomy.io.telemetry.track import Flight, find_subtitles
+from drone_autonomy.io.telemetry.track import CueFeed, find_subtitles
 
 FALLBACK_FPS = 30.0
 MOST_ERRORS_IN_A_ROW = 100
@@ -45,7 +45,7 @@ def read_video(
     stream.thread_type = "AUTO"
     warnings: list[str] = []
     subtitles, named = find_subtitles(path, container, warnings), StatedLens(lens)
-    flight, created = Flight(subtitles, geo), _created(container)
+    feed, created = CueFeed(subtitles, geo), _created(container)
 
     def items() -> Generator[Item, None, None]:
         colours, located, unplaced = VideoReformatter(), False, Counter[str]()
@@ -55,14 +55,14 @@ def read_video(
                 continue
             turns = round(frame.rotation / 90)
             image = np.ascontiguousarray(np.rot90(picture_of(frame, colours), turns), np.uint8)
-            pose = flight.pose_at(moment_s)  # subtitles keep to the video's own time
+            pose = feed.pose_at(moment_s)  # subtitles keep to the video's own time
             located |= pose.position is not None
-            camera = TURNED if turns else _camera(flight.cue, named, *image.shape[1::-1])
+            camera = TURNED if turns else _camera(feed.cue, named, *image.shape[1::-1])
             if pose.position and isinstance(camera, str):
                 unplaced[camera] += 1
             stamp_s = index / fps if fps else moment_s
             lens = None if isinstance(camera, str) else camera
-            taken = flight.time_at(moment_s) or (created and created + timedelta(seconds=moment_s))
+            taken = feed.time_at(moment_s) or (created and created + timedelta(seconds=moment_s))
             yield Shot(Frame(stamp_s, image, lens, pose, fault=fault), None, taken, moment_s)
         if subtitles.name and not located:
             warnings.append(f"{subtitles.name} gives no position for any frame")

@@ -84,7 +84,7 @@ def _inside(path: Path) -> Iterator[Cue]:
             return
 
 
-class Flight:
+class CueFeed:
     """Feeds the cues to the telemetry, a little ahead of the frames."""
 
     def __init__(self, subtitles: Subtitles, geo: GeoSettings) -> None:
