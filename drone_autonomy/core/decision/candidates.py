@@ -73,6 +73,9 @@ class VisibleTargets:
                 told.append(candidate)
                 if in_frame:
                     own.seen.add(candidate)
+            elif candidate and not candidate.pictures and candidate.take(sighting.picture):
+                candidate = self.unless_outgrown(candidate)
+                told.append(candidate)
             if candidate:
                 own.remembered[candidate] = None
         self.forget(each for each in before if not (each in own.remembered or each.alert))
@@ -81,6 +84,11 @@ class VisibleTargets:
             in_view, self._inputs.clock_s, self._inputs.detect_threshold
         )
         return sorted(told, key=lambda each: (not each.confirmed, -each.score))
+
+    def unless_outgrown(self, candidate: Target) -> Target:
+        """Give the candidate, or a new one if it is no longer what the operator rejected."""
+        is_new = candidate.has_outgrown_rejection(self._inputs.detect_threshold)
+        return self.supersede(candidate) if is_new else candidate
 
     def supersede(self, old: Target) -> Target:
         """Make a new candidate of a sighting that an alert no longer stands for."""
@@ -157,14 +165,12 @@ class VisibleTargets:
         seen_from = None if unseen_s else observation.pose.position
         score = 0.0 if math.isnan(score) else score
         candidate.see(sighting, score, self._inputs.clock_s - unseen_s, seen_from)
-        if candidate.has_outgrown_rejection(detect):
-            return self.supersede(candidate)
         # Whatever put a weak candidate aside, it is owed an alert that sounds once it is strong.
         is_quiet = candidate.asked is Asked.OPEN and candidate.priority is Priority.LOW
         is_left = candidate.stage in (Stage.ASIDE, Stage.DROPPED) and not candidate.confirmed
         if score >= detect and is_quiet and is_left:
             candidate.stage = Stage.NEW
-        return candidate
+        return self.unless_outgrown(candidate)
 
     def _is_near(self, candidate: Target) -> bool:
         inputs = self._inputs

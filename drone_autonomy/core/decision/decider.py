@@ -218,8 +218,8 @@ class Decider:
     def _obey(self, answer: Answer, candidate: Target) -> str:
         already = len(self._fired)
         self._occur(Event[answer.verdict.name], candidate, answer)
-        if candidate.has_outgrown_rejection(self._inputs.detect_threshold):
-            self._occur(Event.SEEN, self._candidates.supersede(candidate))
+        if (new := self._candidates.unless_outgrown(candidate)) is not candidate:
+            self._occur(Event.SEEN, new)
         return " ".join(firing.reason for firing in self._fired[already:])
 
     def _occur(self, event: Event, candidate: Target, answer: Answer | None = None) -> None:

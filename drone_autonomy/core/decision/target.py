@@ -65,8 +65,8 @@ class Target:
     verdict: Verdict | None = None
     released: bool = False
     pictures: tuple[Picture, ...] = ()
-    shown_changes: int = 0
-    """`changes` as they are in the newest of `pictures`."""
+    shown_changes: int = -1
+    """`changes` as they are in the newest of `pictures`, if there is one."""
     shown_from: int = 0
     """The first revision with such a picture."""
     search: str = ""
@@ -82,6 +82,8 @@ class Target:
             **{name: getattr(alert, name) for name in _IN_ALERT} | {"best_score": best_score},
             reported_best=best_score,
             rejected_score=best_score,
+            picture_stamp_s=alert.pictures[-1].stamp_s if alert.pictures else -math.inf,
+            shown_changes=0 if alert.pictures else -1,
             postures=frozenset([alert.posture]),
             place=_timed(alert.place, alert.updated_s),
             seen_stamp_s=alert.seen_s,
@@ -139,9 +141,14 @@ class Target:
         self.seen_from, self.bearing_deg = seen_from, sighting.bearing_deg
         if sighting.place:
             self.place, self.located_s = _timed(sighting.place, sighting.last_seen_s), clock_s
-        if sighting.picture and sighting.picture.stamp_s != self.picture_stamp_s:
-            self.unsent = (*self.unsent[-1:], sighting.picture)
-            self.picture_stamp_s = sighting.picture.stamp_s
+        self.take(sighting.picture)
+
+    def take(self, picture: Picture | None) -> bool:
+        """Keep a picture for its alert, and say whether it is new."""
+        if picture is None or picture.stamp_s == self.picture_stamp_s:
+            return False
+        self.unsent, self.picture_stamp_s = (*self.unsent[-1:], picture), picture.stamp_s
+        return True
 
     def on_answer(self, answer: Answer) -> None:
         """Note the operator's answer. A confirmation stands until it is rejected."""
@@ -162,10 +169,10 @@ class Target:
         return not became_strong and _odds(score) < SURER_ODDS * _odds(self.rejected_score)
 
     def has_outgrown_rejection(self, detect_threshold: float) -> bool:
-        return self.verdict is Verdict.REJECT and not (
-            self.changes == self.rejected_changes
-            and self.rejection_covers(self.score, detect_threshold)
-        )
+        if self.verdict is not Verdict.REJECT:
+            return False
+        looks_new = bool(self.unsent or self.pictures) and self.changes != self.rejected_changes
+        return looks_new or not self.rejection_covers(self.score, detect_threshold)
 
     def ask(self, rule: str, priority: Priority, clock_s: float) -> None:
         """Raise its alert. An alert that is still unanswered never falls in priority."""

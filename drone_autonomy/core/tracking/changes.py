@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 COLOUR_TOLERANCE = 45.0  # grey levels
 SIZE_RATIO = 1.5
-VELOCITY_TOLERANCE = 1.0
-"""In box sizes a second."""
+VELOCITY_TOLERANCE = 1.5
+"""In box sizes a second: a walk, seen from above, and more than parallax gives."""
 SCORE_RISE = 0.2
 """Above the best that has been usual."""
+FADED = 0.3
+"""A thing that scores this far under its usual is going out of sight, not being replaced."""
 LASTING_S = 0.3
 """A shorter difference is a splash, or a poor box."""
 USUAL_S = 4.0
@@ -32,7 +34,7 @@ class Traits(NamedTuple):
     score: float
 
     def differ_from(self, other: "Traits") -> bool:
-        return (
+        return self.score > other.score - FADED and (
             not same_colour(self.colour, other.colour)
             or not same_size(self.size_px, other.size_px)
             or abs(self.velocity_px - other.velocity_px) > VELOCITY_TOLERANCE * self.size_px

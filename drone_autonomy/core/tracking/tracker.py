@@ -12,7 +12,7 @@ from drone_autonomy.core.geo.earth import drifted, offset_m
 from drone_autonomy.core.geo.view import View
 from drone_autonomy.core.settings.tracking import TrackingSettings
 from drone_autonomy.core.tracking.association import common_shift, leaders, match
-from drone_autonomy.core.tracking.changes import SCORE_RISE, same_colour
+from drone_autonomy.core.tracking.changes import COLOUR_TOLERANCE, SCORE_RISE
 from drone_autonomy.core.tracking.motion import CameraMotion, Motion
 from drone_autonomy.core.tracking.pictures import mean_colour
 from drone_autonomy.core.tracking.tracks import BRIEF_S, SETTLED_HITS, Track
@@ -175,9 +175,11 @@ class Tracker:
 
 
 def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:
-    """Ask more of a track that the operator knows and that was lost: another may be there now."""
-    lost = track.misses and frame.stamp_s - track.last_seen_s > BRIEF_S
-    if not (track.away or (track.confirmed and lost)):
+    """Ask more of a track that the operator knows, lest somebody else inherit its alert."""
+    if not (track.away or track.confirmed):
         return True
-    is_surer = person.score >= track.best_score + SCORE_RISE
-    return not is_surer and same_colour(track.colour, mean_colour(frame.image, person.box))
+    colour = mean_colour(frame.image, person.box)
+    apart = min(math.dist(colour, track.colour), math.dist(colour, track.last_colour))
+    if not track.misses or frame.stamp_s - track.last_seen_s <= BRIEF_S:
+        return apart < 2 * COLOUR_TOLERANCE  # a splash or a shadow does not go so far at once
+    return apart < COLOUR_TOLERANCE and person.score < track.best_score + SCORE_RISE

@@ -46,6 +46,8 @@ class Track:
     """Where it was when it was last seen."""
     size_m: float = 1.0
     colour: tuple[float, ...] = (0.0, 0.0, 0.0)
+    """Its usual one, once it is confirmed."""
+    last_colour: tuple[float, ...] = (0.0, 0.0, 0.0)
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
     jumped: bool = False

@@ -235,7 +235,7 @@ def show(flight, for_s, x=600.0, score=0.5, size=16.0, colour=BROWN, speed=0.0):
 @pytest.mark.parametrize("gap_s", [0.2, 2, 8])
 @pytest.mark.parametrize(
     "other",
-    [{"score": 0.97}, {"colour": RED}, {"size": 30}, {"x": 640}, {"speed": 40}, {}],
+    [{"score": 0.97}, {"colour": RED}, {"size": 30}, {"x": 640}, {"speed": 60}, {}],
     ids=str,
 )
 def test_whoever_takes_a_things_place_is_a_new_sighting_or_a_change_with_a_picture(other, gap_s):
