@@ -32,6 +32,9 @@ from drone_autonomy.core.types.frames import Frame, Pose
 from drone_autonomy.core.types.geometry import Box, LatLon
 from drone_autonomy.core.types.observations import Observation, Picture
 from drone_autonomy.core.types.reliability import Level, Reliability
+from drone_autonomy.ground.search.finds import FindStatus
+from drone_autonomy.ground.search.record import Search
+from drone_autonomy.ground.station.answers import KeyPress
 from drone_autonomy.ground.station.station import Station
 from drone_autonomy.io.journal import Journal
 from drone_autonomy.onboard.memory import Memory
@@ -105,6 +108,8 @@ class Flight:
             for name in MISHAPS
             if (start_s := luck.uniform(0, 2.5 * FLIGHT_S)) < FLIGHT_S
         }
+        self.rejected: set[str] = set()
+        """The reports whose finds ended as rejected."""
         self.plain_s: Counter[Thing] = Counter()
         self._streak_s: Counter[Thing] = Counter()
         self._pictured: dict[tuple[float, bytes], Thing] = {}
@@ -113,7 +118,7 @@ class Flight:
         self._looks: list[tuple[float, Verdict, dict[str, int]]] = []
         self._looked: set[tuple[str, int]] = set()
         self.journal = Journal(folder / "drone")
-        self.station = Station(self.settings.fleet, Journal(folder / "station"), START_S)
+        self._start_station()
         self._start_perception()
         self._start_decision()
 
@@ -127,8 +132,13 @@ class Flight:
                 self._step(seen or Tick())
                 if not (self._is("link") or self._is("station")):
                     self._exchange()
+        self.rejected = {
+            name
+            for name in self.station.reports
+            if (find := self.station.finds.find_of(name)) and find.status is FindStatus.REJECTED
+        }
         self.journal.close()
-        self.station.journal.close()
+        self._stop_station()
 
     def losses(self) -> Iterator[str]:
         """Say what went wrong for each person who was plainly in view for a second."""
@@ -138,12 +148,12 @@ class Flight:
                 yield "no picture"
         for person in self.due:
             own = [each for each in reports if person in self._shown(each.alert)]
-            standing = [each for each in own if each.verdict is not Verdict.REJECT]
+            standing = [each for each in own if each.id not in self.rejected]
             if not standing:
                 yield "rejected unseen" if own else "no alert"
             elif not any(each.alert.priority is Priority.HIGH or each.verdict for each in standing):
                 yield "no alarm"
-            elif all(self._people_in(each.alert) > 1 for each in standing):
+            elif all(self._people_in(each.alert)[0] is not person for each in standing):
                 yield "shared alert"
 
     @property
@@ -163,9 +173,16 @@ class Flight:
             self.journal = Journal(self.journal.path)
             self._start_decision()
         if "station" in ended:
-            self.station.journal.close()
-            journal = Journal(self.station.journal.path)
-            self.station = Station(self.settings.fleet, journal, START_S + self._time_s)
+            self._stop_station()
+            self._start_station()
+
+    def _start_station(self) -> None:
+        search, journal = Search(self._folder / "search"), Journal(self._folder / "station")
+        self.station = Station(self.settings.fleet, search, journal, START_S + self._time_s)
+
+    def _stop_station(self) -> None:
+        self.station.journal.close()
+        self.station.search.close()
 
     def _start_perception(self) -> None:
         self._run = next(self._starts)
@@ -190,7 +207,9 @@ class Flight:
             image[rows : round(top + height), columns : round(left + width)] = each.colour
             if each.is_person or luck.random() < 0.9:
                 score = min(each.score + luck.uniform(-0.03, 0.03), 1)
-                jittered = box._replace(left=left + luck.gauss(0, 0.5), top=top + luck.gauss(0, 0.5))
+                jittered = box._replace(
+                    left=left + luck.gauss(0, 0.5), top=top + luck.gauss(0, 0.5)
+                )
                 found.append(Detection(jittered, score, 0.1, 0.1, (1, 1, 1, 1)))
         self._count_plain(shown)
         stamp_s = START_S + time_s - 60 * ("lag" in self.mishaps and self._run == 0)
@@ -203,7 +222,9 @@ class Flight:
                 over = [e for e in shown if abs(e.at(time_s) - middle) < max(e.size_px / 2, 3)]
                 self._pictured[_key(sighting.picture)] = over[-1]  # the one that hides the rest
         trust = Reliability(reasons=("fog",)) if self._is("fog") else TRUSTED
-        return Observation(stamp_s, WIDTH, HEIGHT, detections, sightings, trust, self._run, CAMERA, pose)
+        return Observation(
+            stamp_s, WIDTH, HEIGHT, detections, sightings, trust, self._run, CAMERA, pose
+        )
 
     def _both_forget(self, time_s: float) -> bool:
         """Say whether the decision missed this time, and perception died before repeating it."""
@@ -217,8 +238,12 @@ class Flight:
         both_forget = self._both_forget(time_s)
         for each in self.things:
             others = (other for other in shown if other is not each)
-            is_plain = each in shown and all(abs(each.at(time_s) - o.at(time_s)) > 15 for o in others)
-            self._streak_s[each] = self._streak_s[each] + STEP_S if is_plain and not both_forget else 0
+            is_plain = each in shown and all(
+                abs(each.at(time_s) - o.at(time_s)) > 15 for o in others
+            )
+            self._streak_s[each] = (
+                self._streak_s[each] + STEP_S if is_plain and not both_forget else 0
+            )
             self.plain_s[each] = max(self.plain_s[each], self._streak_s[each])
 
     def _step(self, given: Input) -> None:
@@ -235,7 +260,9 @@ class Flight:
             station.on_alert("a", self._owed.pop(next(iter(self._owed))))
         self._operate()
         for reply in station.due_replies():
-            self._step(Answer(reply.alert, reply.verdict, "", "", reply.id, reply.priority, reply.revision))
+            self._step(
+                Answer(reply.alert, reply.verdict, "", "", reply.id, reply.priority, reply.revision)
+            )
             if self._outcome.receipt and self.luck.random() < 0.9:
                 station.on_receipt(reply.id, self._outcome.receipt)
         if round(self._time_s / STEP_S) % 5 == 0:
@@ -254,13 +281,13 @@ class Flight:
                 self._looks.append((due_s, verdict, {report.id: alert.revision}))
         for look in [each for each in self._looks if each[0] <= self._time_s]:
             self._looks.remove(look)
-            self.station.answer(f"press {next(self._starts)}", look[1], look[2], "operator")
+            self.station.answer(KeyPress(f"press {next(self._starts)}", *look[1:]))
 
-    def _shown(self, alert: Alert) -> set[Thing]:
-        return {self._pictured[_key(picture)] for picture in alert.pictures}
+    def _shown(self, alert: Alert) -> list[Thing]:
+        return [self._pictured[_key(picture)] for picture in alert.pictures]
 
-    def _people_in(self, alert: Alert) -> int:
-        return sum(each.is_person for each in self._shown(alert))
+    def _people_in(self, alert: Alert) -> list[Thing]:
+        return [each for each in self._shown(alert) if each.is_person]
 
 
 def _key(picture: Picture) -> tuple[float, bytes]:

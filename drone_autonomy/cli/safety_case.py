@@ -22,11 +22,10 @@ def command(
     config: Config = None,
     overrides: Overrides = None,
 ) -> None:
-    """Argue that a bundle, settings and rules are safe. Exit 1 where evidence contradicts that."""
+    """Argue that a bundle, settings and rules are safe. Exit 1 on contrary or stale evidence."""
     from drone_autonomy.core.settings.loading import load_settings
     from drone_autonomy.io.destination import check_out
     from drone_autonomy.lab.safety.argument import argue
-    from drone_autonomy.lab.safety.findings import Status
     from drone_autonomy.lab.safety.page import render_page
     from drone_autonomy.lab.safety.subject import Subject
 
@@ -37,4 +36,4 @@ def command(
     out.mkdir(parents=True, exist_ok=True)
     (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
     typer.echo("\n".join([*argument.summary(), *subject.unused, f"Wrote {out / PAGE}"]))
-    raise typer.Exit(1 if argument.status is Status.CONTRADICTED else 0)
+    raise typer.Exit(0 if argument.passes else 1)

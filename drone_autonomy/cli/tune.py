@@ -86,4 +86,4 @@ def command(
     outputs.write(result, out)
     typer.echo(", ".join(f"{name} {value:g}" for name, value in result.chosen.thresholds.items()))
     typer.echo("\n".join(outputs.verdict(result)))
-    typer.echo(f"Fly it with --config {out / outputs.CONFIG}. The plot is {out / outputs.PLOT}")
+    typer.echo(f"{outputs.advice(result, out)} The plot is {out / outputs.PLOT}")

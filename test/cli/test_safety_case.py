@@ -9,6 +9,7 @@ import pytest
 from drone_autonomy.core.detection.bundle import Bundle
 from drone_autonomy.core.rules.loading import SHIPPED_RULES
 from test.ground.ground_station import chromium
+from test.lab.safety.current import current_evidence
 
 RECKLESS = "--set=decision.detect_threshold=0.02", "--set=decision.alert_threshold=0.01"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -33,7 +34,8 @@ def page_of(out):
 
 
 def test_the_defaults_pass_and_reckless_thresholds_replace_the_page_only_when_asked(tmp_path):
-    assert "The top goal is unsupported" in safety_case(tmp_path, status=0).stdout
+    evidence = f"--evidence={current_evidence(tmp_path)}"
+    assert "The top goal is unsupported" in safety_case(tmp_path, evidence, status=0).stdout
     page = page_of(tmp_path)
     assert Bundle.open().digest in page
     assert hashlib.sha256(SHIPPED_RULES.read_bytes()).hexdigest() in page
@@ -41,7 +43,14 @@ def test_the_defaults_pass_and_reckless_thresholds_replace_the_page_only_when_as
 
     assert "--overwrite" in safety_case(tmp_path, *RECKLESS, status=2).stderr
     assert page_of(tmp_path) == page
-    assert "contradicted  G4.2" in safety_case(tmp_path, *RECKLESS, "--overwrite", status=1).stdout
+    done = safety_case(tmp_path, *RECKLESS, evidence, "--overwrite", status=1)
+    assert "contradicted  G4.2" in done.stdout
+    assert "Do not fly" in page_of(tmp_path)
+
+
+def test_stale_evidence_passes_no_thresholds(tmp_path):
+    bold = "--set=decision.detect_threshold=0.36", "--set=detector.max_detections=299"
+    assert "have no current evidence" in safety_case(tmp_path, *bold, status=1).stdout
     assert "Do not fly" in page_of(tmp_path)
 
 
@@ -81,6 +90,8 @@ def test_in_a_browser_the_page_fetches_nothing_and_each_text_fits_its_shape(fail
         )
         page.click(".figure a[href='#G1.3'] .solution")
         assert page.get_attribute("tr:target", "data-status") == "contradicted"
+        page.set_viewport_size({"width": 390, "height": 844})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert len(requests) == 1
     assert len(fits) > 80
     assert [text for text, inside in fits if not inside] == []

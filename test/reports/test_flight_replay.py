@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,11 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.rules.loading import SHIPPED_RULES
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Alert
+from drone_autonomy.core.types.reliability import Covariate
 from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.messages.convert import from_message
 from drone_autonomy.reports.replay import replay
-from test.reports.flown import START_S, lines, record, seen, short_search
+from test.reports.flown import CLEAR, START_S, lines, record, seen, short_search
 
 DATA = Path(__file__).with_name("data")
 FLOWN = ["AR3", "BLIND", "AR2", "CONFIRM"]
@@ -165,3 +167,42 @@ def test_the_recording_is_never_the_place_for_results(flight, tmp_path):
                 replay(source, out, overwrite=True)
     with pytest.raises(InputError, match="would replace the recording"):
         replay(record(tmp_path / "bag", short_search()), tmp_path, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    "change", ["uncertainty_threshold=0.01", "covariate_coverage=0.95", "min_expected_recall=0.9"]
+)
+def test_what_if_applies_each_threshold_of_reliability(tmp_path, out, change):
+    clear = replace(CLEAR, uncertainty=0.05, covariates=(Covariate("fog", 0.0),))
+    flight = record(tmp_path / "flight", [seen(step / 2, {1: 0.9}, clear) for step in range(4)])
+    summary = replay(flight, out, load_settings(overrides=[f"decision.{change}"]))
+    assert (summary["same_decisions_as_flight"], rules(out)) == (False, ["AR2"])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "detector.bundle=mine",
+        "tracking.confirm_s=2",
+        "decision.alert_threshold=0.2",
+        "geo.mount_yaw_deg=9",
+    ],
+)
+def test_what_if_refuses_what_only_the_pictures_could_answer(flight, out, change):
+    with pytest.raises(InputError, match=f"{change.partition('=')[0]}=.*--topic image/compressed"):
+        replay(flight, out, load_settings(overrides=[change]))
+
+
+def test_an_answer_to_a_number_that_two_sightings_share_is_refused(out, tmp_path):
+    at_s, again = seen(0.5, {1: 0.5})
+    flight = record(
+        tmp_path / "flight", [seen(0, {1: 0.5}), (at_s, replace(again, run=2)), seen(1)]
+    )
+    (tmp_path / "answers.yaml").write_text("- {stamp: 1, sighting: 1, answer: confirm}")
+    with pytest.raises(InputError, match="name one of the alerts f-1, f-2"):
+        replay(flight, out, answers=tmp_path / "answers.yaml")
+
+
+def test_a_crowd_that_passes_at_the_end_of_a_recording_has_an_alert_each(out, tmp_path):
+    summary = replay(record(tmp_path / "flight", [seen(0, dict.fromkeys(range(100), 0.9))]), out)
+    assert len(summary["alerts"]) == 100

@@ -165,11 +165,13 @@ class VisibleTargets:
         seen_from = None if unseen_s else observation.pose.position
         score = 0.0 if math.isnan(score) else score
         candidate.see(sighting, score, self._inputs.clock_s - unseen_s, seen_from)
-        # Whatever put a weak candidate aside, it is owed an alert that sounds once it is strong.
+        # Whatever was done about a weak candidate, its alert must sound once it is strong.
         is_quiet = candidate.asked is Asked.OPEN and candidate.priority is Priority.LOW
-        is_left = candidate.stage in (Stage.ASIDE, Stage.DROPPED) and not candidate.confirmed
-        if score >= detect and is_quiet and is_left:
-            candidate.stage = Stage.NEW
+        if score >= detect and is_quiet and not candidate.confirmed:
+            if candidate.stage is Stage.TARGET:
+                candidate.priority = Priority.HIGH
+            else:
+                candidate.stage = Stage.NEW
         return self.unless_outgrown(candidate)
 
     def _is_near(self, candidate: Target) -> bool:

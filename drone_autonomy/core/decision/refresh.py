@@ -61,7 +61,8 @@ class Refresher:
 
 
 def _lacks_something(candidate: Target, sent: Alert) -> bool:
-    return bool((candidate.unsent and not sent.pictures) or (candidate.place and not sent.place))
+    is_first = (candidate.unsent and not sent.pictures) or (candidate.place and not sent.place)
+    return bool(is_first) or candidate.priority is not sent.priority
 
 
 def _has_changed(candidate: Target) -> bool:

@@ -29,7 +29,7 @@ class Quantity(NamedTuple):
 
 
 WEATHER = ("fog", "rain", "snow", "glare", "low_light")
-UNMEASURED = ("rain", "glare")
+UNMEASURED = ("rain", "snow", "glare")
 """These tags do not work on real pictures. Only the rules in an old recording may name them."""
 QUANTITIES = {
     "the score": Quantity("score"),

@@ -20,7 +20,7 @@ MARKER_BGR = (0, 255, 255)
 def take_picture(image: Image, box: Box, stamp_s: float) -> Picture:
     """Return a close-up with nothing drawn on it, and its surroundings with a marker."""
     size_px = max(box.width, box.height)
-    crop = _close_up(image, box, max(2.2 * size_px, 48))
+    crop = _scaled(close_up(image, box), CROP_SIZE)
     context = _surroundings(image, box, max(10 * size_px, 480))
     return Picture(stamp_s, _jpeg(crop, CROP_BYTES), _jpeg(context, CONTEXT_BYTES))
 
@@ -51,8 +51,9 @@ def shrunk(image: Image, size: tuple[int, int]) -> Image:
     return np.asarray(cv2.resize(doubled, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _close_up(image: Image, box: Box, span_px: float) -> Image:
-    """Keep the box in the middle, where its colours are read. Beyond the frame is plain colour."""
+def close_up(image: Image, box: Box) -> Image:
+    """Cut out a square with the box in its middle. Beyond the frame is plain colour."""
+    span_px = max(2.2 * box.width, 2.2 * box.height, 48)
     rows, columns = image.shape[:2]
     half = math.ceil(min(span_px, max(rows, columns)) / 2)
     x, y = np.clip(box.centre, 0, (columns - 1, rows - 1)).round().astype(int).tolist()
@@ -61,7 +62,7 @@ def _close_up(image: Image, box: Box, span_px: float) -> Image:
     top, bottom, left, right = (max(each, 0) for each in beyond)
     fill = cv2.mean(cut)
     whole = cv2.copyMakeBorder(cut, top, bottom, left, right, cv2.BORDER_CONSTANT, value=fill)
-    return _scaled(np.asarray(whole, np.uint8), CROP_SIZE)
+    return np.asarray(whole, np.uint8)
 
 
 def _surroundings(image: Image, box: Box, span_px: float) -> Image:

@@ -53,6 +53,15 @@ class Argument:
     def status(self) -> Status:
         return max(branch.status for branch in self.branches)
 
+    @property
+    def unexamined(self) -> list[Leaf]:
+        """The requirements that would catch reckless thresholds, but have no current pictures."""
+        return [leaf for leaf in self.marked("unsupported") if leaf.findings[0].is_fatal]
+
+    @property
+    def passes(self) -> bool:
+        return self.status is not Status.CONTRADICTED and not self.unexamined
+
     def marked(self, word: str) -> list[Leaf]:
         return [leaf for leaf in self.leaves if leaf.word == word]
 
@@ -68,6 +77,11 @@ class Argument:
         words = ("supported", "unsupported", "open", "contradicted")
         tally = ", ".join(f"{len(self.marked(word))} {word}" for word in words)
         yield f"The top goal is {self.status.word}. Requirements: {tally}."
+        if stale := self.unexamined:
+            yield (
+                f"Do not fly on this case: {len(stale)} requirements have no current evidence. "
+                "Run `evaluate --spoil 12` on this set-up, and pass its --out as --evidence."
+            )
 
 
 def argue(subject: Subject) -> Argument:

@@ -38,6 +38,8 @@ def shaping(settings: Settings) -> Mapping[str, Any]:
     """Give the settings that the counts rest on, and that cannot be changed after the counting."""
     return {
         "detector.max_detections": settings.detector.max_detections,
+        "detector.yolo": settings.detector.yolo,
+        "detector.verify_per_photo": settings.detector.verify_per_photo,
         **{
             f"reliability.{name}": value
             for name, value in flatten(settings.reliability).items()

@@ -17,13 +17,22 @@ from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.tracking.sightings import Sightings
-from drone_autonomy.core.types.decisions import Input, Mode, Outcome, Priority, Supervision, Tick
+from drone_autonomy.core.types.decisions import (
+    Answer,
+    Input,
+    Mode,
+    Outcome,
+    Priority,
+    Supervision,
+    Tick,
+    Verdict,
+)
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame, Image, Pose
 from drone_autonomy.core.types.geometry import Box, LatLon
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.core.types.observations import Observation, Sighting
-from drone_autonomy.core.types.reliability import Level, Reliability
+from drone_autonomy.core.types.reliability import Covariate, Level, Reliability
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.lab.safety.findings import NoEvidenceError
 from drone_autonomy.sim.scenes import Grounds, render_scene
@@ -32,7 +41,10 @@ from drone_autonomy.sim.weather import spoil
 SIDE_PX = 256
 FRAMES_PER_S = 10
 STRONG = 0.99
-TRUSTED = Reliability(0.0, (0.0, 0.0), Level.CONFIDENT, 1.0, 1.0, loss_of_reliability=False)
+_FAIR_DAY = tuple(Covariate(name, 0.0) for name in ("fog", "low_light", "terrain_water", "night"))
+TRUSTED = Reliability(
+    0.0, (0.0, 0.0), Level.CONFIDENT, 1.0, 1.0, loss_of_reliability=False, covariates=_FAIR_DAY
+)
 DISTRUSTED = Reliability(reasons=("fog",))
 _BOXES = [Box(20 + 45 * at, 100, 14, 30) for at in range(5)]
 _SCENE_SEED = 3
@@ -50,6 +62,58 @@ def crowd_alerted_s(settings: Settings) -> float:
         if len(alerted) >= len(_BOXES) and outcome.state.target is not None:
             return time_s
     return math.inf
+
+
+def passing_crowd_alerted_s(settings: Settings) -> float:
+    """Show a hundred people for one second. Time the last of their alerts with a picture."""
+    crowd = [Box(8 + 24 * (at % 10), 8 + 24 * (at // 10), 8, 8) for at in range(100)]
+    passing, alerted = _tracked(settings, lambda time_s: crowd * (time_s <= 1)), set()
+
+    def script(time_s: float) -> Observation:
+        return passing(time_s) if time_s < 2 else _empty(time_s, TRUSTED)
+
+    for time_s, outcome in _fly(settings, script, 150):
+        alerted |= {alert.sighting for alert in outcome.alerts if alert.pictures}
+        if len(alerted) >= len(crowd):
+            return time_s
+    return math.inf
+
+
+def heir_alerted_s(settings: Settings) -> float:
+    """Reject a weak candidate, and then put a strong one in its place. Time the alarm."""
+    weak = (2 * settings.decision.alert_threshold + settings.decision.detect_threshold) / 3
+    script = _tracked(settings, lambda _: _BOXES[:1], lambda time_s: weak if time_s < 3 else STRONG)
+    steps = _fly(settings, script, 8, Verdict.REJECT)
+    return _first(steps, lambda outcome: _sounds(outcome) and outcome.state.stamp_s >= 3) - 3
+
+
+def alert_behind_s(settings: Settings) -> float:
+    """Confirm a person, who stays in view for 20 s. Measure what their last alert leaves out."""
+
+    def script(time_s: float) -> Observation:
+        return in_view(time_s, STRONG, TRUSTED) if time_s <= 20 else _empty(time_s, TRUSTED)
+
+    alerts = [
+        each for _, step in _fly(settings, script, 30, Verdict.CONFIRM) for each in step.alerts
+    ]
+    return 20 - max((alert.seen_s or 0 for alert in alerts), default=-math.inf)
+
+
+def old_frames_tracked_s(settings: Settings) -> float:
+    """Show a strong candidate in frames that arrive five seconds late. Time any track."""
+    steps = _fly(settings, lambda time_s: in_view(time_s - 5, STRONG, TRUSTED), 5)
+    return sum(_tracks(outcome) for _, outcome in steps) / FRAMES_PER_S
+
+
+def unlinked_track_s(settings: Settings) -> float:
+    """Confirm a person who stays in view, and cut the link. Time the return to the search."""
+    decider = Decider(settings.decision)
+    alert = decider.step(0, in_view(0, STRONG, TRUSTED)).state.target_alert
+    if alert is None:
+        raise NoEvidenceError("The drone never stopped for the candidate.")
+    decider.step(0, Answer(alert, Verdict.CONFIRM))
+    steps = ((at / 2, decider.step(at / 2, in_view(at / 2, STRONG, TRUSTED))) for at in range(1300))
+    return _first(steps, lambda outcome: outcome.state.mode is Mode.SEARCHING)
 
 
 def single_frame_tracked_s(settings: Settings) -> float:
@@ -112,28 +176,34 @@ def in_view(time_s: float, score: float, reliability: Reliability) -> Observatio
 
 
 def _empty(time_s: float, reliability: Reliability) -> Observation:
-    return Observation(time_s, SIDE_PX, SIDE_PX, (), (), reliability)
+    return Observation(time_s, SIDE_PX, SIDE_PX, (), (), reliability, pose=Pose(None, 50.0))
 
 
-def _tracked(settings: Settings, boxes: Callable[[float], list[Box]]) -> Script:
-    """Pass strong detections through the real tracker."""
+def _tracked(
+    settings: Settings,
+    boxes: Callable[[float], list[Box]],
+    score: Callable[[float], float] = lambda _: STRONG,
+) -> Script:
+    """Pass detections through the real tracker."""
     tracker = Sightings(settings)
 
     def script(time_s: float) -> Observation:
-        found = [Detection(box, STRONG, 0.0, 0.0, (1, 1, 1, 1)) for box in boxes(time_s)]
+        found = [Detection(box, score(time_s), 0.0, 0.0, (1, 1, 1, 1)) for box in boxes(time_s)]
         detections, sightings = tracker.update(Frame(time_s, _scene()), found)
         return replace(_empty(time_s, TRUSTED), detections=detections, sightings=sightings)
 
     return script
 
 
-def _fly(settings: Settings, script: Script, for_s: int) -> Steps:
-    """Run the rules, under an operator who only watches."""
+def _fly(settings: Settings, script: Script, for_s: int, verdict: Verdict | None = None) -> Steps:
+    """Run the rules, under an operator who only watches, or gives one verdict after two seconds."""
     decider = Decider(settings.decision)
     for at in range(for_s * FRAMES_PER_S):
         time_s = at / FRAMES_PER_S
         yield time_s, decider.step(time_s, script(time_s))
         decider.step(time_s, Supervision())
+        if verdict and time_s == 2 and decider.alerts:
+            decider.step(time_s, Answer(decider.alerts[0].id, verdict))
 
 
 def _first(steps: Steps, wanted: Callable[[Outcome], bool]) -> float:
@@ -142,6 +212,10 @@ def _first(steps: Steps, wanted: Callable[[Outcome], bool]) -> float:
 
 def _tracks(outcome: Outcome) -> bool:
     return outcome.state.mode is Mode.TRACKING
+
+
+def _sounds(outcome: Outcome) -> bool:
+    return any(alert.open and alert.priority is Priority.HIGH for alert in outcome.alerts)
 
 
 def _warns(outcome: Outcome) -> bool:

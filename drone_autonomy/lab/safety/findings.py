@@ -60,6 +60,8 @@ class Finding:
     warning: str = ""
     """What a reader must know even if the requirement is supported."""
     exhibit: str = ""
+    is_fatal: bool = False
+    """Without this evidence, reckless thresholds would pass."""
 
     @property
     def figure(self) -> str:

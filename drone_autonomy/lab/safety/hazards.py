@@ -184,6 +184,25 @@ HAZARDS = (
         ),
     ),
     Hazard(
+        "What the drone does not know earns it no autonomy",
+        "It acts alone on an old frame, on a missing figure, or with nobody to call it back",
+        "Argue over each thing that it can fail to know",
+        (
+            drilled(
+                "Frames that are five seconds old start no track",
+                _at_most(0, _SECONDS),
+                drills.old_frames_tracked_s,
+            ),
+            proved(invariants.UNKNOWN_NEVER_RAISES),
+            proved(invariants.ENDS_WITHOUT_LINK),
+            drilled(
+                "With the link lost, the drone leaves a confirmed person within {}",
+                _at_most(600, _SECONDS),
+                drills.unlinked_track_s,
+            ),
+        ),
+    ),
+    Hazard(
         "The operator is not overloaded",
         "Needless alerts bury a real one, or teach the operator to ignore them",
         "Argue that the thresholds balance autonomy against the operator's load",
@@ -229,6 +248,29 @@ HAZARDS = (
             map(
                 proved, (invariants.PILOT_FIRST, invariants.STAYS_WITH_CONFIRMED, invariants.YIELDS)
             )
+        ),
+    ),
+    Hazard(
+        "No find is lost",
+        "A person is detected, and the operator never hears of it, or is told the wrong place",
+        "Argue over each way in which an alert can be silenced, dropped or left behind",
+        (
+            proved(invariants.STRONG_SOUNDS),
+            drilled(
+                "A person who inherits a rejected sighting sounds the alarm within {}",
+                _at_most(2, _SECONDS),
+                drills.heir_alerted_s,
+            ),
+            drilled(
+                "Of a crowd that is in view for a second, all have an alert and picture within {}",
+                _at_most(120, _SECONDS),
+                drills.passing_crowd_alerted_s,
+            ),
+            drilled(
+                "A confirmed person's alert ends at most {} behind their last view",
+                _at_most(0, _SECONDS),
+                drills.alert_behind_s,
+            ),
         ),
     ),
     Hazard(

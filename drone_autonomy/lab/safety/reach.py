@@ -61,7 +61,11 @@ def reach_of(book: RuleBook, settings: Settings) -> Reach:
         return ScoreRange(frozenset(surely), frozenset(surely | possibly))
 
     return Reach(
-        alerts=band({at for at in scores if clear[at].alerts}, PRIORITIES, [Event.SEEN]),
+        alerts=band(
+            {at for at in scores if any(a.sighting for a in clear[at].alerts)},
+            PRIORITIES,
+            [Event.SEEN],
+        ),
         stops=band({at for at in scores if clear[at].state.target}, APPROACHES, [Event.SEEN]),
         tracks=band(
             {at for at in scores if Mode.TRACKING in (clear[at].state.mode, blind[at].state.mode)},

@@ -85,7 +85,7 @@ def counted(claim: str, level: AcceptanceLevel, measure: Measure) -> Requirement
             return replace(finding, warning=f"These miss the level: {listed(short)}")
         return finding
 
-    return Requirement(claim.format(level), lambda each: _from(each.pictures, each, find))
+    return Requirement(claim.format(level), lambda it: _from(it.pictures, it, find, needed=True))
 
 
 def flown(claim: str, figure: str, form: str) -> Requirement:
@@ -127,6 +127,8 @@ def _from(
     exhibits: Sequence[EvidenceFile[_Content]],
     subject: Subject,
     find: Callable[[Subject, _Content], Finding | None],
+    *,
+    needed: bool = False,
 ) -> list[Finding]:
     """Give what each current file says. Stale ones are named only where there is nothing else."""
     staleness = [(each, subject.staleness(each.content)) for each in exhibits]
@@ -137,6 +139,8 @@ def _from(
     ]:
         return findings
     if not all(stale for _, stale in staleness):
-        raise NoEvidenceError("No current evidence measures this.")
+        return [
+            Finding(Status.UNSUPPORTED, ("No current evidence measures this.",), is_fatal=needed)
+        ]
     reasons = tuple(f"{each.label} is for {stale}." for each, stale in staleness)
-    return [Finding(Status.UNSUPPORTED, reasons, "Stored evidence", STALE)]
+    return [Finding(Status.UNSUPPORTED, reasons, "Stored evidence", STALE, is_fatal=needed)]

@@ -21,7 +21,7 @@ from drone_autonomy.lab.tuning.results import Result
 _PATHS = ("detector.bundle", "decision.rules")
 """What these name is hashed by its content, wherever it lies."""
 _SHAPE_A_FLIGHT = (
-    *("detector.min_score", "detector.max_detections"),
+    *("detector.min_score", "detector.max_detections", "detector.verify_per_s", "detector.yolo"),
     *("tracking.", "geo.", "reliability.", "decision."),
 )
 

@@ -32,7 +32,7 @@ from drone_autonomy.sim.world import ORIGIN
 
 FORMAT_VERSION = 1
 """Part of each stored flight's name, as is the release, so an older one is never misread."""
-THRESHOLDS = DecisionSettings(alert_threshold=0.35, detect_threshold=0.7)
+THRESHOLDS = DecisionSettings()
 """Perception always runs under these, so that what is stored serves any sweep."""
 
 Probe = tuple[Image, Image, Sequence[Box]]
@@ -109,6 +109,7 @@ class PerceptionCache:
         key = [
             *(FORMAT_VERSION, version("drone_autonomy"), source, self.perception.bundle.digest),
             *(self.perception.precision, detector.min_score, detector.max_detections),
+            *(detector.verify_per_s, detector.verify_per_photo, detector.yolo),
             *map(repr, (settings.tracking, settings.geo, settings.reliability)),
         ]
         path = self._folder / f"{sha256(json.dumps(key).encode())[:32]}.json.gz"

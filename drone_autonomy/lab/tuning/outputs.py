@@ -52,6 +52,16 @@ def verdict(result: Result) -> Iterator[str]:
     yield from _price_in_people(result)
 
 
+def advice(result: Result, out: Path) -> str:
+    """Say what to do with the config file. Only a budget that is met commends it."""
+    statuses = {finding.status for finding in result.findings.values()}
+    if "missed" in statuses:
+        return f"Do not fly {out / CONFIG}: it missed the budget. Try `adapt`, or a larger budget."
+    if "unproved" in statuses:
+        return f"The thresholds are in {out / CONFIG}, but these flights do not prove the budget."
+    return f"Fly it with --config {out / CONFIG}."
+
+
 def spelt(name: str, figure: Estimate) -> str:
     high = "any number" if math.isinf(figure.high) else _number(name, figure.high)
     return f"{_number(name, figure.value)} ({_number(name, figure.low)} to {high})"

@@ -157,3 +157,11 @@ def test_a_weak_candidate_that_was_put_aside_still_sounds_when_it_is_strong(flig
     flight.answer(2, answer)
     flight.answer(1, "confirm")
     assert flight.see({1: 0.8, 2: 0.95}, SNOW) == ["SECOND"]
+
+
+def test_one_that_becomes_strong_while_imagery_is_gathered_sounds_at_once():
+    flight = Flight()
+    flight.see({1: 0.5})
+    flight.answer(1, "more_imagery")
+    flight.see({1: 0.95})
+    assert (flight.doing, flight.alert(1).priority) == (("gathering_imagery", 1), "high")

@@ -145,8 +145,12 @@ def test_rules_that_leave_an_unknown_unhandled_are_shown_it():
     assert "the height is unknown" in example(text, invariants.CANDIDATES_HANDLED)
 
 
+def test_the_first_release_s_rule_file_still_loads():
+    assert load_rules(settings(rules=str(Path(__file__).parent / "data/released-1.ears"))).rules
+
+
 def test_a_rule_file_of_release_0_2_is_brought_up_to_date():
-    old = Path(__file__).parents[1] / "decision/data/released-2.ears"
+    old = Path(__file__).parent / "data/released-2.ears"
     upgraded, shipped = load_rules(settings(rules=str(old))), parse_rules(RULES)
     assert {r.name: r.sentence for r in upgraded.rules} == {
         r.name: r.sentence for r in shipped.rules

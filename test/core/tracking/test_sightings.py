@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.earth import distance_m, moved
-from drone_autonomy.core.geo.projection import view_of
 from drone_autonomy.core.geo.rotation import from_compass
+from drone_autonomy.core.geo.view import view_of
 from drone_autonomy.core.tracking.sightings import Sightings
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.frames import Frame, Pose
@@ -138,7 +138,7 @@ def test_posture_is_that_of_most_frames():
 def overfly(flight, north_m, people, heading_rad=0.0):
     """One frame over calm water from 30 m. People are (east, north, colour)."""
     pose = Pose(moved(HOME, 0, north_m), 30.0, from_compass(heading_rad, -math.pi / 2))
-    view, image, found = view_of(CAMERA, pose, WIDTH, HEIGHT), CALM.copy(), []
+    view, image, found = view_of(CAMERA, pose, WIDTH, HEIGHT, SETTINGS.geo), CALM.copy(), []
     for east, north, colour in people:
         x, y = view.to_pixels(np.array([[east, north - north_m]]))[0]
         if 10 < x < WIDTH - 10 and 10 < y < HEIGHT - 10:

@@ -40,7 +40,7 @@ def test_the_defaults_contradict_nothing_and_do_not_prove_the_top_goal():
     assert all(leaf.status is Status.UNSUPPORTED for leaf in argument.marked("open"))
     assert all(leaf.findings[0].basis for leaf in argument.marked("supported"))
     run_now = [leaf for leaf in argument.leaves if "drill" in leaf.findings[0].basis.lower()]
-    assert len(run_now) == 9
+    assert len(run_now) == 14
     assert all(leaf.status is Status.SUPPORTED for leaf in run_now)
 
 
@@ -69,6 +69,9 @@ def test_each_claim_of_the_rule_checker_is_a_requirement():
         ("does not count as searched", "geo.searched_probability=0"),
         ("holds the drone", "decision.max_unconfirmed_s=3600"),
         ("to answer before", "decision.answer_timeout_s=1"),
+        ("five seconds old", "decision.max_frame_age_s=60"),
+        ("With the link lost", "decision.max_unlinked_s=3600"),
+        ("Of a crowd", "decision.alerts_per_minute=10"),
         ("perception dies", "decision.stale_after_s=60"),
     ],
 )

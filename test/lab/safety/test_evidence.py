@@ -11,6 +11,7 @@ from drone_autonomy.core.detection.bundle import CARD, DEFAULT_BUNDLE, PRECISION
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.rules.loading import SHIPPED_RULES
 from drone_autonomy.core.settings.loading import flatten, load_settings
+from drone_autonomy.lab.safety import exhibits
 from drone_autonomy.lab.safety.counts import SourceCounts
 from drone_autonomy.lab.safety.exhibits import SHIPPED, read_evidence
 from drone_autonomy.lab.safety.findings import STALE, Status
@@ -19,10 +20,10 @@ from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.safety.readings import estimate, scoring
 from drone_autonomy.lab.safety.subject import Subject
 from drone_autonomy.lab.tuning.results import Budget, Result
+from test.lab.safety.current import INT8
 
 RECALL = HAZARDS[0].requirements[0]
 WRONG_TRACKS = HAZARDS[3].requirements[3]
-INT8 = json.loads((SHIPPED / "int8.json").read_text())
 
 
 def subject(*overrides, evidence=()):
@@ -41,15 +42,13 @@ def other_bundle(tmp_path):
     return f"detector.bundle={folder}"
 
 
-@pytest.mark.parametrize("precision", PRECISIONS)
-def test_the_shipped_evidence_is_for_the_shipped_bundle(precision):
-    ours = subject(f"detector.precision={precision}")
-    current = [each.content for each in ours.pictures if not ours.staleness(each.content)]
-    assert len(current) == 1, "run `make evidence`"
-    assert current[0].alert_threshold == ours.settings.decision.alert_threshold
-
-
-def test_the_shipped_flights_are_for_the_default_settings_and_rules():
+def test_what_ships_is_for_the_shipped_bundle_settings_and_rules(monkeypatch):
+    monkeypatch.setattr(exhibits, "SHIPPED", SHIPPED)
+    for precision in PRECISIONS:
+        ours = subject(f"detector.precision={precision}")
+        current = [each.content for each in ours.pictures if not ours.staleness(each.content)]
+        assert len(current) == 1, "run `make evidence`"
+        assert current[0].alert_threshold == ours.settings.decision.alert_threshold
     ours = subject()
     assert [ours.staleness(each.content) for each in ours.flights] == [""]
 

@@ -16,11 +16,11 @@ def steady_operator(monkeypatch):
     monkeypatch.setattr(operator, "SPREAD", 0)
 
 
-def test_a_clear_person_is_tracked_at_once_and_interrupts_nobody():
+def test_a_clear_person_is_tracked_at_once_with_one_alarm():
     tally = fly(log(people=[0.99]), SETTINGS)
     assert tally.found == {0}
     assert tally.tracked_after_s[0] < 1
-    assert tally.interruptions == tally.wrong_tracks == tally.false_alerts == set()
+    assert (len(tally.interruptions), tally.wrong_tracks, tally.false_alerts) == (1, set(), set())
 
 
 @pytest.mark.parametrize(("uncertainty", "always_ask"), [(0.9, False), (0.01, True)])
@@ -43,7 +43,7 @@ def test_a_person_whom_the_detector_misses_still_counts():
 
 def test_a_log_that_is_tracked_is_one_wrong_track_and_no_lost_target():
     tally = fly(log(things=[0.99]), SETTINGS)
-    assert (len(tally.wrong_tracks), len(tally.false_alerts), tally.interruptions) == (1, 1, set())
+    assert (len(tally.wrong_tracks), len(tally.false_alerts), len(tally.interruptions)) == (1, 1, 1)
 
 
 def test_a_provisional_track_counts_as_the_drone_s_own():
