@@ -17,7 +17,8 @@ from drone_autonomy.core.geo.overlap import Landmarks, borne_out, landmarks_of, 
 from drone_autonomy.core.settings.camera import CameraSettings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Frame, Image, Pose
-from drone_autonomy.io.messages.images import MAX_MESSAGE_BYTES, ImageError, decode_file
+from drone_autonomy.io.messages.images import MAX_MESSAGE_BYTES, ImageError
+from drone_autonomy.io.pictures import decode_photo
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
 from drone_autonomy.io.streams.lens import StatedLens
 from drone_autonomy.io.telemetry.photo_lens import lens_of
@@ -25,6 +26,7 @@ from drone_autonomy.io.telemetry.tags import Tags, pose_of, read_tags, time_of
 
 FASTEST_MPS = 40.0
 JUMPED = "its GPS position cannot be reached from those of the photos before and after it"
+DAMAGED = "what follows the damage may have slid sideways"
 MISDIRECTED = "the ground in it does not lie the way that its heading says"
 
 Each = TypeVar("Each")
@@ -80,13 +82,16 @@ def _as_tagged(
     for index, (before, header, after) in enumerate(_with_neighbours(map(_header, paths))):
         name, pose, taken = header.path.name, header.pose, header.taken
         try:
-            image = _pixels(header.path)
+            image, fault = _pixels(header.path)
         except (ImageError, OSError) as error:
             yield Dropped(str(error), name), None
             continue
         if header.more_pages:
             warnings.append(f"only the first page of {name} was searched")
         camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
+        if fault:
+            warnings.append(f"{name} is damaged: it was searched, but its ground does not count")
+            camera = DAMAGED
         legs = (before, header), (header, after), (before, after)
         if [_too_fast(*leg) for leg in legs] == [True, True, False]:
             pose = replace(pose, position=None)
@@ -95,14 +100,14 @@ def _as_tagged(
             unplaced[camera].append(name)
         utc_s = taken.timestamp() if taken and taken.tzinfo else None
         known = None if isinstance(camera, str) else camera
-        frame = Frame(index / fps, image, known, pose, utc_s=utc_s)
+        frame = Frame(index / fps, image, known, pose, fault=fault, utc_s=utc_s)
         yield Shot(frame, name, taken), landmarks_of(frame) if len(paths) > 1 else None
 
 
-def _pixels(path: Path) -> Image:
+def _pixels(path: Path) -> tuple[Image, str]:
     if path.stat().st_size > MAX_MESSAGE_BYTES:
         raise ImageError(f"the file is over the limit of {MAX_MESSAGE_BYTES >> 20} MiB")
-    return decode_file(path.read_bytes())
+    return decode_photo(path.read_bytes())
 
 
 def _header(path: Path) -> _TaggedFile:

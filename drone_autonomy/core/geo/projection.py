@@ -10,8 +10,7 @@ from drone_autonomy.core.geo.camera import Points, fitted, to_rays
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.rotation import matrix, to_compass
 from drone_autonomy.core.geo.terrain import Metres
-from drone_autonomy.core.geo.view import View as View
-from drone_autonomy.core.geo.view import view_of as view_of
+from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Camera, Frame, Pose

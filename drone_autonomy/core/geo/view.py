@@ -22,7 +22,6 @@ SAMPLES_AT_ONCE, MOST_STEPS, FINE_STEPS = 4000, 64, 4
 HORIZON_STEP_RAD = math.radians(0.5)
 HIDDEN_BELOW_M = 0.5
 """Ground counts as hidden when it lies this far under the line of sight over nearer ground."""
-_DEFAULTS = GeoSettings()
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +177,7 @@ class View:
 
 
 def view_of(
-    camera: Camera | None, pose: Pose, width: int, height: int, settings: GeoSettings = _DEFAULTS
+    camera: Camera | None, pose: Pose, width: int, height: int, settings: GeoSettings
 ) -> View | str:
     """Return the view of a picture of this size, or the reason why it is unknown."""
     if pose.position is None or not math.isfinite(sum(pose.position)):

@@ -252,3 +252,13 @@ def test_a_heading_that_the_overlap_contradicts_gives_no_places(tmp_path):
     shots, (warning,) = read(*lane(tmp_path, 90))
     assert {shot.frame.pose.camera_enu for shot in shots} == {None}
     assert warning.startswith("0.jpg (and 2 more) gives no places")
+
+
+def test_a_damaged_photo_is_searched_but_not_placed(tmp_path):
+    content = bytearray(save(tmp_path / "a.jpg", pixels=noise(0, 400, 300)).read_bytes())
+    content[20_480:24_576] = bytes(4096)
+    (tmp_path / "a.jpg").write_bytes(content)
+    (shot,), warnings = read(tmp_path / "a.jpg")
+    assert shot.frame.fault
+    assert shot.frame.camera is None
+    assert warnings[0].startswith("a.jpg is damaged")
