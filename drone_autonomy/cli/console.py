@@ -57,8 +57,7 @@ def command(
     settings = unflatten(flatten(load_settings(config, overrides)) | options)
     access = Access.to(settings.fleet.host, os.environ.get(TOKEN_VARIABLE, ""))
     segments = read_area(area) if area else None
-    heights = terrain or settings.geo.terrain
-    ground = prepare_terrain(Path(heights).expanduser()) if heights else None
+    ground = prepare_terrain(terrain) if terrain else None
     earlier = [] if settings.fleet.search else unnamed_searches(settings.fleet)[-1:]
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:

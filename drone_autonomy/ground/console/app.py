@@ -15,7 +15,7 @@ from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.cards import moment
 from drone_autonomy.ground.console.controls import answer_routes, known_drone, order_routes
 from drone_autonomy.ground.console.originals import has_original, original_jpeg
-from drone_autonomy.ground.console.search_map import RenderReport, search_map_routes
+from drone_autonomy.ground.console.search_map import RenderReport, file_routes, map_routes
 from drone_autonomy.ground.console.view import view
 from drone_autonomy.ground.station.lists import ListName
 from drone_autonomy.ground.station.shared import SharedStation
@@ -34,9 +34,9 @@ def create_app(
     app.middleware("http")(access.guard)
     app.exception_handler(RequestValidationError)(_refuse_malformed)
     app.exception_handler(InputError)(_refuse)
-    for routes in (_view_routes, _picture_routes, answer_routes, order_routes):
+    for routes in (_view_routes, _picture_routes, answer_routes, order_routes, map_routes):
         app.include_router(routes(shared))
-    app.include_router(search_map_routes(shared, report))
+    app.include_router(file_routes(shared.search, report))
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app
@@ -85,13 +85,10 @@ def _picture_routes(shared: SharedStation) -> APIRouter:
 
     @routes.get("/picture/{part}")
     def picture(part: Literal["crop", "context"], view: str, stamp_s: float) -> Response:
-        taken = shared.search.finds.picture(view, stamp_s)
-        if taken is None:  # the record could not be written
-            with shared.station() as station:
-                report = station.reports.get(view)
-            taken = (
-                next((p for p in report.pictures if p.stamp_s == stamp_s), None) if report else None
-            )
+        with shared.station() as station:
+            report = station.reports.get(view)
+        live = (each for each in (report.pictures if report else ()) if each.stamp_s == stamp_s)
+        taken = next(live, None) or shared.search.finds.picture(view, stamp_s)
         if taken is None:
             raise HTTPException(404, "There is no such picture.")
         jpeg = taken.crop_jpeg if part == "crop" else taken.context_jpeg

@@ -1,7 +1,7 @@
 """The search map on the page, its tiles, and the files to download."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,13 +22,13 @@ Zoom = Annotated[int, fastapi.Path(ge=0, le=24)]
 Index = Annotated[int, fastapi.Path(ge=0, lt=2**24)]
 
 
-def search_map_routes(shared: SharedStation, render_report: RenderReport | None) -> APIRouter:
+def map_routes(shared: SharedStation) -> APIRouter:
     routes, search = APIRouter(prefix="/api"), shared.search
     named = shared.settings.fleet.basemap
     basemap = Basemap(Path(named).expanduser()) if named else None
 
-    @routes.get("/survey")
-    def survey() -> Response:
+    @lru_cache(maxsize=1)
+    def survey_json(_version: str) -> bytes:
         layers = {"basemap": basemap, "hills": search.terrain}
         shown = {
             "features": map_geojson(shared.mapper.survey)["features"],
@@ -36,7 +36,11 @@ def search_map_routes(shared: SharedStation, render_report: RenderReport | None)
             "scale": BAND_COLOURS,
             "caveat": CAVEAT,
         }
-        return Response(to_json(shown), media_type="application/json")
+        return to_json(shown)
+
+    @routes.get("/survey")
+    def survey() -> Response:
+        return Response(survey_json(shared.mapper.version), media_type="application/json")
 
     @routes.get("/tiles/{layer}/{zoom}/{column}/{row}")
     def tile(layer: Literal["basemap", "hills"], zoom: Zoom, column: Index, row: Index) -> Response:
@@ -45,6 +49,12 @@ def search_map_routes(shared: SharedStation, render_report: RenderReport | None)
         if layer == "hills" and (terrain := search.terrain):
             return Response(hill_shading(terrain, Tile(zoom, column, row)), media_type="image/png")
         raise HTTPException(404, "This search has no such layer.")
+
+    return routes
+
+
+def file_routes(search: Search, render_report: RenderReport | None) -> APIRouter:
+    routes = APIRouter(prefix="/api")
 
     def files() -> dict[str, Export]:
         if render_report is None:

@@ -1,13 +1,15 @@
 """Writes the drones' sightings and the operator's verdicts into the search record."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.search.database import RecordError
+from drone_autonomy.ground.search.find_store import FindChanges
 from drone_autonomy.ground.search.finds import Find, FindVerdict, FindView, Shown
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.station.records import Reply, Report
@@ -21,8 +23,8 @@ FOLLOW_EVERY_S = 2.0
 class LiveFinds:
     """The station's way into the record.
 
-    A search must go on though the disk is full, so a write that fails raises nothing: `fault` says
-    why, and `flush` tries it again.
+    A search must go on though the disk is full or gone, so a call that fails raises nothing:
+    `fault` says why, and `flush` tries the writes again.
     """
 
     def __init__(self, search: Search) -> None:
@@ -33,8 +35,15 @@ class LiveFinds:
 
     def find_of(self, view_id: str) -> Find | None:
         """Return a view's find. Until the record takes it, it is a find under its own id."""
-        find, view = self.search.finds.of_view(view_id), self._unrecorded.get(view_id)
+        find, view = None, self._unrecorded.get(view_id)
+        with self._noting_faults():
+            find = self.search.finds.of_view(view_id)
         return Find(0, view_id, (view,)) if view and not find else find
+
+    def changes(self, cursor: int) -> FindChanges:
+        with self._noting_faults():
+            return self.search.finds.changes(cursor)
+        return FindChanges([], [], cursor)
 
     def view(self, view_id: str) -> FindView | None:
         find = self.find_of(view_id)
@@ -83,16 +92,20 @@ class LiveFinds:
         self._write(partial(self.search.log.add, operator, text, given_s))
 
     def flush(self) -> None:
-        try:
+        with self._noting_faults():
             while self._backlog:
                 key = next(iter(self._backlog))
                 self._backlog[key]()
                 del self._backlog[key]
-        except RecordError as error:
-            self.fault = str(error)
-        else:
             self.fault = ""
             self._unrecorded.clear()
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except RecordError as error:
+            self.fault = str(error)
 
     def _put(self, view: FindView, pictures: Sequence[Picture]) -> None:
         self._unrecorded[view.id] = view

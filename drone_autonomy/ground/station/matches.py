@@ -3,9 +3,8 @@
 from collections import deque
 from collections.abc import Iterable
 
-from drone_autonomy.core.types.decisions import Alert, Priority
 from drone_autonomy.core.types.description import Description
-from drone_autonomy.ground.clothing import Match, match
+from drone_autonomy.ground.clothing import Match, match_pictures
 from drone_autonomy.ground.search.find_store import FindStore
 from drone_autonomy.ground.search.finds import Find, FindView, Shown
 
@@ -40,9 +39,6 @@ class DescriptionMatches:
         views = [self._unread.popleft() for _ in range(min(READ_AT_ONCE, len(self._unread)))]
         for view in views:
             stored = (self._store.picture(view.id, each.stamp_s) for each in self._noted[view.id])
-            pictures = tuple(filter(None, stored))
-            alert = Alert(
-                "", 0, 0, 0, "", Priority.LOW, "", posture=view.posture, pictures=pictures
-            )
-            self._matches[view.id] = match(alert, self.description)
+            pictures = list(filter(None, stored))
+            self._matches[view.id] = match_pictures(pictures, view.posture, self.description)
         return [view.id for view in views]

@@ -48,7 +48,7 @@ class Queue:
             view = self._finds.view(report.id) if self._outbox.is_unanswered(report) else None
             if view and view.verdict is FindVerdict.REJECT:
                 self._finds.judge([view.id], None, "", "the drone asks again")
-        changed, merged_away, self._cursor = self._finds.search.finds.changes(self._cursor)
+        changed, merged_away, self._cursor = self._finds.changes(self._cursor)
         self.matches.note(sorted(changed, key=lambda find: find.rank))
         outdated, self.outdated = {*self.outdated, *self.matches.catch_up()}, set()
         finds = {find.name: find for find in changed}

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from drone_autonomy.core.geo.terrain import terrain_of
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.ground.exports import write_exports
 from drone_autonomy.ground.station.folder import JOURNAL, RUNNING, open_search
@@ -25,11 +26,14 @@ class SharedStation:
         with ExitStack() as stack:
             self.search = stack.enter_context(open_search(settings))
             self.folder = self.search.folder
+            if not self.search.terrain_path and (terrain := terrain_of(settings.geo)):
+                self.search.set_terrain(terrain)
             journal = stack.enter_context(closing(Journal(self.folder / JOURNAL)))
             self._station = Station(settings.fleet, self.search, journal, self._now_s())
             stack.callback(self._station.finds.flush)
             self.mapper = Mapper(self.search, self._station.is_own_look, publish)
             self._resources = stack.pop_all()
+        self._after_crash = (self.folder / RUNNING).exists()
         with suppress(OSError):  # the journal tells of a full disk
             (self.folder / RUNNING).touch()
 
@@ -50,7 +54,9 @@ class SharedStation:
         self.mapper.close()
         with self._turn:
             self._resources.close()
-        (self.folder / RUNNING).unlink(missing_ok=True)
+        # A restart that fails before anyone has seen the page must leave the search to the next.
+        if self._station.watched_s is not None or not self._after_crash:
+            (self.folder / RUNNING).unlink(missing_ok=True)
 
     def _now_s(self) -> float:
         """Give Unix time that follows a laptop's sleep, but never runs back under a timer."""

@@ -64,8 +64,9 @@ def test_with_no_folder_only_a_recent_crash_resumes(tmp_path, monkeypatch, crash
         (first.folder / RUNNING).touch()
         for path in first.folder.iterdir():
             os.utime(path, (0, path.stat().st_mtime - 3600 * crashed_h_ago))
-    with opened() as second:
-        assert (second.search.id == first.search.id, waiting(second)) == (resumes, resumes)
+    for _ in range(2):  # as when the first restart finds its port taken
+        with opened() as later:
+            assert (later.search.id == first.search.id, waiting(later)) == (resumes, resumes)
 
 
 def test_looks_that_a_drone_still_holds_from_its_last_search_earn_nothing(tmp_path):

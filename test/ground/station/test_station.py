@@ -199,6 +199,16 @@ def test_on_a_full_disk_an_alert_is_shown_and_answered_and_later_recorded(search
     assert (search.find().status, search.queue()) == (FindStatus.CONFIRMED, [])
 
 
+def test_with_the_record_gone_alerts_are_still_shown_and_the_drones_still_supervised(search):
+    search.record.database.rows("ALTER TABLE views RENAME TO gone")
+    search.raises("a", place=place())
+    assert (search.queue(), list(search.station.supervision())) == ([["a#1"]], ["a"])
+    assert "cannot be used" in search.station.fault
+    search.record.database.rows("ALTER TABLE gone RENAME TO views")
+    search.restart()
+    assert search.find().place.position == place().position
+
+
 def test_a_rejection_of_what_has_since_become_urgent_is_refused(search):
     search.raises("a", priority=Priority.LOW)
     search.raises("a", revision=2, priority=Priority.HIGH)

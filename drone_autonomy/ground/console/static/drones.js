@@ -27,7 +27,7 @@ function drawTile(tile, drone) {
   setText(level, trust);
   setAttributes(level, { "data-tone": tone });
   setText(reason, reasons(drone));
-  setText(warnings, drone.warnings.join(" · "));
+  setText(warnings, words.sentences(drone.warnings));
   open.onclick = () => openDialog(drone);
   release.hidden = !drone.releasable;
   release.onclick = () =>

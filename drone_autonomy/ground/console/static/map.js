@@ -28,6 +28,7 @@ const rings = {
 };
 const [finds, aircraft, segments, tiles] = [new Map(), new Map(), new Map(), new Map()];
 let groundVersion = null;
+let fetching = false;
 let groundBounds = null;
 let drawnAt = -Infinity;
 let chosen = null;
@@ -47,10 +48,12 @@ function explain({ properties }, layer) {
 }
 
 async function refreshGround(version) {
-  if (version === groundVersion) return;
-  groundVersion = version;
-  const survey = await request("survey").catch(() => (groundVersion = null));
+  if (version === groundVersion || fetching) return;
+  fetching = true;
+  const survey = await request("survey").catch(console.error);
+  fetching = false;
   if (!survey) return;
+  groundVersion = version;
   drawGaps(survey);
   byId("bands").style.background = `linear-gradient(to right, ${survey.scale})`;
   ground.clearLayers().addData(survey.features);

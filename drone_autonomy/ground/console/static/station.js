@@ -15,17 +15,18 @@ let sending = Promise.resolve();
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
-export async function request(path, options, stop = new AbortController()) {
+/** Ask for something that may take long, such as a large map. */
+export async function request(path, options) {
+  const response = await fetch(`api/${path}`, options);
+  if (response.ok) return response.json();
+  const isJson = response.headers.get("Content-Type") === "application/json";
+  const text = isJson ? (await response.json()).detail : await response.text();
+  throw Object.assign(new Error(text), { refused: true });
+}
+
+function requestSoon(path, options, stop = new AbortController()) {
   const timer = setTimeout(() => stop.abort(), SILENT_MS);
-  try {
-    const response = await fetch(`api/${path}`, { ...options, signal: stop.signal });
-    if (response.ok) return await response.json();
-    const isJson = response.headers.get("Content-Type") === "application/json";
-    const text = isJson ? (await response.json()).detail : await response.text();
-    throw Object.assign(new Error(text), { refused: true });
-  } finally {
-    clearTimeout(timer);
-  }
+  return request(path, { ...options, signal: stop.signal }).finally(() => clearTimeout(timer));
 }
 
 /** Look at something else, at once. No view that was asked for earlier is drawn after this. */
@@ -43,7 +44,7 @@ export async function watch(draw, drawOffline) {
     const asked = (interruption = new AbortController());
     try {
       const query = Object.entries({ ...showing, after }).filter(([, value]) => value !== "");
-      const view = await request(`view?${new URLSearchParams(query)}`, {}, asked);
+      const view = await requestSoon(`view?${new URLSearchParams(query)}`, {}, asked);
       after = view.version;
       if (!asked.superseded) draw(view);
       await soonest;
@@ -71,7 +72,7 @@ export function send(path, fields, { lasting = false } = {}) {
   sending = sending.then(async () => {
     for (;;) {
       try {
-        return await request(path, options);
+        return await requestSoon(path, options);
       } catch (error) {
         if (error.refused) return { accepted: false, message: error.message };
         if (!lasting) return { accepted: false, message: NO_REPLY };
