@@ -21,7 +21,7 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import seconds
 from drone_autonomy.io.messages.images import ImageDecoder
 from drone_autonomy.io.ros.environment import camera_environment, reuse_large_buffers
-from drone_autonomy.onboard.cameras import CameraWiring
+from drone_autonomy.onboard.cameras import USUAL_DELAY_S, CameraWiring
 from drone_autonomy.onboard.supervisor import NodeSupervisor
 
 # The tests' folder, which the standard library's package of the same name would hide.
@@ -36,7 +36,7 @@ def measure(url: str, camera: Sender, arguments: argparse.Namespace) -> str:
     def on_image(message: Any) -> None:
         sent_s = camera.sent_s[number_of(ImageDecoder().decode(message)[0].image)]
         delays_ms.append(1000 * (time.time() - sent_s))
-        errors_ms.append(1000 * (seconds(message.header.stamp) + settings.camera.delay_s - sent_s))
+        errors_ms.append(1000 * (seconds(message.header.stamp) + USUAL_DELAY_S - sent_s))
 
     environment = CameraWiring.of(url).environment
     with NodeSupervisor(

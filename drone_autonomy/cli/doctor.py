@@ -23,7 +23,7 @@ def command(
     from drone_autonomy.onboard.supervisor import require_ros
 
     wiring = CameraWiring.of(image, second_image)
-    settings = load_settings(config, [*wiring.overrides, *(overrides or ())])
+    settings = load_settings(config, [*wiring.overrides, *(overrides or ())], namespace)
     require_ros()
     from drone_autonomy.onboard import doctor
     from drone_autonomy.onboard.topic_probe import take_survey

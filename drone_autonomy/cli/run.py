@@ -27,7 +27,7 @@ def command(
     from drone_autonomy.onboard.supervisor import NodeSupervisor, onboard_nodes
 
     wiring = CameraWiring.of(image, second_image)
-    settings = load_settings(config, [*wiring.overrides, *(overrides or ())])
+    settings = load_settings(config, [*wiring.overrides, *(overrides or ())], namespace)
     ros_args = ["-p", f"use_sim_time:={use_sim_time}"]
     for name, source in wiring.remappings:
         ros_args += ["-r", f"{name}:={source}"]

@@ -101,7 +101,7 @@ class _StreamPublisher:
                 self._publish(picture)
 
     def _publish(self, picture: Decoded) -> None:
-        header = RCLPY.header(max(picture.stamp_s - self._camera.settings.delay_s, 0.0))
+        header = RCLPY.header(max(picture.stamp_s - self._camera.delay_s, 0.0))
         header.frame_id = DAMAGED_FRAME_ID if picture.fault else ""
         height, width = picture.image.shape[:2]
         lens = self._lens.at(width, height)

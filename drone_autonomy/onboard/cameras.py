@@ -11,8 +11,11 @@ from drone_autonomy.io.streams.address import Stream, is_stream
 
 STREAM_FAULT = Topic("stream_fault", "std_msgs/msg/String", QoS(depth=1))
 """Why the camera node has no frame to publish."""
+USUAL_DELAY_S = 0.2
+UNMEASURED_DELAY_SIGMA_S = 0.25
 SECOND = "second/"
 """Comes before the name of each of the second camera's topics."""
+_SECTIONS = {"": "camera", SECOND: "second_camera"}
 _STREAM_VARIABLES = {"": "DRONE_AUTONOMY_STREAM", SECOND: "DRONE_AUTONOMY_SECOND_STREAM"}
 """An address goes by the environment, since parameters and command lines are logged."""
 
@@ -34,6 +37,14 @@ class AircraftCamera:
     def stream_variable(self) -> str:
         return _STREAM_VARIABLES[self.prefix]
 
+    @property
+    def delay_s(self) -> float:
+        return USUAL_DELAY_S if self.settings.delay_s is None else self.settings.delay_s
+
+    @property
+    def section(self) -> str:
+        return _SECTIONS[self.prefix]
+
     def topic(self, topic: Topic) -> Topic:
         return replace(topic, name=self.prefix + topic.name) if self.prefix else topic
 
@@ -42,18 +53,25 @@ class AircraftCamera:
 
 
 def cameras_of(settings: Settings) -> list[AircraftCamera]:
-    first = AircraftCamera("", "", settings.camera, settings.geo)
+    first = AircraftCamera("", "", settings.camera, _timed(settings.geo, settings.camera))
     own = settings.second_camera
     if not own.enabled:
         return [first]
-    second = AircraftCamera(own.name, SECOND, own, settings.geo)
+    second = AircraftCamera(own.name, SECOND, own, _timed(settings.geo, own))
     if own.aligned:
         return [first, second]
     if own.mount_pitch_deg is None:
         return [first, replace(second, unrelated=(topics.GIMBAL, topics.ATTITUDE))]
     mount = own.model_dump(include={"mount_pitch_deg", "mount_yaw_deg", "mount_roll_deg"})
-    geo = settings.geo.model_copy(update=mount)
+    geo = second.geo.model_copy(update=mount)
     return [first, replace(second, geo=geo, unrelated=(topics.GIMBAL,))]
+
+
+def _timed(geo: GeoSettings, camera: CameraSettings) -> GeoSettings:
+    if not camera.is_stream or camera.delay_s is not None:
+        return geo
+    sigma_s = max(geo.timing_sigma_s, UNMEASURED_DELAY_SIGMA_S)
+    return geo.model_copy(update={"timing_sigma_s": sigma_s})
 
 
 @dataclass
@@ -74,6 +92,7 @@ class CameraWiring:
         }.items():
             if is_stream(given):
                 wiring.streams[prefix] = Stream.parse(given)
+                wiring.overrides.append(f"{_SECTIONS[prefix]}.is_stream=true")
             else:
                 pairs = topics.camera_remappings(given)
                 wiring.remappings += [(prefix + name, source) for name, source in pairs]

@@ -44,7 +44,7 @@ def check_camera(
     subject, frame = f"{camera.name} camera".strip(), survey.frames.get(camera.name)
     calibrate = "calibrate the camera at this picture's shape, and give its driver the file"
     if stream := wiring.streams.get(camera.prefix):
-        section = "second_camera" if camera.name else "camera"
+        section = camera.section
         calibrate = (
             f"set {section}.calibration for this picture's shape, or {section}.horizontal_fov_deg"
         )

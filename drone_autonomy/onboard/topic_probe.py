@@ -135,7 +135,7 @@ class _Listener:
     def _on_picture(
         self, camera: AircraftCamera, topic: Topic, decoder: ImageDecoder, message: Any
     ) -> None:
-        stamp_s = self._note(topic, message, camera.settings.delay_s)
+        stamp_s = self._note(topic, message, camera.delay_s * camera.settings.is_stream)
         try:
             for decoded in decoder.decode(message):
                 frame = self._sensors[camera].frame(stamp_s, decoded.image)

@@ -13,9 +13,11 @@ class CameraSettings(Section):
     horizontal_fov_deg: float | None = Field(default=None, ge=1, le=150)
     """The lens, as the angle from the picture's left edge to its right, where there is no
     calibration. Makers often state the diagonal. With neither, sightings get no position."""
-    delay_s: float = Field(default=0.2, ge=0, le=5)
-    """How long a picture takes from the sensor to this computer, at best. Each frame gets the
-    telemetry of that much earlier."""
+    delay_s: float | None = Field(default=None, ge=0, le=5)
+    """How long a stream's picture takes from the sensor to this computer. Each frame gets the
+    telemetry of that much earlier. Until it is measured, 0.2 s is assumed and radii are wider."""
+    is_stream: bool = False
+    """An address given to `--image` or `--second-image` sets it."""
 
 
 class SecondCameraSettings(CameraSettings):
