@@ -1,10 +1,12 @@
 """Where the people are in each frame of a recording."""
 
+import csv
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.core.settings.files import encoding_of
@@ -26,8 +28,6 @@ _BOXES = TypeAdapter(list[tuple[_Edge, _Edge, _Size, _Size] | None])
 
 class _Row(BaseModel):
     """The columns of a MOT 1.1 file, in order."""
-
-    model_config = ConfigDict(str_strip_whitespace=True)
 
     frame: int = Field(ge=1)
     id: int
@@ -57,10 +57,14 @@ def read_tracks(path: Path) -> Labels:
     kinds = set()
     if not (text := _text(path)).strip():
         raise InputError(f"{path} is empty, as a failed export would be. {_NOBODY}")
-    for number, cells in enumerate(_table(text), 1):
-        if not "".join(cells).strip() or _is_header(cells):
+    columns = list(_Row.model_fields)
+    for number, cells in enumerate(_table(text, path), 1):
+        names = [cell.lower() for cell in cells]
+        if is_header := set(names[:6]) == set(_HEADER.split(",")):
+            columns[:6] = names[:6]
+        if is_header or not any(cells) or names[0].startswith("sep="):
             continue
-        row = _row(cells, f"{path}, line {number}")
+        row = _row(dict(zip(columns, cells, strict=False)), f"{path}, line {number}")
         person = row.id if row.counted else -1 - row.id
         if person in labels[row.frame]:
             raise InputError(f"{path}, line {number}: frame {row.frame} has id {row.id} twice")
@@ -93,26 +97,26 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
 
 
-def _table(text: str) -> list[list[str]]:
+def _table(text: str, path: Path) -> list[list[str]]:
     """Split as a spreadsheet saved it. Between semicolons or tabs, a comma is a decimal point."""
-    delimiter = (
-        "," if ",\t" in text else next((each for each in ";\t" if text.count(each) > 4), ",")
-    )
-    lines = text.splitlines() if delimiter == "," else text.replace(",", ".").splitlines()
-    return [[cell.strip(' "') for cell in line.split(delimiter)] for line in lines]
-
-
-def _is_header(cells: list[str]) -> bool:
-    return ",".join(cell.strip().lower() for cell in cells[:6]) == _HEADER
-
-
-def _row(cells: list[str], where: str) -> _Row:
-    if len(cells) < 6:
-        raise InputError(
-            f"{where}: expected {_HEADER}, with commas, semicolons or tabs between them"
-        )
+    delimiter = next((each for each in ";\t" if len(re.findall(f"[^,]{each}", text)) > 4), ",")
+    if delimiter != "," and re.search(r"\d,\d", text):
+        if re.search(r"\d\.\d", text):
+            raise InputError(f"{path} has numbers with points and with commas: use one of the two")
+        text = text.replace(",", ".")
     try:
-        row = _Row.model_validate(dict(zip(_Row.model_fields, cells, strict=False)))
+        return [
+            list(map(str.strip, row)) for row in csv.reader(text.splitlines(), delimiter=delimiter)
+        ]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table: {error}") from None
+
+
+def _row(cells: dict[str, str], where: str) -> _Row:
+    if len(cells) < 6:
+        raise InputError(f"{where}: expected {_HEADER}, with commas, semicolons or tabs between")
+    try:
+        row = _Row.model_validate({name: cell for name, cell in cells.items() if cell})
     except ValidationError as error:
         raise InputError(f"{where}: {faults_of(error)}") from None
     if row.id < 0:

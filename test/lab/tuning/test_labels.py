@@ -17,7 +17,8 @@ def read(folder, text, name="day.1.labels.txt"):
     "text",
     [
         CVAT,
-        CVAT.replace(",", ";"),
+        "sep=;\n" + CVAT.replace(",", ";"),
+        "id,frame,left,top,width,height,\n1,1,10.5,20,8,9,\n2,1,50,60,8,9,\n1,3,12,20,8,9,",
         CVAT.replace(",", ";").replace(".", ","),
         CVAT.replace(",", "\t").encode("utf-16"),
         CVAT.replace(",", ",\t"),
@@ -55,6 +56,8 @@ def test_one_box_a_frame_is_one_person(tmp_path):
     [
         (CVAT.replace(",", "|"), "line 1: expected frame,id"),
         ("", "is empty"),
+        ("1;1;1.050;2,5;8;9", "points and with commas"),
+        ('1,1,"1,050",2,8,9', "line 1: left"),
         ("0,1,1,1,1,1", "line 1: frame"),
         ("1,1,1,1,nan,1", "line 1: width"),
         ("1,-1,1,1,1,1", "as tracks"),
