@@ -217,8 +217,7 @@ def _open_storage(path: Path, scratch: Path) -> Storage:
     """Open a file by its suffix. Whatever has to be unpacked or mended goes into `scratch`."""
     if path.suffix.lower() == ".zstd":
         with path.open("rb") as packed, (scratch / path.stem).open("wb") as plain:
-            reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-            plain.writelines(unpacked(reader, sys.maxsize))
+            plain.writelines(unpacked("zstd", packed, sys.maxsize))
         path = scratch / path.stem
     if not path.stat().st_size:
         raise InputError("the file is empty")

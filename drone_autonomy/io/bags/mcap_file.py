@@ -7,13 +7,11 @@ import re
 import struct
 import zlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import lz4.frame
-import zstandard
 from mcap import records
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
@@ -40,10 +38,6 @@ _PARSED: dict[int, Any] = {
     Opcode.CHUNK: records.Chunk,
     Opcode.CHUNK_INDEX: records.ChunkIndex,
     Opcode.STATISTICS: records.Statistics,
-}
-_DECOMPRESSORS: dict[str, Callable[[io.BytesIO], Any]] = {
-    "zstd": lambda packed: zstandard.ZstdDecompressor().stream_reader(packed),
-    "lz4": lz4.frame.open,
 }
 
 
@@ -177,8 +171,8 @@ def _parsed(opcode: int, body: bytes) -> object:
 
 def _chunk_records(chunk: records.Chunk) -> Iterator[object]:
     data = chunk.data
-    if decompressor := _DECOMPRESSORS.get(chunk.compression):
-        data = b"".join(unpacked(decompressor(io.BytesIO(data))))
+    if chunk.compression:
+        data = b"".join(unpacked(chunk.compression, io.BytesIO(data)))
     crc = chunk.uncompressed_crc
     is_sound = 0 < len(data) == chunk.uncompressed_size and (not crc or crc == zlib.crc32(data))
     if not is_sound:

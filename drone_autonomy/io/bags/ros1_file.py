@@ -1,6 +1,5 @@
 """A ROS 1 bag (https://wiki.ros.org/Bags/Format/2.0), with or without its index."""
 
-import bz2
 import io
 import re
 from collections import Counter
@@ -8,7 +7,6 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import lz4.frame
 from rosbags import rosbag1
 
 from drone_autonomy.core.errors import InputError
@@ -24,7 +22,6 @@ from drone_autonomy.io.bags.storage import Channel, RawMessage, add_channel, ros
 _MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _BAG_HEADER, _CHUNK, _CONNECTION = b"\2", b"\3", b"\5", b"\7"
 _MAX_HEADER_BYTES = 1024
-_DECOMPRESSORS = {b"bz2": bz2.open, b"lz4": lz4.frame.open}
 
 
 class _Record(NamedTuple):
@@ -153,8 +150,8 @@ def _scan(data: Data, start: int) -> Iterator[_Record | None]:
 
 def _chunk_records(chunk: _Record) -> Iterator[_Record | None]:
     data, size = chunk.data, _number(chunk.fields.get(b"size", b""))
-    if decompressor := _DECOMPRESSORS.get(chunk.fields.get(b"compression", b"")):
-        data = b"".join(unpacked(decompressor(io.BytesIO(data))))
+    if (compression := chunk.fields.get(b"compression", b"")) != b"none":
+        data = b"".join(unpacked(compression.decode(errors="replace"), io.BytesIO(data)))
     if len(data) != size:
         yield None
     for record in _scan(data, 0):

@@ -3,6 +3,7 @@
 The libraries of MCAP and ROS 1 stop at the first bad byte.
 """
 
+import bz2
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,11 +11,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
+import lz4.frame  # type: ignore[import-untyped]
+import zstandard
+
 MAX_RECORD_BYTES = 2**30
 _WINDOW_BYTES = 2**20
 _OVERLAP_BYTES = 16
 _RECORDS_IN_A_ROW = 3
 """A picture's bytes can look like one record, but not like this many that each lead to the next."""
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    "bz2": bz2.open,
+    "lz4": lz4.frame.open,
+    "zstd": lambda file: zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True),
+}
 
 
 class FileBytes:
@@ -93,10 +102,11 @@ class RecordFormat:
         return True
 
 
-def unpacked(packed: Any, limit: int = MAX_RECORD_BYTES) -> Iterator[bytes]:
+def unpacked(compression: str, packed: IO[bytes], limit: int = MAX_RECORD_BYTES) -> Iterator[bytes]:
     """Give a compressed file's bytes up to where it is damaged."""
     # Each library fails in its own ways, and the missing rest tells the caller.
     with suppress(Exception):
-        while limit > 0 and (block := packed.read(min(limit, 2**17))):
+        plain = _DECOMPRESSORS[compression](packed)
+        while limit > 0 and (block := plain.read(min(limit, 2**17))):
             limit -= len(block)
             yield block

@@ -125,7 +125,7 @@ class StreamReader:
             return "has no video that can be decoded"
         video.thread_type = "SLICE"  # each frame thread would hold back a frame
         decoder, clock = FrameDecoder(video.codec_context), StreamClock()
-        is_timed = not container.format.flags & av.format.Flags.no_timestamps.value
+        is_timed = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
         self.connected, self._trouble = True, "has had no keyframe"
         self.connections += 1
         for packet in container.demux(video):
@@ -133,8 +133,9 @@ class StreamReader:
                 break
             arrived_s = self._heard_s = time.monotonic()
             for frame, fault in self._decode(decoder, packet):
-                has_time = is_timed and frame.pts is not None and video.time_base
-                own_s = float(frame.pts * video.time_base) if has_time else arrived_s
+                own_s = arrived_s
+                if is_timed and frame.pts is not None and video.time_base:
+                    own_s = float(frame.pts * video.time_base)
                 sent_s = clock.sent_s(own_s, arrived_s)
                 if clock.is_behind:
                     return "has fallen behind: its link or this computer is too slow for it"
