@@ -9,11 +9,12 @@ from drone_autonomy.core.rules.checker import check
 from drone_autonomy.core.rules.loading import SHIPPED_RULES, read_rules
 from drone_autonomy.core.rules.rule_book import thresholds_of
 from drone_autonomy.core.settings.decision import DecisionSettings
-from drone_autonomy.core.types.geometry import Box
+from drone_autonomy.core.types.decisions import Answer, Verdict
+from drone_autonomy.core.types.geometry import Box, LatLon, Place
 from drone_autonomy.core.types.observations import Observation, Sighting
 from drone_autonomy.core.types.reliability import Level, Reliability
 
-FRAMES = 300
+FRAMES = 60
 FRAME_S = 1 / 30
 CLEAR = Reliability(0.1, (0.05, 0.15), Level.CONFIDENT, 0.9, 0.8, loss_of_reliability=False)
 
@@ -37,6 +38,22 @@ def step_ms(count: int, *, all_new: bool) -> float:
     return statistics.median(times)
 
 
+def alerts_ms(count: int) -> float:
+    """Raise five alerts a second, each in view for a second, and reject every tenth."""
+    decider = Decider(DecisionSettings(alerts_per_minute=6000))
+    start = time.process_time()
+    for frame in range(count):
+        now_s = frame / 5
+        sightings = tuple(
+            Sighting(n, Box(0, 0, 8, 16), 0.5, 0.1, 0.0, now_s, place=Place(LatLon(n / 1e4, 0), 2))
+            for n in range(max(frame - 4, 0), frame + 1)
+        )
+        alerts = decider.step(now_s, Observation(now_s, 1920, 1080, (), sightings, CLEAR)).alerts
+        if frame % 10 == 0:
+            decider.step(now_s, Answer(alerts[0].id, Verdict.REJECT))
+    return 1000 * (time.process_time() - start)
+
+
 def main() -> None:
     print(f"parse the rule file   {cpu_ms(read_rules, SHIPPED_RULES):7.0f} ms")
     book, thresholds = read_rules(SHIPPED_RULES), thresholds_of(DecisionSettings())
@@ -44,6 +61,8 @@ def main() -> None:
     for count in (0, 1, 30, 300):
         print(f"step, {count:3} in view     {step_ms(count, all_new=False):7.2f} ms")
     print(f"step, 300 new a frame {step_ms(300, all_new=True):7.2f} ms")
+    for count in (500, 5000):
+        print(f"{count:4} alerts in all    {alerts_ms(count):7.0f} ms")
 
 
 if __name__ == "__main__":

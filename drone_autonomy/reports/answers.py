@@ -1,6 +1,7 @@
 """An operator who answers from a script: in a replay, a simulated flight and `tune`."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -36,14 +37,15 @@ def read_answers(path: Path) -> list[ScriptedAnswer]:
     text = read_text(path)
     try:
         if path.suffix.lower() == ".jsonl":
-            lines = enumerate(text.split("\n"), start=1)
+            lines = enumerate(re.split(r"\r\n?|\n", text), start=1)
             entries = [_json_line(line, number) for number, line in lines if line.strip()]
         elif path.suffix.lower() == ".json":
             entries = json.loads(text)
         else:  # every value stays text, so that a note such as "no" or "12:30" is kept
             entries = yaml.load(text, yaml.BaseLoader) or []
     except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} cannot be read as answers: {error}") from None
+        cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InputError(f"{path} cannot be read as answers: {cause}") from None
     if not isinstance(entries, list):
         raise InputError(f"{path} must hold a list, such as: - {{stamp: 4.2, answer: confirm}}")
     return [_checked(entry, f"{path}, answer {n}") for n, entry in enumerate(entries, start=1)]

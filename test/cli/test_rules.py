@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -44,11 +45,18 @@ def test_check_takes_the_file_and_thresholds_from_the_settings(tmp_path):
     assert "MINE" in rules("check", *using, "--set", "decision.detect_threshold=0.4").output
 
 
-def test_the_manual_holds_the_current_diagram_and_every_word():
+def test_the_manuals_recipes_pass_the_check_and_its_words_exist(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
-    assert rules("diagram").output in manual
-    phrases = [line.strip() for line in rules("words").output.splitlines() if line.startswith(" ")]
-    assert [phrase for phrase in phrases if f"`{phrase}`" not in manual] == []
+    recipes = manual.partition("More recipes:")[2].split("```")[1].removeprefix("text")
+    (tmp_path / "team.ears").write_text(rules("show").output + recipes)
+    assert rules("check", tmp_path / "team.ears").exit_code == 0
+    glossed, words = re.findall(r"(?m)^\| `([^`]+)`", manual), rules("words").output
+    assert len(glossed) > 5
+    assert [phrase for phrase in glossed if f"  {phrase}\n" not in words] == []
+
+
+def test_the_diagram_draws_each_change_of_mode_with_its_rules():
+    assert "    searching --> awaiting_operator: AR2, ASK\n" in rules("diagram").output
 
 
 def test_explain_sets_a_decision_beside_its_rule(tmp_path):

@@ -39,10 +39,16 @@ class RejectedPlaces:
         """Give the candidates in view that are taken to be something already rejected."""
         accounted: set[Target] = set()
         places = {each: each.place for each in in_view if each.place and not each.changes}
+        if not places:
+            return accounted
+        band_deg = MAX_WIDENING * self._settings.rejected_radius_m / SHORTEST_DEGREE_M
+        latitudes = [place.position.latitude_deg for place in places.values()]
+        south, north = min(latitudes) - band_deg, max(latitudes) + band_deg
         for rejected_s, rejected in self._rejections:
+            if not (rejected.place and south <= rejected.place.position.latitude_deg <= north):
+                continue
             remembered = 0 <= clock_s - rejected_s < self._settings.rejected_memory_s
-            this_pass = 0 <= clock_s - rejected.seen_s < NEXT_PASS_S
-            if remembered and rejected.place and not this_pass:
+            if remembered and not 0 <= clock_s - rejected.seen_s < NEXT_PASS_S:
                 near = dict(self._near(rejected.place, places))
                 alike = (each for each in near if _is_like(each, rejected, detect))
                 if free := [each for each in alike if each not in accounted]:
