@@ -19,7 +19,7 @@ from drone_autonomy.io.bags.mcap_file import McapFile
 from drone_autonomy.io.bags.ros1_file import Ros1File
 from drone_autonomy.io.bags.scanning import unpacked
 from drone_autonomy.io.bags.sqlite_file import SqliteFile
-from drone_autonomy.io.bags.storage import SUFFIXES, Channel, RawMessage, Storage, add_channel
+from drone_autonomy.io.bags.storage import SUFFIXES, RawMessage, Storage, StoredTopic, add_channel
 from drone_autonomy.io.folders import files_in
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.bags import typestore
@@ -57,7 +57,7 @@ class Bag:
         self.path = path
         self.warnings: list[str] = []
         """What is missing or damaged. Reading the messages can add to it."""
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, StoredTopic] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="drone_autonomy_")
         self._stores: dict[str, Typestore] = {}
         try:
@@ -153,7 +153,7 @@ class Bag:
             raise MessageError(f"the message is not a whole {channel.type}") from error
         return _with_variance(data) if channel.type == topics.HEIGHT_AGL.type else data
 
-    def _own_store(self, channel: Channel) -> Typestore:
+    def _own_store(self, channel: StoredTopic) -> Typestore:
         """Give the type as the bag defines it, but with the header of ROS 2."""
         kind = channel.type
         if kind not in self._stores:
@@ -227,7 +227,7 @@ def _open_storage(path: Path, scratch: Path) -> Storage:
 
 
 def _damage_warning(
-    path: Path, at_s: float, channels: Mapping[str, Channel], given: Mapping[str, int]
+    path: Path, at_s: float, channels: Mapping[str, StoredTopic], given: Mapping[str, int]
 ) -> str:
     losses = [
         f"{each.messages - given[name]} of {each.messages} messages on {name}"

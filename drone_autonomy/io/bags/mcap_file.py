@@ -25,7 +25,7 @@ from drone_autonomy.io.bags.scanning import (
     RecordFormat,
     unpacked,
 )
-from drone_autonomy.io.bags.storage import Channel, RawMessage, add_channel, ros2_type
+from drone_autonomy.io.bags.storage import RawMessage, StoredTopic, add_channel, ros2_type
 
 _MAGIC = b"\x89MCAP0\r\n"
 _HEADER = struct.Struct("<BQ")
@@ -53,7 +53,7 @@ class McapFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, StoredTopic] = {}
         self._topics: dict[int, str] = {}
         self._chunks: list[records.ChunkIndex] = []
         with path.open("rb") as file:
@@ -114,7 +114,9 @@ class McapFile:
             schema = schemas.get(channel.schema_id) or records.Schema(0, b"", "", "unknown")
             is_ros = schema.encoding in {"ros1msg", "ros2msg"}
             text = schema.data.decode(errors="replace") if is_ros else ""
-            described = Channel(ros2_type(schema.name), channel.message_encoding, text, counts[key])
+            described = StoredTopic(
+                ros2_type(schema.name), channel.message_encoding, text, counts[key]
+            )
             add_channel(self.channels, channel.topic, described)
             self._topics[key] = channel.topic
 

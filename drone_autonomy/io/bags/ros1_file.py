@@ -17,14 +17,14 @@ from drone_autonomy.io.bags.scanning import (
     RecordFormat,
     unpacked,
 )
-from drone_autonomy.io.bags.storage import Channel, RawMessage, add_channel, ros2_type
+from drone_autonomy.io.bags.storage import RawMessage, StoredTopic, add_channel, ros2_type
 
 _MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _BAG_HEADER, _CHUNK, _CONNECTION = b"\2", b"\3", b"\5", b"\7"
 _MAX_HEADER_BYTES = 1024
 
 
-class _Record(NamedTuple):
+class _Ros1Record(NamedTuple):
     fields: dict[bytes, bytes]
     data: bytes
     suspect: bool
@@ -36,12 +36,12 @@ class Ros1File:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.whole = True
-        self.channels: dict[str, Channel] = {}
+        self.channels: dict[str, StoredTopic] = {}
         self._topics: dict[bytes, str] = {}
         try:
             with rosbag1.Reader(path) as reader:
                 for each in reader.connections:
-                    channel = Channel(each.msgtype, "ros1", each.msgdef.data, each.msgcount)
+                    channel = StoredTopic(each.msgtype, "ros1", each.msgdef.data, each.msgcount)
                     add_channel(self.channels, each.topic, channel)
                     self._topics[each.id.to_bytes(4, "little")] = each.topic
         except Exception as error:  # the library fails in many ways
@@ -95,10 +95,10 @@ class Ros1File:
             )
             self._topics[key] = topic
             add_channel(
-                self.channels, topic, Channel(ros2_type(kind), "ros1", definition, counts[key])
+                self.channels, topic, StoredTopic(ros2_type(kind), "ros1", definition, counts[key])
             )
 
-    def _records(self) -> Iterator[_Record | None]:
+    def _records(self) -> Iterator[_Ros1Record | None]:
         with self.path.open("rb") as file:
             for record in _scan(FileBytes(file), len(_MAGIC)):
                 if record and record.fields[b"op"] == _CHUNK:
@@ -139,16 +139,16 @@ def _end_of(data: Data, at: int) -> int | None:
 _FORMAT = RecordFormat(_end_of, re.compile(rb"\x04\0{3}op=[\x02\x05\x07]"), range(4, 128))
 
 
-def _scan(data: Data, start: int) -> Iterator[_Record | None]:
+def _scan(data: Data, start: int) -> Iterator[_Ros1Record | None]:
     for span in _FORMAT.scan(data, start):
         if span is None:
             yield None
         else:
             fields, body = _header(data, span.start)
-            yield _Record(fields, data[body : span.end], span.suspect)
+            yield _Ros1Record(fields, data[body : span.end], span.suspect)
 
 
-def _chunk_records(chunk: _Record) -> Iterator[_Record | None]:
+def _chunk_records(chunk: _Ros1Record) -> Iterator[_Ros1Record | None]:
     data, size = chunk.data, _number(chunk.fields.get(b"size", b""))
     if (compression := chunk.fields.get(b"compression", b"")) != b"none":
         data = b"".join(unpacked(compression.decode(errors="replace"), io.BytesIO(data)))

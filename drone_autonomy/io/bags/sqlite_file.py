@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from drone_autonomy.io.bags.storage import Channel, RawMessage
+from drone_autonomy.io.bags.storage import RawMessage, StoredTopic
 
 _LEAST_ROW_BYTES = 16
 
@@ -80,7 +80,7 @@ class SqliteFile:
             database.execute("PRAGMA writable_schema = ON")
         return database
 
-    def _survey(self) -> dict[str, Channel]:
+    def _survey(self) -> dict[str, StoredTopic]:
         with closing(self._connect()) as database:
             query = "SELECT id, name, type, serialization_format FROM topics"
             topics, definitions = database.execute(query).fetchall(), {}
@@ -90,7 +90,7 @@ class SqliteFile:
             rows = self._rows(database, "topic_id", [key for key, *_ in topics], order="id")
             counts = Counter(row[0] for row in rows if row)
             return {
-                name: Channel(kind, encoding, str(definitions.get(kind, "")), counts[key])
+                name: StoredTopic(kind, encoding, str(definitions.get(kind, "")), counts[key])
                 for key, name, kind, encoding in topics
                 if all(isinstance(text, str) for text in (name, kind, encoding))
             }

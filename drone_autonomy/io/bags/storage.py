@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd", ".bag", ".bag.active")
 
 
-class Channel(NamedTuple):
+class StoredTopic(NamedTuple):
     """What a topic carries."""
 
     type: str
@@ -31,7 +31,7 @@ class Storage(Protocol):
     """A file that is only read, and read on past any damage."""
 
     path: Path
-    channels: dict[str, Channel]
+    channels: dict[str, StoredTopic]
     whole: bool
     """False if the file was never closed or has lost its end, as after a power loss."""
 
@@ -39,7 +39,7 @@ class Storage(Protocol):
         """Give the topics' messages, and None at each damaged place."""
 
 
-def add_channel(channels: dict[str, Channel], topic: str, channel: Channel) -> None:
+def add_channel(channels: dict[str, StoredTopic], topic: str, channel: StoredTopic) -> None:
     """Count a topic's messages over its publishers and files."""
     known = channels.get(topic)
     channels[topic] = channel._replace(messages=channel.messages + (known.messages if known else 0))

@@ -88,10 +88,10 @@ def number_of(picture):
 class Sender:
     """Encodes numbered pictures in real time, and connects again when the server is back."""
 
-    def __init__(self, url, container, pictures=None, fps=10, codec="libx264"):
+    def __init__(self, url, container, pictures=None, fps=10, codec="libx264", sound=False):
         self.sent_s = {}
         """When each frame had been encoded."""
-        self.paused = False
+        self.paused, self._sound = False, sound
         self.lose = lambda _index: False
         self._target, self._fps, self._codec = (url, "w", container), fps, codec
         self._pictures = pictures or [np.full((96, 192, 3), 90, np.uint8)]
@@ -116,6 +116,7 @@ class Sender:
     def _send(self, output, indexes):
         options = {"preset": "ultrafast", "tune": "zerolatency", "g": str(self._fps), "crf": "20"}
         options |= {"threads": "1", "x265-params": "log-level=none:pools=none:open-gop=0"}
+        audio = output.add_stream("aac", 48_000, layout="mono") if self._sound else None
         video = output.add_stream(self._codec, self._fps, options)
         video.height, video.width = self._pictures[0].shape[:2]
         video.codec_context.time_base = Fraction(1, self._fps)
@@ -124,6 +125,11 @@ class Sender:
             step = max(step + 1, int((time.monotonic() - started_s) * self._fps))
             if self.paused:
                 continue
+            if audio:
+                silence = np.zeros((1, 48_000 // self._fps), np.float32)
+                samples = av.AudioFrame.from_ndarray(silence, "fltp", "mono")
+                samples.rate, samples.pts = 48_000, step * silence.size
+                output.mux(audio.encode(samples))
             index = next(indexes)
             picture = numbered(index, self._pictures[index % len(self._pictures)])
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")

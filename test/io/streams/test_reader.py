@@ -32,7 +32,7 @@ def assert_live(reader, camera):
     [("rtsp", "libx264"), ("rtsp", "libx265"), ("rtmp", "libx264"), ("srt", "libx264")],
 )
 def test_each_protocol_gives_live_frames(stream_server, scheme, codec):
-    camera = stream_server.camera(codec=codec)
+    camera = stream_server.camera(codec=codec, sound=True)
     with reading(stream_server.url(scheme)) as reader:
         wait_for(lambda: reader.connected or "PyAV lacks" in reader.silence)
         if not reader.connected:
@@ -43,7 +43,10 @@ def test_each_protocol_gives_live_frames(stream_server, scheme, codec):
 @pytest.mark.parametrize("container", ["mpegts", "h264"])
 def test_udp_gives_live_frames_with_or_without_times_of_its_own(container):
     url = f"udp://127.0.0.1:{free_port()}"
-    with Sender(f"{url}?localaddr=127.0.0.1", container) as camera, reading(url) as reader:
+    with (
+        Sender(f"{url}?localaddr=127.0.0.1", container, sound=container == "mpegts") as camera,
+        reading(url) as reader,
+    ):
         assert_live(reader, camera)
 
 
