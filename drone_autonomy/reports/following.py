@@ -7,12 +7,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import cv2
-import numpy as np
 
-from drone_autonomy.core.tracking.pictures import take_picture
+from drone_autonomy.core.tracking.pictures import close_up, take_picture
 from drone_autonomy.core.types.decisions import Alert, Answer, Verdict
 from drone_autonomy.core.types.description import Description
-from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.geometry import Box, LatLon
 from drone_autonomy.core.types.observations import Observation, Picture, Sighting
 from drone_autonomy.ground.clothing import match
@@ -131,7 +129,8 @@ class Follower:
         if step.shot and (best or picture):
             image = step.shot.frame.image
             picture = picture or take_picture(image, sighting.box, sighting.last_seen_s)
-            picture = replace(picture, crop_jpeg=_unscaled_crop(image, sighting.box))
+            unscaled = cv2.imencode(".jpg", close_up(image, sighting.box), _CROP_JPEG)[1]
+            picture = replace(picture, crop_jpeg=unscaled.tobytes())
         if picture:
             moment_s = step.shot.moment_s if step.shot else None
             file = "" if self._stills else self._photo(step)
@@ -197,16 +196,3 @@ def epoch_of(step: Step) -> datetime | None:
 
 def _or(stamp_s: float | None, otherwise_s: float) -> float:
     return otherwise_s if stamp_s is None else stamp_s
-
-
-def _unscaled_crop(image: Image, box: Box) -> bytes:
-    """Frame a close-up as an alert's is framed, and keep every pixel of the original."""
-    half = math.ceil(min(max(2.2 * max(box.width, box.height), 48), max(image.shape)) / 2)
-    x, y = np.clip(box.centre, 0, np.subtract(image.shape[1::-1], 1)).round().astype(int).tolist()
-    cut = image[max(y - half, 0) : y + half, max(x - half, 0) : x + half]
-    beyond = half - y, y + half - image.shape[0], half - x, x + half - image.shape[1]
-    top, bottom, left, right = (max(each, 0) for each in beyond)
-    whole = cv2.copyMakeBorder(
-        cut, top, bottom, left, right, cv2.BORDER_CONSTANT, value=cv2.mean(cut)
-    )
-    return cv2.imencode(".jpg", whole, _CROP_JPEG)[1].tobytes()
