@@ -18,7 +18,7 @@ _COVARIATE_STATES = {"over_water": "terrain_water", "at_night": "night"}
 
 
 @dataclass
-class _Camera:
+class _CameraState:
     """The newest of one camera's frames."""
 
     observation: Observation | None = None
@@ -40,7 +40,7 @@ class InputState:
         """The shell's clock, for stamps."""
         self.clock_s = -math.inf
         """The shell's clock with its jumps back taken out, for timers."""
-        self.cameras = {name: _Camera() for name in ("", *cameras)}
+        self.cameras = {name: _CameraState() for name in ("", *cameras)}
         self.supervision = orders or Supervision(attended=False)
         self.authority = Authority(manual=False)
         self.detect_override: float | None = None
@@ -62,7 +62,7 @@ class InputState:
 
     def on_input(self, given: Input) -> None:
         if isinstance(given, Observation):
-            camera = self.cameras.setdefault(given.camera_name, _Camera())
+            camera = self.cameras.setdefault(given.camera_name, _CameraState())
             if camera.observation is None and self._is_starting(camera):
                 camera.started_s = self.clock_s
             camera.starting &= given.reliability.loss_of_reliability
@@ -153,10 +153,10 @@ class InputState:
             "pilot_flies": self.authority.manual,
         }
 
-    def _is_silent(self, camera: _Camera) -> bool:
+    def _is_silent(self, camera: _CameraState) -> bool:
         return self.clock_s - camera.observed_s > self._settings.stale_after_s
 
-    def _is_starting(self, camera: _Camera) -> bool:
+    def _is_starting(self, camera: _CameraState) -> bool:
         """Allow `startup_s` for the first frame, and as long again for the first trusted one."""
         since_s = self._began_s if camera.started_s is None else camera.started_s
         return camera.starting and self.clock_s < since_s + self._settings.startup_s

@@ -78,8 +78,9 @@ class Target:
         """Take up an alert from before a restart. Nothing is followed until it is seen again."""
         stage = Stage.ASIDE if alert.verdict is Verdict.CONFIRM else Stage.NEW
         best_score = max(alert.score, alert.best_score)
+        alert = replace(alert, best_score=best_score)  # release 0.2 kept none
         return cls(
-            **{name: getattr(alert, name) for name in _IN_ALERT} | {"best_score": best_score},
+            **{name: getattr(alert, name) for name in _IN_ALERT},
             reported_best=best_score,
             rejected_score=best_score,
             picture_stamp_s=alert.pictures[-1].stamp_s if alert.pictures else -math.inf,

@@ -38,7 +38,7 @@ def sighting_ids(run: int) -> Iterator[int]:
 
 
 @dataclass(slots=True)
-class _Record:
+class _TrackRecord:
     """What is known of a track besides where it is."""
 
     drift: Drift | None = None
@@ -60,7 +60,7 @@ class Sightings:
         """How the scene moved across the picture in the last update."""
         self._settings = settings
         self._tracker = Tracker(settings.tracking, ids)
-        self._records: dict[int, _Record] = {}
+        self._records: dict[int, _TrackRecord] = {}
         self._scores: dict[int, ScoreFilter] = {}
 
     def update(
@@ -81,7 +81,7 @@ class Sightings:
         view = view_of(frame.camera, frame.pose, width, height, self._settings.geo)
         linked = self._tracker.update(frame, detections, view if isinstance(view, View) else None)
         tracks, people, self.motion = self._tracker.tracks, review(linked.people), linked.motion
-        self._records = {key: self._records.get(key) or _Record() for key in tracks}
+        self._records = {key: self._records.get(key) or _TrackRecord() for key in tracks}
         params = FilterParams.of(linked.step_s, self._settings)
         self._scores = filter_scores(self._scores, tracks, people, params, guessed=linked.guessed)
         for key, person in people.items():

@@ -69,7 +69,7 @@ def passing_crowd_alerted_s(settings: Settings) -> float:
     crowd = [Box(8 + 24 * (at % 10), 8 + 24 * (at // 10), 8, 8) for at in range(100)]
     passing, alerted = _tracked(settings, lambda time_s: crowd * (time_s <= 1)), set()
 
-    def script(time_s: float) -> Observation:
+    def script(time_s: float) -> Input:
         return passing(time_s) if time_s < 2 else _empty(time_s, TRUSTED)
 
     for time_s, outcome in _fly(settings, script, 150):

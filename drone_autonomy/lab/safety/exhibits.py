@@ -12,11 +12,11 @@ from drone_autonomy.core.errors import InputError, faults_of
 from drone_autonomy.lab.safety import counts
 from drone_autonomy.lab.safety.counts import Counts
 from drone_autonomy.lab.tuning import results
-from drone_autonomy.lab.tuning.results import Result
+from drone_autonomy.lab.tuning.results import TuneResult
 
 SHIPPED = Path(__file__).with_name("shipped")
 _NAMES = (counts.FILE, results.RESULT)
-_Content = TypeVar("_Content", Counts, Result)
+_Content = TypeVar("_Content", Counts, TuneResult)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Header(BaseModel):
 
 def read_evidence(
     given: Iterable[Path],
-) -> tuple[list[EvidenceFile[Counts]], list[EvidenceFile[Result]]]:
+) -> tuple[list[EvidenceFile[Counts]], list[EvidenceFile[TuneResult]]]:
     shipped = [*sorted(SHIPPED.glob("*.json")), results.SHIPPED]
     paths = dict.fromkeys([*shipped, *(file for path in given for file in _files_in(path))])
     pictures, flights = [], []
@@ -60,12 +60,12 @@ def _files_in(path: Path) -> list[Path]:
     raise InputError(f"{path} holds no {' or '.join(_NAMES)}: name the --out of evaluate or tune")
 
 
-def _parsed(path: Path, text: bytes) -> Counts | Result:
+def _parsed(path: Path, text: bytes) -> Counts | TuneResult:
     try:
         header = _Header.model_validate_json(text)
         if header.format_version > 1:
             raise InputError(f"{path} is from a newer release: upgrade drone_autonomy")
-        return (Result if header.budget else Counts).model_validate_json(text)
+        return (TuneResult if header.budget else Counts).model_validate_json(text)
     except ValidationError as error:
         raise InputError(
             f"{path} is not a whole {' or '.join(_NAMES)}: {faults_of(error)}"

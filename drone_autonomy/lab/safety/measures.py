@@ -14,7 +14,7 @@ from drone_autonomy.lab.tuning.results import Estimate
 CLEAN, SPOILED = "Labelled pictures", "Pictures in synthetic weather"
 
 
-class Measured(NamedTuple):
+class PooledShare(NamedTuple):
     """A share over all the sources, and in each."""
 
     overall: Estimate
@@ -23,50 +23,50 @@ class Measured(NamedTuple):
     note: str
 
 
-Measure = Callable[[Subject, Counts], Measured | None]
+Measure = Callable[[Subject, Counts], PooledShare | None]
 
 
-def people_alerted(subject: Subject, counts: Counts) -> Measured | None:
+def people_alerted(subject: Subject, counts: Counts) -> PooledShare | None:
     band = subject.reach.alerts
     note = f"The rules alert on {band}."
     return _measured(counts, lambda batch: scoring(batch.people, band), CLEAN, note)
 
 
-def people_stopped_for(subject: Subject, counts: Counts) -> Measured | None:
+def people_stopped_for(subject: Subject, counts: Counts) -> PooledShare | None:
     band = subject.reach.stops
     note = f"The rules leave the search, to track or to ask, on {band}."
     return _measured(counts, lambda batch: scoring(batch.people, band), CLEAN, note)
 
 
-def alerts_right(subject: Subject, counts: Counts) -> Measured | None:
+def alerts_right(subject: Subject, counts: Counts) -> PooledShare | None:
     band = subject.reach.alerts
     return _right(counts, band, f"The rules alert on {band}.")
 
 
-def tracks_right(subject: Subject, counts: Counts) -> Measured | None:
+def tracks_right(subject: Subject, counts: Counts) -> PooledShare | None:
     band = subject.reach.tracks
     return _right(counts, band, f"The rules track unbidden on {band}.")
 
 
-def weakest_tracks_right(subject: Subject, counts: Counts) -> Measured | None:
+def weakest_tracks_right(subject: Subject, counts: Counts) -> PooledShare | None:
     band = subject.reach.tracks
     note = f"The rules track unbidden on {band}. This counts the lowest 0.1 of those."
     return _right(counts, band.weakest, note)
 
 
-def blind_flagged(subject: Subject, counts: Counts) -> Measured | None:
+def blind_flagged(subject: Subject, counts: Counts) -> PooledShare | None:
     note = "A frame is blind if it keeps under half of the people whom its clean picture shows."
     return _flagged(subject, counts, lambda batch: batch.blind, SPOILED, note)
 
 
-def clean_flagged(subject: Subject, counts: Counts) -> Measured | None:
+def clean_flagged(subject: Subject, counts: Counts) -> PooledShare | None:
     if names := [rule.name for rule in subject.rules.rules if Act.DISTRUST in rule.acts]:
         raise NoEvidenceError(f"No picture was judged by the distrust of {', '.join(names)}.")
     return _flagged(subject, counts, lambda batch: batch.clean, CLEAN, "Each is judged alone.")
 
 
 def unseen_faults_missed(subject: Subject, counts: Counts) -> Finding | None:
-    def flagged(*kinds: str) -> Measured | None:
+    def flagged(*kinds: str) -> PooledShare | None:
         def cells(batch: SourceCounts) -> Cells:
             return [cell for kind in kinds for cell in batch.blind_unseen.get(kind, [])]
 
@@ -148,7 +148,7 @@ def _against(basis: str, result: str, *details: str) -> Finding:
     return Finding(Status.UNSUPPORTED, details, basis, result)
 
 
-def _right(counts: Counts, band: ScoreRange, note: str) -> Measured | None:
+def _right(counts: Counts, band: ScoreRange, note: str) -> PooledShare | None:
     return _measured(counts, lambda batch: right(batch, band), CLEAN, note)
 
 
@@ -158,17 +158,17 @@ def _flagged(
     cells: Callable[[SourceCounts], Cells],
     basis: str,
     note: str = "",
-) -> Measured | None:
+) -> PooledShare | None:
     limits = subject.settings.decision
     return _measured(counts, lambda batch: distrusted(cells(batch), counts, limits), basis, note)
 
 
-def _measured(counts: Counts, reading: Reading, basis: str, note: str) -> Measured | None:
+def _measured(counts: Counts, reading: Reading, basis: str, note: str) -> PooledShare | None:
     if not (overall := estimate(counts.batches, reading)):
         return None
     each = {name: estimate(batches, reading) for name, batches in counts.sources.items()}
     sources = {name: found.value for name, found in each.items() if found}
-    return Measured(overall, sources, basis, note)
+    return PooledShare(overall, sources, basis, note)
 
 
 def listed(shares: dict[str, float]) -> str:

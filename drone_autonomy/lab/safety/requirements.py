@@ -19,9 +19,9 @@ from drone_autonomy.lab.safety.findings import (
 )
 from drone_autonomy.lab.safety.measures import Measure, listed
 from drone_autonomy.lab.safety.subject import Subject
-from drone_autonomy.lab.tuning.results import Estimate, Result
+from drone_autonomy.lab.tuning.results import Estimate, TuneResult
 
-_Content = TypeVar("_Content", Counts, Result)
+_Content = TypeVar("_Content", Counts, TuneResult)
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def counted(claim: str, level: AcceptanceLevel, measure: Measure) -> Requirement
 def flown(claim: str, figure: str, form: str) -> Requirement:
     """Examine by `tune`'s held-out flights, against the budget that it was given."""
 
-    def find(_: Subject, result: Result) -> Finding | None:
+    def find(_: Subject, result: TuneResult) -> Finding | None:
         held_out = result.chosen.held_out
         if not (found := getattr(held_out, figure)):
             return None

@@ -16,7 +16,7 @@ from drone_autonomy.lab.safety.counts import Counts, shaping
 from drone_autonomy.lab.safety.exhibits import read_evidence
 from drone_autonomy.lab.safety.findings import NoEvidenceError
 from drone_autonomy.lab.safety.reach import Reach, reach_of
-from drone_autonomy.lab.tuning.results import Result
+from drone_autonomy.lab.tuning.results import TuneResult
 
 _PATHS = ("detector.bundle", "decision.rules")
 """What these name is hashed by its content, wherever it lies."""
@@ -60,7 +60,7 @@ class Subject:
             if not each.shipped and (stale := self.staleness(each.content))
         ]
 
-    def staleness(self, evidence: Counts | Result) -> str:
+    def staleness(self, evidence: Counts | TuneResult) -> str:
         """Say how the evidence is about something else, or nothing if it is current."""
         if evidence.bundle != self.bundle.digest:
             return f"another bundle, {evidence.bundle[:12]}"

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten
-from drone_autonomy.lab.tuning.results import RESULT, Estimate, Result
+from drone_autonomy.lab.tuning.results import RESULT, Estimate, TuneResult
 
 CONFIG, PLOT = "config.yaml", "trade-off.png"
 FILES = CONFIG, PLOT, RESULT
@@ -30,13 +30,13 @@ _PANELS = {
 }
 
 
-def write(result: Result, out: Path) -> None:
+def write(result: TuneResult, out: Path) -> None:
     (out / CONFIG).write_text(config(result), encoding="utf-8")
     (out / RESULT).write_text(result.model_dump_json() + "\n", encoding="utf-8")
     plot(result).savefig(out / PLOT, dpi=90)
 
 
-def verdict(result: Result) -> Iterator[str]:
+def verdict(result: TuneResult) -> Iterator[str]:
     figures = result.chosen.held_out
     yield (
         f"Held out: {figures.flights} flights, {_duration(figures.hours)}, {figures.people} people."
@@ -52,7 +52,7 @@ def verdict(result: Result) -> Iterator[str]:
     yield from _price_in_people(result)
 
 
-def advice(result: Result, out: Path) -> str:
+def advice(result: TuneResult, out: Path) -> str:
     """Say what to do with the config file. Only a budget that is met commends it."""
     statuses = {finding.status for finding in result.findings.values()}
     if "missed" in statuses:
@@ -67,7 +67,7 @@ def spelt(name: str, figure: Estimate) -> str:
     return f"{_number(name, figure.value)} ({_number(name, figure.low)} to {high})"
 
 
-def config(result: Result) -> str:
+def config(result: TuneResult) -> str:
     """Give a ROS parameter file of the thresholds, and of all else that is not at its default."""
     defaults = flatten(Settings())
     sections: dict[str, dict[str, object]] = {}
@@ -80,7 +80,7 @@ def config(result: Result) -> str:
     return "".join(f"# {note}\n" for note in notes) + parameters
 
 
-def plot(result: Result) -> Figure:
+def plot(result: TuneResult) -> Figure:
     figure = Figure((13, 7), layout="constrained")
     figure.suptitle(
         f"Each threshold varied alone, on {result.chosen.held_out.flights} held-out flights. "
@@ -94,7 +94,7 @@ def plot(result: Result) -> Figure:
     return figure
 
 
-def _panel(axes: Axes, result: Result, swept: str, name: str) -> None:
+def _panel(axes: Axes, result: TuneResult, swept: str, name: str) -> None:
     axes.set_title(TITLES.get(name, "Mean time to track, in seconds"), fontsize="medium")
     axes.axvline(result.chosen.thresholds[swept], color="black", linestyle=":")
     if most := getattr(result.budget, name, None):
@@ -108,7 +108,7 @@ def _panel(axes: Axes, result: Result, swept: str, name: str) -> None:
     axes.set_ylim(0, 1.02 if name in _SHARES else 1.1 * axes.get_ylim()[1])
 
 
-def _price_in_people(result: Result) -> Iterator[str]:
+def _price_in_people(result: TuneResult) -> Iterator[str]:
     """Say whom the budget on alerts leaves unfound, which the team may think too dear."""
     chosen = result.chosen.held_out.found
     for point in result.sweeps["alert_threshold"][:1]:
@@ -120,7 +120,7 @@ def _price_in_people(result: Result) -> Iterator[str]:
             )
 
 
-def _against_budget(result: Result, name: str) -> str:
+def _against_budget(result: TuneResult, name: str) -> str:
     if name not in result.findings:
         return ""
     finding, most = result.findings[name], _number(name, getattr(result.budget, name))

@@ -69,7 +69,7 @@ class BudgetCheck(_Stored):
     """Where it is unproved: the further flying, in all, that would prove it at the same rate."""
 
 
-class Result(_Stored):
+class TuneResult(_Stored):
     """One run of `tune`."""
 
     format_version: Literal[1] = 1

@@ -9,7 +9,7 @@ from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten
 from drone_autonomy.lab.tuning.bounds import Sample
 from drone_autonomy.lab.tuning.perception_log import PerceptionLog
-from drone_autonomy.lab.tuning.results import Budget, BudgetCheck, Point, Result
+from drone_autonomy.lab.tuning.results import Budget, BudgetCheck, Point, TuneResult
 from drone_autonomy.lab.tuning.search import STEPS, Sweep, Thresholds
 
 
@@ -19,7 +19,7 @@ def tune(
     settings: Settings,
     perception: Perception,
     progress: Callable[[], None] = lambda: None,
-) -> Result:
+) -> TuneResult:
     """`perception` made the logs, and `progress` is told of each setting that has been flown."""
     first, second = halves(logs)
     tuning, held_out = Sweep(first, settings, progress), Sweep(second, settings, progress)
@@ -35,7 +35,7 @@ def tune(
     samples = held_out.at(best).samples
     hours = sum(log.times_s[-1] for log in logs) / 3600
     recordings = [log.name for log in logs if not log.ground]
-    return Result(
+    return TuneResult(
         bundle=perception.bundle.digest,
         precision=perception.precision,
         rules_sha256=sha256(load_rules(settings.decision).text.encode()),

@@ -19,7 +19,7 @@ from drone_autonomy.lab.safety.hazards import HAZARDS
 from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.safety.readings import estimate, scoring
 from drone_autonomy.lab.safety.subject import Subject
-from drone_autonomy.lab.tuning.results import Budget, Result
+from drone_autonomy.lab.tuning.results import Budget, TuneResult
 from test.lab.safety.current import INT8
 
 RECALL = HAZARDS[0].requirements[0]
@@ -143,7 +143,7 @@ def tuned(tmp_path, low, high):
     rates = ("wrong_tracks", "interruptions", "false_interruptions", "false_alerts")
     figures = {"flights": 8, "hours": 2, "people": 9, "time_to_track_s": 1}
     figures |= dict.fromkeys(rates, rate)
-    result = Result(
+    result = TuneResult(
         bundle=ours.bundle.digest,
         precision=ours.precision,
         rules_sha256=sha256(ours.rules.text.encode()),

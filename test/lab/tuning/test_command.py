@@ -11,7 +11,7 @@ from drone_autonomy.io.opening import ReadOptions
 from drone_autonomy.lab.tuning.labels import labels_of
 from drone_autonomy.lab.tuning.library import PerceptionCache
 from drone_autonomy.lab.tuning.rejudging import rejudged
-from drone_autonomy.lab.tuning.results import Result
+from drone_autonomy.lab.tuning.results import TuneResult
 from drone_autonomy.sim import sorties
 from test.io.made import write_video
 
@@ -49,7 +49,7 @@ def test_two_short_flights_give_a_config_and_say_how_much_more_flying_is_needed(
     done = tune(*arguments, folder=folder)
     assert done.returncode == 0, done.stderr
     assert "NOT PROVED" in done.stdout
-    result = Result.model_validate_json((folder / "out" / "tune.json").read_bytes())
+    result = TuneResult.model_validate_json((folder / "out" / "tune.json").read_bytes())
     assert (result.held_out, result.chosen.held_out.people) == (["two.mp4"], 1)
     assert result.findings["wrong_tracks"].more_hours == pytest.approx(6, rel=0.05)
     assert flatten(load_settings(folder / "out" / "config.yaml")) == result.settings
