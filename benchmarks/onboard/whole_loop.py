@@ -11,6 +11,8 @@ import argparse
 import json
 import math
 import os
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -112,7 +114,8 @@ def fly(rig: TrialRig, operator: Operator, camera: RenderedCamera, seconds: floa
         return str((operator.drone.get("state") or {}).get("mode"))
 
     def enable() -> None:
-        operator.call("flight", drone=DRONE, enable=True)
+        with suppress(OSError):  # refused until the drone has said who flies it
+            operator.call("flight", drone=DRONE, enable=True)
 
     pilot.require(lambda: operator.drone.get("linked"), 120, "the drone is not on the console")
     rig.start_mission(4)
@@ -122,11 +125,11 @@ def fly(rig: TrialRig, operator: Operator, camera: RenderedCamera, seconds: floa
     pilot.require(lambda: rig.off_mission, 90, "the walker was not followed")
     first, left = len(camera.walker_seen), pilot.at
     pilot.require(lambda: operator.drone.get("target"), 20, "no alert reached the console")
-    operator.answer("confirm", operator.drone["target"])
+    operator.answer("confirm", operator.drone["target"]["seen"])
     pilot.sleep(seconds)
     seen = camera.walker_seen[first:]
     print(f"in {fmean(seen):.1%} of {len(seen)} pictures; the drone is {mode()}")
-    operator.answer("release", operator.drone["target"] or {})
+    operator.answer("release", operator.drone["target"]["seen"])
     pilot.require(lambda: not rig.off_mission, 120, "the search did not resume")
     gap_m = abs(pilot.at - left)
     pilot.sleep(6)
@@ -148,7 +151,6 @@ def main() -> None:
         "radio.station=127.0.0.1",
         f"radio.key={folder / 'team.key'}",
         f"recorder.folder={folder}",
-        f"fleet.journal={folder / 'station.sqlite'}",
         f"fleet.port={CONSOLE_PORT}",
         *given.overrides,
     ]
@@ -160,7 +162,9 @@ def main() -> None:
         rig = TrialRig(stack.enter_context(closing(Link(pilots.mavlink))), pilots)
         log = stack.enter_context((folder / "nodes.log").open("wb"))
         stack.enter_context(NodeSupervisor(settings, namespace=DRONE, output=log))
-        stack.enter_context(NodeSupervisor(settings, ["ground_station"], output=log))
+        console = [sys.executable, "-m", "drone_autonomy", "console", str(folder / "search")]
+        console += [f"--set={each}" for each in overrides]
+        stack.callback(stack.enter_context(subprocess.Popen(console, stdout=log)).terminate)
         topics = DroneTopics(stack.enter_context(simulator(None)), DRONE)
         (operator := Operator()).start()
         rig.wait_until_ready()

@@ -21,7 +21,10 @@ GROUND_TRUTH = mavlink.MAVLINK_MSG_ID_SIM_STATE, mavlink.MAVLINK_MSG_ID_HIL_STAT
 TICK_S = 0.02
 STICKS_PERIOD_S = 0.1
 SILENCE_S = 15.0
-"""Of real time. All other times are the simulator's, which may run faster or slower."""
+"""Of real time, as are the next two. Others are the simulator's, which may run at any speed."""
+ESTIMATOR_START_S = 120.0
+HEARTBEAT_PERIOD_S = 0.2
+"""Often enough for a simulator that runs at many times real time."""
 PROOF_REQUESTS = 10
 PILOT_MODES = {
     mavlink.MAV_AUTOPILOT_PX4: {"Pause": 0x03040000, "Return": 0x05040000, "Position": 0x00030000},
@@ -62,6 +65,7 @@ class Pilot:
         self._codec = mavlink.MAVLink(port, *GROUND_STATION)
         self._replies: list[Message] = []
         self._beat_s = self._sticks_s = -math.inf
+        self._heard_s = time.monotonic()
         self._require_simulator()
         stack = self.last["HEARTBEAT"].autopilot
         if stack not in AUTOPILOTS:
@@ -109,12 +113,11 @@ class Pilot:
     def tick(self) -> None:
         """Wait for the simulator's clock to move on."""
         messages: list[Message] = []
-        before_s, give_up_s = self.now_s, time.monotonic() + SILENCE_S
+        before_s, give_up_s = self.now_s, time.monotonic() + ESTIMATOR_START_S
         while self.now_s == before_s:
-            messages += self._receive(give_up_s)
-        if self.now_s - self._beat_s >= 1:
-            self._beat_s = self.now_s
-            self._codec.send(_HEARTBEAT)
+            messages += self._receive()
+            if time.monotonic() > give_up_s:
+                raise InputError("the autopilot sends no attitude")
         if self.now_s - self._sticks_s >= STICKS_PERIOD_S:
             self._sticks_s = self.now_s
             self._send_sticks()
@@ -210,20 +213,23 @@ class Pilot:
         else:  # ArduPilot's simulated radio idles at zero throttle
             self._codec.rc_channels_override_send(*self._target, 0, 0, 1500 * self.armed, *[0] * 5)
 
-    def _receive(self, give_up_s: float) -> list[Message]:
+    def _receive(self) -> list[Message]:
+        if time.monotonic() - self._beat_s >= HEARTBEAT_PERIOD_S:
+            self._beat_s = time.monotonic()
+            self._codec.send(_HEARTBEAT)
         if not (messages := self._port.receive()):
-            if time.monotonic() > give_up_s:
-                silence = f"nothing comes from MAVLink system {self._system_id}"
-                raise InputError(self._port.fault or f"{silence}: is the simulator running?")
             time.sleep(TICK_S / 4)
         for message in messages:
             if (message.get_srcSystem(), message.get_srcComponent()) == self._target:
                 kind = message.get_type()
-                self.last[kind] = message
+                self.last[kind], self._heard_s = message, time.monotonic()
                 if kind == "ATTITUDE":
                     self.now_s = message.time_boot_ms / 1000
                 elif kind.startswith(("MISSION_REQUEST", "MISSION_ACK", "PARAM_VALUE")):
                     self._replies.append(message)
+        if time.monotonic() - self._heard_s > SILENCE_S:
+            silence = f"nothing comes from MAVLink system {self._system_id}"
+            raise InputError(self._port.fault or f"{silence}: is the simulator running?")
         return messages
 
     def _require_simulator(self) -> None:
@@ -235,15 +241,9 @@ class Pilot:
                     "this vehicle is not simulated: it sends neither SIM_STATE nor "
                     "HIL_STATE_QUATERNION. The trials arm and fly it, so they take only a simulator"
                 )
-            heartbeat, give_up_s = self.last.get("HEARTBEAT"), time.monotonic() + SILENCE_S
-            beat_s = -math.inf
+            heartbeat = self.last.get("HEARTBEAT")
             while self.last.get("HEARTBEAT") is heartbeat:
-                self._receive(give_up_s)
-                if time.monotonic() > give_up_s:
-                    raise InputError(f"no heartbeat from MAVLink system {self._system_id}")
-                if time.monotonic() - beat_s >= 1:  # a far end that listens needs our address
-                    beat_s = time.monotonic()
-                    self._codec.send(_HEARTBEAT)
+                self._receive()
             requests += 1
             for message_id in GROUND_TRUTH:
                 self.send(request_message(message_id))
