@@ -50,8 +50,12 @@ def views_of(image: Image) -> tuple[Image, ...]:
         return _polarities(_table(palette)[0][tuple(cells.transpose(2, 0, 1))])
     if palette is None and (chroma < TINT_CHROMA or not _is_tint(lit)):
         return (image,)
-    heat = _polarities(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
-    return (image, *heat) if palette is None else heat
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    if palette is not None:
+        return _polarities(grey)
+    # A tint dims the picture, but not its strongest channel.
+    gain = max(cv2.mean(image)) / cv2.mean(grey)[0]
+    return image, *_polarities(cv2.convertScaleAbs(grey, alpha=gain))
 
 
 def _polarities(heat: cv2.typing.MatLike) -> tuple[Image, Image]:
