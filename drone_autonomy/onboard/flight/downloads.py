@@ -63,6 +63,12 @@ class PlanReader:
         self._send = send
         self._start(mavlink.MAV_MISSION_TYPE_MISSION, due_s=-math.inf)
 
+    def _start(self, mission_type: int, due_s: float) -> None:
+        self._list, self._due_s = mission_type, due_s
+        self._count: int | None = None
+        self._items: list[Message] = []
+        self._unanswered = 0
+
     @property
     def complete(self) -> bool:
         return self.mission is not None and self.fence is not None and self.current is not None
@@ -113,9 +119,3 @@ class PlanReader:
         else:
             self.fence = self._items
             self._start(mavlink.MAV_MISSION_TYPE_MISSION, now_s + REFRESH_S)
-
-    def _start(self, mission_type: int, due_s: float) -> None:
-        self._list, self._due_s = mission_type, due_s
-        self._count: int | None = None
-        self._items: list[Message] = []
-        self._unanswered = 0
