@@ -9,7 +9,7 @@ import fastapi
 from fastapi import APIRouter, HTTPException, Response
 from pydantic_core import to_json
 
-from drone_autonomy.ground.console.tiles import Basemap, Tile, hill_shading
+from drone_autonomy.ground.console.tiles import Basemap, MapTile, hill_shading
 from drone_autonomy.ground.exports import Export, exports_of
 from drone_autonomy.ground.exports.features import BAND_COLOURS
 from drone_autonomy.ground.exports.geojson import map_geojson
@@ -45,9 +45,11 @@ def map_routes(shared: SharedStation) -> APIRouter:
     @routes.get("/tiles/{layer}/{zoom}/{column}/{row}")
     def tile(layer: Literal["basemap", "hills"], zoom: Zoom, column: Index, row: Index) -> Response:
         if layer == "basemap" and basemap:
-            return Response(basemap.png(Tile(zoom, column, row)), media_type="image/png")
+            return Response(basemap.png(MapTile(zoom, column, row)), media_type="image/png")
         if layer == "hills" and (terrain := search.terrain):
-            return Response(hill_shading(terrain, Tile(zoom, column, row)), media_type="image/png")
+            return Response(
+                hill_shading(terrain, MapTile(zoom, column, row)), media_type="image/png"
+            )
         raise HTTPException(404, "This search has no such layer.")
 
     return routes

@@ -28,7 +28,7 @@ TO_SUN = np.array([-0.5, 0.5, math.sqrt(0.5)])
 """East, north and up: from the north-west at 45 degrees, as on printed maps."""
 
 
-class Tile(NamedTuple):
+class MapTile(NamedTuple):
     """A square of the Web Mercator grid. Rows run south."""
 
     zoom: int
@@ -36,7 +36,7 @@ class Tile(NamedTuple):
     row: int
 
 
-def hill_shading(terrain: Terrain, tile: Tile) -> bytes:
+def hill_shading(terrain: Terrain, tile: MapTile) -> bytes:
     """Give a PNG that darkens the slopes away from the sun, and is clear off the terrain."""
     steps = (np.arange(SHADED_PX) + 0.5) / SHADED_PX
     longitudes = 360 * (tile.column + steps) / 2**tile.zoom - 180
@@ -72,7 +72,7 @@ class Basemap:
                 f"the basemap {path} is not a GeoTIFF, or MBTiles of pictures: {error}"
             ) from None
 
-    def png(self, tile: Tile) -> bytes:
+    def png(self, tile: MapTile) -> bytes:
         side_m = 2 * HALF_WORLD_M / 2**tile.zoom
         west, north = tile.column * side_m - HALF_WORLD_M, HALF_WORLD_M - tile.row * side_m
         transform = Affine(side_m / TILE_PX, 0, west, 0, -side_m / TILE_PX, north)

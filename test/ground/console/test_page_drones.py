@@ -105,6 +105,6 @@ def test_the_close_up_is_large_and_no_tile_is_cut_off(desk, size):
     if size == PHONE:
         page.get_by_role("button", name="Drones").click()
     expect(page.locator("#drones li").first).to_contain_text("The GPU has failed")
-    assert page.locator("#drones li").first.evaluate(CUT_OFF) == []
+    assert page.locator("#drones").evaluate(CUT_OFF) == []
     page.locator("#drones [data-part=open]").first.click()
     assert page.locator("#drone img").bounding_box()["width"] > 0.75 * size[0]

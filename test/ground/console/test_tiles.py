@@ -10,7 +10,7 @@ from rasterio.transform import Affine
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.geo.terrain import Terrain
-from drone_autonomy.ground.console.tiles import Basemap, Tile, hill_shading
+from drone_autonomy.ground.console.tiles import Basemap, MapTile, hill_shading
 from test.ground.station.helpers import RIVER
 
 RIVER_UTM = 562_433, 4_613_395
@@ -22,7 +22,7 @@ def pixel(draw, east_m, north_m=0, zoom=15):
     latitude, longitude = moved(RIVER, east_m, north_m)
     x = (longitude + 180) / 360 * 2**zoom
     y = (1 - math.asinh(math.tan(math.radians(latitude))) / math.pi) / 2 * 2**zoom
-    png = np.frombuffer(draw(Tile(zoom, int(x), int(y))), np.uint8)
+    png = np.frombuffer(draw(MapTile(zoom, int(x), int(y))), np.uint8)
     image = cv2.imdecode(png, cv2.IMREAD_UNCHANGED)
     return image[int(y % 1 * len(image)), int(x % 1 * len(image))][[2, 1, 0, 3]].tolist()
 

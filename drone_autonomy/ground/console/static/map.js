@@ -10,12 +10,9 @@ import * as words from "./words.js";
 const EVERY_MS = 750;
 const CLOSEST_FIT = 18;
 const LINE_PX = { segment: 2.5, gap: 1.5, path: 1 };
-/** Labels go on different sides, since a drone is often right above its find. */
-const MARKERS = {
-  mark: { size: 20, side: "top", anchor: -6 },
-  aircraft: { size: 22, side: "bottom", anchor: 5 },
-  segment: { size: 0, side: "center", anchor: 0 },
-};
+const MARKER_PX = { mark: 20, aircraft: 22, segment: 0 };
+/** How far a label may be moved down: not at all, to below its marker, and for a segment further. */
+const LABEL_SHIFTS_PX = { mark: [0, 40], aircraft: [0, 42], segment: [0, 40, -40, 70] };
 const SIGNS = { confirmed: "✓", flagged: "?", rejected: "✕", high: "!" };
 
 const options = { attributionControl: false, keyboard: false, maxZoom: 22, preferCanvas: true };
@@ -74,18 +71,22 @@ async function refreshGround(version) {
 
 /** Keep one marker for each item, with a label if the item has one. */
 function place(markers, items, className, draw) {
-  const { size, side, anchor } = MARKERS[className];
+  const size = MARKER_PX[className];
   const unused = new Set(markers.keys());
   for (const item of items) {
     if (!unused.delete(item.id)) {
-      const icon = L.divIcon({ className, iconSize: [size, size], tooltipAnchor: [0, anchor] });
+      const icon = L.divIcon({
+        className,
+        iconSize: [size, size],
+        tooltipAnchor: [0, 4 - size / 2],
+      });
       const marker = L.marker(item.position, { icon, keyboard: false, interactive: Boolean(draw) });
       markers.set(item.id, marker.addTo(map));
     }
     const marker = markers.get(item.id);
     if (!marker.getLatLng().equals(item.position)) marker.setLatLng(item.position);
     if (marker.label !== item.label) {
-      const label = { permanent: true, direction: side, className: "label" };
+      const label = { permanent: true, direction: "top", className: "label" };
       marker.unbindTooltip().label = item.label;
       if (item.label) marker.bindTooltip(plain(item.label), label);
     }
@@ -146,27 +147,27 @@ function fit() {
   map.fitBounds(bounds, { ...margins, maxZoom: CLOSEST_FIT, animate: false });
 }
 
-/** Hide each label that would print over one that matters more. */
+/** Move each label clear of the named markers and of the labels that matter more, or hide it. */
 function thinLabels() {
-  const markers = new Set([
-    finds.get(chosen),
-    ...aircraft.values(),
-    ...finds.values(),
-    ...segments.values(),
-  ]);
-  const labels = [...markers].map((marker) => marker?.getTooltip()?.getElement()).filter(Boolean);
-  const boxes = labels.map((label) => label.getBoundingClientRect());
-  const kept = [];
-  boxes.forEach((box, index) => {
-    const crowded = kept.some(
-      (other) =>
-        box.left < other.right &&
-        other.left < box.right &&
-        box.top < other.bottom &&
-        other.top < box.bottom,
-    );
-    labels[index].classList.toggle("crowded", crowded);
-    if (!crowded) kept.push(box);
+  const all = [finds.get(chosen), ...aircraft.values(), ...finds.values(), ...segments.values()];
+  const markers = [...new Set(all)].filter((marker) => marker?.getTooltip()?.getElement());
+  const labels = markers.map((marker) => marker.getTooltip().getElement());
+  for (const label of labels) label.style.translate = "";
+  const boxOf = (element) => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return L.bounds([left, top], [right, bottom]);
+  };
+  const boxes = labels.map(boxOf);
+  const taken = markers.map((marker) => boxOf(marker.getElement()));
+  markers.forEach((marker, index) => {
+    const shifted = (px) => L.bounds(boxes[index].min.add([0, px]), boxes[index].max.add([0, px]));
+    const isClear = (px) =>
+      !taken.some((box, other) => other !== index && box.overlaps(shifted(px)));
+    const shift = LABEL_SHIFTS_PX[marker.options.icon.options.className].find(isClear);
+    labels[index].classList.toggle("crowded", shift === undefined);
+    if (shift === undefined) return;
+    labels[index].style.translate = `0 ${shift}px`;
+    taken.push(shifted(shift));
   });
 }
 

@@ -129,6 +129,7 @@ export function standing(card) {
   return [
     review &&
       `${capital(card.status)}${by}, ${when(review)}${review.note ? `: ${review.note}` : "."}`,
+    !review && card.views.length > 1 && `Seen ${card.views.length} times: check each view.`,
     card.has_new_view && "Seen again since: is this view of the same person?",
     !card.is_sighting && card.settled && "This needs no answer now.",
     ...doings,
