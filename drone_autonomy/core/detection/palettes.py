@@ -16,8 +16,9 @@ SAMPLES = (64, 48)
 GREY_CHROMA, TINT_CHROMA, VIVID_CHROMA = 1.5, 12, 45
 PALETTE_WITHIN = 32
 """Makers' versions of one palette differ by this much. No daylight scene is so saturated."""
-RAMP_WITHIN = 0.12
-"""In a tint, brightness tells the colour to within this share of the colour's whole swing."""
+TINT_QUANTILES, TINT_WITHIN = (0.8, 0.99), np.array([0.1, 0.28])
+"""In a tint, brightness tells most pixels' colour, and nearly all's, to within these shares of the
+colour's whole swing. Open water comes close, but has foam and things in it."""
 LEAST_TINT_RANGE = 36
 """A thermal camera stretches its contrast. Muddy water, which is as plain in hue, has less."""
 
@@ -84,8 +85,8 @@ def _is_tint(sample: Floats) -> bool:
     used = np.flatnonzero(count > 2)
     if len(used) * 4 < LEAST_TINT_RANGE:
         return False
-    stray = np.quantile(np.hypot(*(sample[:, 1:] - ramp[level]).T), 0.8)
-    return bool(stray < RAMP_WITHIN * np.hypot(*np.ptp(ramp[used], axis=0)))
+    stray = np.quantile(np.hypot(*(sample[:, 1:] - ramp[level]).T), TINT_QUANTILES)
+    return bool((stray < TINT_WITHIN * np.hypot(*np.ptp(ramp[used], axis=0))).all())
 
 
 def _nearest_palette(sample: Floats) -> int | None:

@@ -60,6 +60,11 @@ def test_a_colour_picture_is_searched_once_as_it_is():
     assert only is river.clip()[0]
 
 
+def test_real_water_is_not_taken_for_a_tint(shared_data):
+    video = cv2.VideoCapture(str(shared_data / "flights" / "swimmer.mp4"))
+    assert {len(views_of(video.read()[1])) for _ in range(60)} == {1}
+
+
 def test_a_red_jacket_on_grey_snow_is_still_searched_in_colour():
     snow = np.full((200, 300, 3), 220, np.uint8)
     snow[50:60, 50:54] = (30, 30, 200)
