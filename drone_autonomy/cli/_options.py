@@ -25,6 +25,12 @@ Fps = Annotated[
     float | None, typer.Option(help="Take photos as a sequence at this rate, or retime a video.")
 ]
 BagCamera = Annotated[str | None, typer.Option(help="The camera, if a bag has several.")]
+AreaFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The segments, as GeoJSON, KML or GPX.")
+]
+TerrainFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The ground's heights, as a GeoTIFF.")
+]
 Namespace = Annotated[str, typer.Option(help="The drone's name, such as drone_1.")]
 UseSimTime = Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from drone_autonomy.cli._options import Config, Overrides
+from drone_autonomy.cli._options import AreaFile, Config, Overrides, TerrainFile
 from drone_autonomy.core.errors import InputError
 
 
@@ -21,12 +21,8 @@ def command(
             help="The search to open or begin. Without it, a new one, except after a crash.",
         ),
     ] = None,
-    area: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The segments, as GeoJSON, KML or GPX.")
-    ] = None,
-    terrain: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The ground's heights, as a GeoTIFF.")
-    ] = None,
+    area: AreaFile = None,
+    terrain: TerrainFile = None,
     basemap: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An offline map, as GeoTIFF or MBTiles.")
     ] = None,
@@ -67,7 +63,7 @@ def command(
         if ground:
             shared.search.set_terrain(ground)
         try:
-            stack.enter_context(listening(shared, settings, shared.folder))
+            stack.enter_context(listening(shared))
         except InputError as error:  # a review needs no radio
             shared.radio_fault = str(error)
             typer.echo(f"warning: no drone can call: {error}", err=True)

@@ -7,11 +7,13 @@ from typing import Annotated
 import typer
 
 from drone_autonomy.cli._options import (
+    AreaFile,
     BagCamera,
     Config,
     Fps,
     Overrides,
     Overwrite,
+    TerrainFile,
     progress_bar,
 )
 from drone_autonomy.core.errors import InputError
@@ -26,12 +28,8 @@ def command(
     add: Annotated[
         bool, typer.Option("--add", help="Add these sorties to the search in DIR.")
     ] = False,
-    area: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The segments, as GeoJSON, KML or GPX.")
-    ] = None,
-    terrain: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The ground's heights, as a GeoTIFF.")
-    ] = None,
+    area: AreaFile = None,
+    terrain: TerrainFile = None,
     takeoff: Annotated[
         str | None,
         typer.Option(

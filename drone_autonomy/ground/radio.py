@@ -9,10 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path
 
 from drone_autonomy.core.errors import InputError
-from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Alert, Answer, Authority, State, Supervision
 from drone_autonomy.core.types.frames import Context
 from drone_autonomy.core.types.looks import Look
@@ -49,9 +47,9 @@ class CallSign:
 
 
 @contextmanager
-def listening(shared: SharedStation, settings: Settings, folder: Path) -> Iterator[None]:
-    """Take calls from a thread. Each aircraft's name is kept in `folder`."""
-    radio = settings.radio
+def listening(shared: SharedStation) -> Iterator[None]:
+    """Take calls from a thread. Each aircraft's name is kept with the search."""
+    radio = shared.settings.radio
     context = tls_context(radio, station=True)
     try:
         family, *_, address = socket.getaddrinfo(radio.station, radio.port)[0]
@@ -63,7 +61,7 @@ def listening(shared: SharedStation, settings: Settings, folder: Path) -> Iterat
         ) from error
     with (
         listener,
-        closing(Journal(folder / "call_signs.sqlite")) as journal,
+        closing(Journal(shared.folder / "call_signs.sqlite")) as journal,
         in_background(_Exchange(shared, journal).run(listener, context)),
     ):
         yield

@@ -22,7 +22,7 @@ class GroundStationNode(AutonomyNode):
         access = Access.to(settings.host, os.environ.get(TOKEN_VARIABLE, ""))
         self._shared = SharedStation(self.settings, publish)
         self.resources.callback(self._shared.close)
-        self.resources.enter_context(listening(self._shared, self.settings, self._shared.folder))
+        self.resources.enter_context(listening(self._shared))
         link = self.resources.enter_context(
             serving(self._shared, access, settings.port, render_report)
         )

@@ -34,7 +34,7 @@ class Team(ExitStack):
 
     def listen(self):
         self.listener.close()
-        self.listener.enter_context(listening(self.shared, self.settings, self.folder))
+        self.listener.enter_context(listening(self.shared))
 
     def drone(self, name="d", identity="a", **changes):
         """Start a gateway that sends its state, and keeps the orders that reach it."""

@@ -39,7 +39,7 @@ def from_the_ground(folder):
     aloft = [*network.IN_THE_AIR, sys.executable, "-c"]
     with ExitStack() as stack:
         shared = stack.enter_context(closing(SharedStation(settings)))
-        stack.enter_context(listening(shared, settings, Path(folder)))
+        stack.enter_context(listening(shared))
         subprocess.Popen([*aloft, nodes], stdout=sys.stderr)
 
         def drones():
