@@ -19,6 +19,8 @@ from drone_autonomy.io.streams.clock import StreamClock
 OPEN_TIMEOUT_S = 12.0
 """Long enough for a keyframe, which some formats need before they open."""
 READ_TIMEOUT_S = 3.0
+KEYFRAME_TIMEOUT_S = 30.0
+"""Packets that give no picture for this long may lack what only a new connection is told."""
 RETRY_S = 0.5
 _PROTOCOLS = "rtsp,rtsps,rtmp,rtmps,rtp,srt,udp,tcp,tls"
 _OPTIONS = {
@@ -128,12 +130,13 @@ class StreamReader:
         is_timed = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
         self.connected, self._trouble = True, "has had no keyframe"
         self.connections += 1
+        decoded_s = time.monotonic()
         for packet in container.demux(video):
-            if self._closing.is_set():
-                break
             arrived_s = self._heard_s = time.monotonic()
+            if self._closing.is_set() or arrived_s - decoded_s > KEYFRAME_TIMEOUT_S:
+                return "has had no keyframe"
             for frame, fault in self._decode(decoder, packet):
-                own_s = arrived_s
+                decoded_s = own_s = arrived_s
                 if is_timed and frame.pts is not None and video.time_base:
                     own_s = float(frame.pts * video.time_base)
                 sent_s = clock.sent_s(own_s, arrived_s)

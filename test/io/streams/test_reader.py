@@ -115,6 +115,16 @@ def test_a_recording_ticks_through_a_stall_and_its_time_only_rises(stream_server
     assert PASSWORD not in repr(opened)
 
 
+def test_packets_that_give_no_picture_lead_to_a_new_connection(stream_server, monkeypatch):
+    monkeypatch.setattr("drone_autonomy.io.streams.reader.KEYFRAME_TIMEOUT_S", 0.5)
+    camera = stream_server.camera(codec="libx265")
+    wait_for(lambda: len(camera.sent_s) > 2)
+    camera.lose = lambda index: index % 10 == 0
+    with reading(stream_server.url()) as reader:
+        wait_for(lambda: reader.connections > 1)
+        assert reader.take(0) is None
+
+
 def test_a_device_that_is_not_there_is_named():
     with reading("/dev/video250") as reader:
         wait_for(lambda: "/dev/video250 cannot be read (No such file" in reader.silence)
