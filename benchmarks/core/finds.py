@@ -153,7 +153,7 @@ class Flight:
                 yield "rejected unseen" if own else "no alert"
             elif not any(each.alert.priority is Priority.HIGH or each.verdict for each in standing):
                 yield "no alarm"
-            elif all(self._people_in(each.alert)[0] is not person for each in standing):
+            elif all(self._is_anothers_only(each.alert, person) for each in standing):
                 yield "shared alert"
 
     @property
@@ -282,6 +282,14 @@ class Flight:
         for look in [each for each in self._looks if each[0] <= self._time_s]:
             self._looks.remove(look)
             self.station.answer(KeyPress(f"press {next(self._starts)}", *look[1:]))
+
+    def _is_anothers_only(self, alert: Alert, person: Thing) -> bool:
+        """Say whether an alert was first somebody else's, who has no other."""
+        first = self._people_in(alert)[0]
+        showing = (
+            each for each in self.station.reports.values() if first in self._shown(each.alert)
+        )
+        return first is not person and len(list(showing)) == 1
 
     def _shown(self, alert: Alert) -> list[Thing]:
         return [self._pictured[_key(picture)] for picture in alert.pictures]

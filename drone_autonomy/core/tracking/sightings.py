@@ -108,7 +108,8 @@ class Sightings:
         record, colour = self._records[track.id], mean_colour(frame.image, person.box)
         traits = Traits(colour, track.size_px, complex(*track.velocity_px), person.score)
         record.changed |= record.changes.see(traits, step_s, jumped=track.jumped)
-        track.colour, track.last_colour = (record.changes.usual or traits).colour, colour
+        track.colour = (record.changes.usual or traits).colour
+        track.show(colour)
 
     def _locate(self, frame: Frame, view: View | str, people: People) -> None:
         found, tracks = list(people.values()), self._tracker.tracks

@@ -176,10 +176,13 @@ class Tracker:
 
 def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:
     """Ask more of a track that the operator knows, lest somebody else inherit its alert."""
-    if not (track.away or track.confirmed):
+    if track.last_colour is None:
         return True
     colour = mean_colour(frame.image, person.box)
     apart = min(math.dist(colour, track.colour), math.dist(colour, track.last_colour))
-    if not track.misses or frame.stamp_s - track.last_seen_s <= BRIEF_S:
-        return apart < 2 * COLOUR_TOLERANCE  # a splash or a shadow does not go so far at once
-    return apart < COLOUR_TOLERANCE and person.score < track.best_score + SCORE_RISE
+    if track.misses < 2 and not track.away:
+        # A splash or a shadow does not go so far at once, unless its colour was never steady.
+        return track.flicker is None or apart < 2 * (COLOUR_TOLERANCE + track.flicker)
+    is_lost = frame.stamp_s - track.last_seen_s > BRIEF_S
+    is_surer = person.score >= track.best_score + SCORE_RISE
+    return apart < max(COLOUR_TOLERANCE, track.flicker or 0.0) and not (is_lost and is_surer)

@@ -47,7 +47,9 @@ class Track:
     size_m: float = 1.0
     colour: tuple[float, ...] = (0.0, 0.0, 0.0)
     """Its usual one, once it is confirmed."""
-    last_colour: tuple[float, ...] = (0.0, 0.0, 0.0)
+    last_colour: tuple[float, ...] | None = None
+    flicker: float | None = None
+    """The largest recent step of its colour between frames, as in surf. None until there is one."""
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
     jumped: bool = False
@@ -85,6 +87,12 @@ class Track:
         self.x_px, self.y_px, self.velocity_px, self.away = x_px, y_px, (0.0, 0.0), True
         self.width_px, self.height_px = self.width_px * zoom, self.height_px * zoom
         self.camera_variance_px = (PLACE_SIGMA_M / pixel_m) ** 2
+
+    def show(self, colour: tuple[float, ...]) -> None:
+        """Take its colour in this frame."""
+        if self.last_colour:
+            self.flicker = max(math.dist(colour, self.last_colour), 0.95 * (self.flicker or 0.0))
+        self.last_colour = colour
 
     def miss(self, step_s: float, picture_size: tuple[int, int]) -> None:
         self.misses += 1
