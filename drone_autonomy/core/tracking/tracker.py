@@ -185,4 +185,4 @@ def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:
         return track.flicker is None or apart < 2 * (COLOUR_TOLERANCE + track.flicker)
     is_lost = frame.stamp_s - track.last_seen_s > BRIEF_S
     is_surer = person.score >= track.best_score + SCORE_RISE
-    return apart < max(COLOUR_TOLERANCE, track.flicker or 0.0) and not (is_lost and is_surer)
+    return apart < max(COLOUR_TOLERANCE, 2 * (track.flicker or 0.0)) and not (is_lost and is_surer)

@@ -49,7 +49,7 @@ class Track:
     """Its usual one, once it is confirmed."""
     last_colour: tuple[float, ...] | None = None
     flicker: float | None = None
-    """The largest recent step of its colour between frames, as in surf. None until there is one."""
+    """The usual step of its colour between frames, as in surf. None until there is one."""
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
     jumped: bool = False
@@ -91,7 +91,9 @@ class Track:
     def show(self, colour: tuple[float, ...]) -> None:
         """Take its colour in this frame."""
         if self.last_colour:
-            self.flicker = max(math.dist(colour, self.last_colour), 0.95 * (self.flicker or 0.0))
+            step = math.dist(colour, self.last_colour)
+            usual = step if self.flicker is None else self.flicker
+            self.flicker = usual + (step - usual) / min(self.hits, 8)
         self.last_colour = colour
 
     def miss(self, step_s: float, picture_size: tuple[int, int]) -> None:
