@@ -1,8 +1,7 @@
-"""Check the taggers and the terrain head on real photos that nothing was fitted to.
+"""Check the taggers and the ground cover on real photos that nothing was fitted to.
 
-Usage: python -m benchmarks.core.taggers DATA.
-DATA has weather/{day,fog,night,rain,snow}, terrain/ with
-NAME.jpg and NAME.water.png, and people/test.json with thermal images flagged `night`.
+Usage: python -m benchmarks.core.taggers DATA. DATA has weather/{day,fog,night,snow}, terrain/ with
+NAME.jpg and NAME.water.png, and backgrounds/.
 """
 
 import sys
@@ -12,58 +11,66 @@ import cv2
 import numpy as np
 
 from drone_autonomy.core.detection.detector import PersonDetector
-from drone_autonomy.core.detection.layout import TERRAINS
-from drone_autonomy.core.reliability.scene import scene_model, terrain_shares
+from drone_autonomy.core.reliability.monitor import Examiner, Findings
+from drone_autonomy.core.reliability.taggers import taggers
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
+from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.core.types.frames import Frame, Image
+from drone_autonomy.core.types.reliability import REGION_GRID
 from drone_autonomy.io.pictures import read_image
-from drone_autonomy.lab.evaluation.metrics import auroc
+from drone_autonomy.lab.evaluation.metrics import Truth, auroc
 from drone_autonomy.lab.evaluation.printing import print_table
-from drone_autonomy.lab.training.datasets import read_dataset
+from drone_autonomy.lab.fitting.scene_taggers import TREES, UNSURE, cover_labels
+from drone_autonomy.sim.weather import spoil
 
-TAG_OF_FOLDER = {"fog": "fog", "night": "low_light", "rain": "rain", "snow": "snow"}
+TAG_OF_FOLDER = {"fog": "fog", "night": "low_light", "snow": "snow"}
+TAG_OF_FAULT = {"defocus": "blur", "noise": "noise"}
+DETECTOR = PersonDetector(DetectorSettings(threads=1))
 
 
-def tag_figures(
-    model: PersonDetector, tag: str, paths: list[Path], truth: list[bool]
-) -> dict[str, float]:
-    chance = np.array(
-        [scene_model(model).estimate(model.detect(read_image(p))[0]).tags[tag] for p in paths]
-    )
-    has = np.array(truth)
+def examined(image: Image) -> Findings:
+    return Examiner(Settings(), DETECTOR).examine(Frame(0, image), DETECTOR.detect(image)[0])
+
+
+def tags(image: Image) -> dict[str, float]:
+    return taggers().tags(examined(image).evidence.features)
+
+
+def figures(chance: Floats, truth: Truth) -> dict[str, float]:
     return {
-        "AUROC": auroc(chance, has),
-        "tagged with it": (chance[has] > 0.5).mean(),
-        "tagged without it": (chance[~has] > 0.5).mean(),
+        "AUROC": auroc(chance, truth),
+        "tagged with it": (chance[truth] > 0.5).mean(),
+        "tagged without it": (chance[~truth] > 0.5).mean(),
     }
 
 
-def water_figures(model: PersonDetector, folder: Path) -> dict[str, float]:
-    pairs = []
-    for mask in sorted(folder.glob("*.water.png")):
-        output = model.detect(read_image(mask.with_suffix("").with_suffix(".jpg")))[0]
-        chance = terrain_shares(output)[..., TERRAINS.index("water")]
-        rows, columns = chance.shape
-        whole = read_image(mask)[: rows * 32, : columns * 32, 0]
-        water = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA) > 127
-        pairs.append((chance.ravel(), water.ravel()))
-    chance, water = map(np.hstack, zip(*pairs, strict=True))
-    said = chance > 0.5
-    return {"AUROC": auroc(chance, water), "IoU": (said & water).sum() / (said | water).sum()}
+def by_region(labels: cv2.typing.MatLike) -> cv2.typing.MatLike:
+    return cv2.resize(labels, REGION_GRID[::-1], interpolation=cv2.INTER_NEAREST_EXACT).ravel()
 
 
 def main(data: Path) -> None:
-    model, table = PersonDetector(DetectorSettings()), {}
-    day = sorted((data / "weather" / "day").iterdir())
-    for folder, tag in TAG_OF_FOLDER.items():
-        own = sorted((data / "weather" / folder).iterdir())
-        truth = [True] * len(own) + [False] * len(day)
-        table[f"{folder} against day"] = tag_figures(model, tag, own + day, truth)
-    thermal = [
-        i for i in read_dataset(data / "people" / "test.json", "test") if i.night is not None
-    ]
-    paths, nights = [image.path for image in thermal], [bool(image.night) for image in thermal]
-    table["thermal night, as low light"] = tag_figures(model, "low_light", paths, nights)
-    table["water in flood photos"] = water_figures(model, data / "terrain")
+    def photos(folder: str) -> list[Image]:
+        return [read_image(path) for path in sorted((data / "weather" / folder).iterdir())]
+
+    day, rng, table = photos("day"), np.random.default_rng(0), {}
+    cases = {tag: photos(folder) for folder, tag in TAG_OF_FOLDER.items()}
+    cases |= {tag: [spoil(p, kind, 0.5, rng) for p in day] for kind, tag in TAG_OF_FAULT.items()}
+    by_day = [tags(photo) for photo in day]
+    for tag, own in cases.items():
+        chance = np.array([each[tag] for each in (*map(tags, own), *by_day)])
+        table[f"{tag} against day"] = figures(chance, np.arange(len(chance)) < len(own))
+
+    masks = sorted((data / "terrain").glob("*.water.png"))
+    floods = [examined(read_image(mask.with_suffix("").with_suffix(".jpg"))) for mask in masks]
+    water = np.hstack([by_region(read_image(mask)[..., 0]) > 127 for mask in masks])
+    table["water in flood photos"] = figures(np.hstack([f.regions.water for f in floods]), water)
+
+    labels = cover_labels("held_out")
+    woods = [examined(read_image(data / "backgrounds" / f"{stem}.webp")) for stem in labels]
+    cover = np.hstack([by_region(cells) for cells in labels.values()])
+    canopy = np.hstack([each.regions.canopy for each in woods])[cover != UNSURE]
+    table["canopy at a held-out site"] = figures(canopy, cover[cover != UNSURE] == TREES)
     print_table("Taggers", table)
 
 

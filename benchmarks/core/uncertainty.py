@@ -1,112 +1,132 @@
-"""Set our signals beside Monte Carlo dropout and an ensemble, on the same spoiled pictures.
+"""The scoreboard of "is it blind?", on real pictures under faults that nothing was fitted to.
 
-Usage: python -m benchmarks.core.uncertainty LABELS IMAGES WEIGHTS..., with IMAGES taken from each
-source and each of WEIGHTS a further member of the ensemble. It needs the `train` extra.
+Usage: python -m benchmarks.core.uncertainty DATA PART... The parts are `clean` and `photos`, on
+people/test.json; `video`, on flights/; and `families`, which refits on people/val.json with whole
+kinds of fault and whole sites left out, and compares the one-class classifiers.
 """
 
+import json
 import sys
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import islice, product
 from pathlib import Path
 
+import av
 import numpy as np
-import torch
-from torch.nn import functional
 
-from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, WEIGHTS
-from drone_autonomy.core.detection.input_buffer import InputBuffer
-from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE
+from drone_autonomy.core.detection.layout import BLIND_BELOW, MATCH_IOU
+from drone_autonomy.core.detection.network_output import overlaps
+from drone_autonomy.core.pipeline import Perception
+from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.core.types.frames import Frame, Image
 from drone_autonomy.lab.evaluation import evaluate, scoreboard
-from drone_autonomy.lab.evaluation.outcomes import Frames, PictureEvaluator, PictureResult
+from drone_autonomy.lab.evaluation.metrics import auroc, mean
 from drone_autonomy.lab.evaluation.printing import print_table
+from drone_autonomy.lab.evaluation.scoreboard import Table
+from drone_autonomy.lab.fitting import scene
+from drone_autonomy.lab.fitting.novelty import METHODS, fit_frame_novelty
+from drone_autonomy.lab.fitting.scene_samples import FOLDS
 from drone_autonomy.lab.training.datasets import read_dataset
-from drone_autonomy.lab.training.evidence import Evidence
-from drone_autonomy.lab.training.network import Network
-from drone_autonomy.lab.training.trials import Plan, TrialRunner
-from drone_autonomy.lab.training.weights import load_network
+from drone_autonomy.lab.training.trials import CLEAN, SIGHTED_FROM, Plan, spread_over_sources
+from drone_autonomy.sim import weather
 
-SAMPLES = 4
-DROPOUT = 0.05
-SENSOR_NOISE = 2.0
-TOP_BOXES = 10
-CONDITIONS_AN_IMAGE = 9
-
-
-def scores_of(network: Network, pixels: torch.Tensor) -> torch.Tensor:
-    return Evidence(network(pixels)[0][0]).score
+SETTINGS = load_settings(None, ["detector.threads=1"])
+CLEAN_PHOTOS, SPOILED_PHOTOS = 60, 6
+CLIPS, FRAMES, FPS = ("lawn", "shore", "swimmer", "wake"), 24, 10
+FAULT_FROM, VIDEO_SEVERITY = 4, 0.8
+ON_THE_LENS = ("frost", "grass", "facets")
+"""These keep still from frame to frame. The others are drawn afresh."""
 
 
-def disagreement(samples: list[torch.Tensor]) -> float:
-    """Return the spread of the best boxes' scores, as a share of their mean."""
-    scores = torch.stack(samples)
-    best = scores[:, scores.mean(0).topk(TOP_BOXES).indices]
-    return float(best.std(0).mean() / best.mean())
+def clean(data: Path) -> Table:
+    images = read_dataset(data / "people" / "test.json", "test")
+    plans = [Plan(at, images[at], [CLEAN]) for at in spread_over_sources(images, CLEAN_PHOTOS)]
+    table = scoreboard.accuracy(evaluate.judge(plans, SETTINGS).trials, SETTINGS)
+    columns = "recall", "expected recall", "loss of reliability"
+    return {source: {name: row[name] for name in columns} for source, row in table.items()}
 
 
-@dataclass
-class Baselines:
-    """Judges a picture as the aircraft does, and then as each baseline would."""
+def photos(data: Path) -> Table:
+    planned = evaluate.plans(read_dataset(data / "people" / "test.json", "test"), SPOILED_PHOTOS, 0)
+    unseen = [CLEAN, *(each for each in evaluate.SPOILED if each.kind in weather.HELD_OUT)]
+    plans = [plan._replace(conditions=unseen) for plan in planned if len(plan.conditions) > 1]
+    table = scoreboard.conditions(evaluate.judge(plans, SETTINGS), SETTINGS)
+    return {kind: table[kind] for kind in (*weather.HELD_OUT, "held-out kinds")}
 
-    judge: PictureEvaluator
-    members: list[Path]
 
-    @cached_property
-    def _ensemble(self) -> list[Network]:
-        torch.set_num_threads(1)
-        return [load_network(path) for path in (DEFAULT_BUNDLE / WEIGHTS, *self.members)]
+def video(data: Path) -> Table:
+    """Count the frames that find the person when clean and lose them when spoiled."""
+    perception, flags = Perception(SETTINGS), {kind: list[bool]() for kind in weather.HELD_OUT}
+    clean_flags: list[bool] = []
+    for name in CLIPS:
+        boxes = json.loads((data / "flights" / f"{name}.boxes.json").read_text())
+        with av.open(data / "flights" / f"{name}.mp4") as clip:
+            frames = islice(clip.decode(video=0), FRAMES)
+            pictures = [np.asarray(each.to_ndarray(format="bgr24"), np.uint8) for each in frames]
+        found, flagged = np.array(list(_watch(perception, pictures, boxes))).T
+        clean_flags += flagged.tolist()
+        for kind, own in flags.items():
+            spoiled = [_spoiled(picture, kind, index) for index, picture in enumerate(pictures)]
+            still_found, flagged = np.array(list(_watch(perception, spoiled, boxes))).T
+            own.extend(flagged[found & ~still_found].tolist())
+    rows = flags | {"all": [each for own in flags.values() for each in own], "clean": clean_flags}
+    return {
+        kind: {"frames": len(own), "flagged": mean(np.array(own))} for kind, own in rows.items()
+    }
 
-    @cached_property
-    def _dropping(self) -> Network:
-        network = load_network(DEFAULT_BUNDLE / WEIGHTS)
-        for stage in network.blocks[1:]:
-            stage.register_forward_hook(lambda _stage, _in, out: functional.dropout(out, DROPOUT))
-        return network
 
-    @torch.no_grad()
-    def __call__(self, image: Image) -> tuple[PictureResult, dict[str, tuple[float, float]]]:
-        padded = InputBuffer(*image.shape[:2]).holding(image)["image"]
-        pixels = torch.from_numpy(padded[..., [2, 1, 0]]).permute(0, 3, 1, 2).float()
-        torch.manual_seed(0)
-        methods: dict[str, Callable[[], list[torch.Tensor]]] = {
-            "Monte Carlo dropout": lambda: [
-                scores_of(self._dropping, pixels + SENSOR_NOISE * torch.randn_like(pixels))
-                for _ in range(SAMPLES)
-            ],
-            "ensemble": lambda: [scores_of(member, pixels) for member in self._ensemble],
+def _spoiled(picture: Image, kind: str, index: int) -> Image:
+    rng = np.random.default_rng(0 if kind in ON_THE_LENS else index)
+    return picture if index < FAULT_FROM else weather.spoil(picture, kind, VIDEO_SEVERITY, rng)
+
+
+def _watch(
+    perception: Perception, pictures: list[Image], boxes: list[list[float] | None]
+) -> Iterator[tuple[bool, bool]]:
+    perception.restart()
+    for index, (picture, box) in enumerate(zip(pictures, boxes, strict=False)):
+        seen = perception.observe(Frame(index / FPS, picture))
+        least = SETTINGS.decision.alert_threshold
+        strong = np.array([each.box for each in seen.detections if each.score > least])
+        iou = overlaps(strong.reshape(-1, 4), np.array([box or [-9, -9, 1, 1]]))
+        yield bool((iou >= MATCH_IOU).any()), seen.reliability.loss_of_reliability
+
+
+def families(data: Path) -> Table:
+    val = read_dataset(data / "people" / "val.json", "val")
+    _, table = scene.survey_scenes(DEFAULT_BUNDLE, val, data / "backgrounds", 600)
+    coverage = {
+        "+".join(methods): fit_frame_novelty(
+            methods, table.features, table.harmless, table.site_fold
+        )[1]
+        for methods in (*product(METHODS), list(METHODS))
+    }
+    _, predictors = scene.fit_heads(table, table.as_flown, coverage["mahalanobis"])
+    family = scene.family_fold(table)
+    fold, uncertainty = np.where(family < 0, table.site_fold, family), np.zeros(len(family))
+    for held in range(FOLDS):
+        blindness = scene.fit_blindness(table, predictors, fold != held)
+        uncertainty[fold == held] = blindness(predictors[fold == held]).mean(0).ravel()
+    unseen = np.isin(table.kind, weather.UNTRAINED) & (family >= 0)
+    blind, sighted = unseen & (table.kept < BLIND_BELOW), unseen & (table.kept >= SIGHTED_FROM)
+    limits = SETTINGS.decision
+    signals = {
+        f"coverage, {name}": (-each, -limits.covariate_coverage) for name, each in coverage.items()
+    }
+    signals["uncertainty"] = uncertainty, limits.uncertainty_threshold
+    return {
+        name: {
+            "AUROC": auroc(signal[blind | sighted], blind[blind | sighted]),
+            "blind flagged": mean(signal[blind] > limit),
+            "sighted flagged": mean(signal[sighted] > limit),
+            "clean flagged": mean(signal[table.kind == CLEAN.kind] > limit),
         }
-        started_s = time.process_time()
-        judged = self.judge(image)
-        ours_s, signals = time.process_time() - started_s, {}
-        for name, sample in methods.items():
-            started_s = time.process_time()
-            signals[name] = disagreement(sample()), (time.process_time() - started_s) / ours_s
-        return judged, signals
-
-
-def main(labels: Path, images: int, members: list[Path]) -> None:
-    settings, rng = Settings(), np.random.default_rng(0)
-    plans = []
-    for scene, image, (clean, *spoiled) in evaluate.plans(read_dataset(labels, "test"), images, 0):
-        if spoiled:
-            picked = rng.choice(len(spoiled), CONDITIONS_AN_IMAGE, replace=False)
-            plans.append(Plan(scene, image, [clean, *(spoiled[index] for index in picked)]))
-    trials = TrialRunner(Baselines(PictureEvaluator(settings), members), evaluate.SEED).run(
-        plans, "Sampling"
-    )
-    ours = [replace(trial, result=trial.result[0]) for trial in trials]
-    frames = Frames(ours, settings.decision.alert_threshold)
-    sampled = [trial.result[1] for trial in trials]
-    baselines = {name: np.array([each[name] for each in sampled]) for name in sampled[0]}
-    signals = scoreboard.blindness_signals(frames)
-    signals |= {name: rows[:, 0] for name, rows in baselines.items()}
-    table = scoreboard.blindness(frames, signals)
-    for name, rows in baselines.items():
-        table[name]["times our cost"] = float(np.median(rows[:, 1]))
-    print_table(f"Is it blind? {frames.blind.sum()} blind, {frames.sighted.sum()} sighted", table)
+        for name, (signal, limit) in signals.items()
+    }
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), [Path(each) for each in sys.argv[3:]])
+    parts = {part.__name__: part for part in (clean, photos, video, families)}
+    for chosen in sys.argv[2:]:
+        print_table(chosen, parts[chosen](Path(sys.argv[1])))

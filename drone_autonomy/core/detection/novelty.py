@@ -85,7 +85,7 @@ class Member(Fitted):
     classifier: Annotated[Classifier, Field(discriminator="method")]
     usual: float = 0.0
     rare: float = 1.0
-    """The median and the 99th percentile of the anomaly score on data that it was not fitted to."""
+    """Anomaly scores on held-out data: the median, and the rarest 1% of people or 5% of frames."""
 
     def __call__(self, rows: Floats) -> Floats:
         anomaly_score = self.classifier.anomaly_score(self.whitening(rows[:, slice(*self.columns)]))
@@ -93,7 +93,7 @@ class Member(Fitted):
 
 
 class Novelty(Fitted):
-    """An ensemble. 0 is as strange as most held-out data, and 1 as strange as the rarest 1%."""
+    """An ensemble. 0 is as strange as most held-out data, and 1 as strange as what is rare."""
 
     members: tuple[Member, ...]
     by_class: bool
@@ -104,5 +104,9 @@ class Novelty(Fitted):
         return np.asarray(votes.min(0) if self.by_class else votes.mean(0))
 
     def familiarity(self, rows: Floats) -> Floats:
-        """Return 1 for the usual, a half for the rarest 1%, and towards 0 beyond."""
-        return np.asarray(1 / (1 + self(rows).clip(0) ** 2))
+        return familiarity(self(rows))
+
+
+def familiarity(novelty: Floats) -> Floats:
+    """Return 1 for the usual, a half for the rare, and towards 0 beyond."""
+    return np.asarray(1 / (1 + novelty.clip(0) ** 2))

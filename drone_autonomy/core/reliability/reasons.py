@@ -1,40 +1,43 @@
-"""Why trust is lost, in the operator's words."""
+"""Why trust is lost, in a searcher's words."""
 
 from typing import NamedTuple
-
-from drone_autonomy.core.reliability.scene import SceneEstimate, SceneModel
 
 TAGGED = 0.5
 TOO_SMALL_PX = 12.0
 MOST_TAGS = 2
+TOO_HIGH = "too high"
+POOR_PICTURE = "poor picture"
+UNFAMILIAR = "unfamiliar picture"
+ON_THE_LENS = "something on the lens"
+UNSTEADY = "flickering picture"
+FEATURELESS = "no detail in the picture"
+UNCALIBRATED = "own detector not calibrated"
 
 
 class Reason(NamedTuple):
-    """One cause of doubt, and the figures that bear it out."""
+    """One cause of doubt, and what it means for the search."""
 
     cause: str
-    figures: str = ""
+    detail: str = ""
 
     def __str__(self) -> str:
-        return f"{self.cause}: {self.figures}" if self.figures else self.cause
+        return f"{self.cause}: {self.detail}" if self.detail else self.cause
 
 
 def condition_name(text: str) -> str:
-    """Return a condition as `TAGS` spells it."""
+    """Return a condition as the tags spell it."""
     return "_".join(text.lower().split())
 
 
-def poor_sight(
-    estimate: SceneEstimate, model: SceneModel, size_px: float, recall: float
-) -> list[Reason]:
-    """Name what keeps people from being seen, the likeliest cause first."""
-    tagged = sorted(estimate.tags, key=estimate.tags.__getitem__, reverse=True)[:MOST_TAGS]
-    causes = [
-        Reason(tag.replace("_", " "), f"{model.tag_facts[tag].training_share:.1%} of training data")
-        for tag in tagged
-        if estimate.tags[tag] > TAGGED
-    ]
-    if size_px < TOO_SMALL_PX:
-        causes.insert(0, Reason("too high", f"a person is {size_px:.0f} px across"))
-    first, *others = causes or [Reason("poor picture", f"uncertainty {estimate.uncertainty:.2f}")]
-    return [Reason(first.cause, f"{first.figures}; expected recall {recall:.1f}"), *others]
+def likely_tags(tags: dict[str, float]) -> list[str]:
+    """Name the likeliest conditions, the likeliest first."""
+    ranked = sorted(tags, key=tags.__getitem__, reverse=True)[:MOST_TAGS]
+    return [tag.replace("_", " ") for tag in ranked if tags[tag] > TAGGED]
+
+
+def poor_sight(causes: list[str], recall: float) -> list[Reason]:
+    """Word the causes. The first says what they cost."""
+    missed = max(1, round(10 * (1 - recall)))
+    who = "nearly everybody" if missed == 10 else f"about {missed} in 10 people"
+    first, *others = causes or [POOR_PICTURE]
+    return [Reason(first, f"the drone would miss {who} here"), *map(Reason, others)]

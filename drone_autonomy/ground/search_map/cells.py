@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_autonomy.core.types.arrays import Floats
+
 Cells = NDArray[np.void]
-Shares = NDArray[np.float64]
 
 CELL = np.dtype(
     [
@@ -43,7 +44,7 @@ def note_look(cells: Cells, stamp_s: float, near: NDArray[np.bool_], cause: int)
     cells["cause"][near] = cause
 
 
-def credit(cells: Cells, recall: Shares, turned_rad: Shares, canopy: Shares) -> None:
+def credit(cells: Cells, recall: Floats, turned_rad: Floats, canopy: Floats) -> None:
     """Add a look. Only a new angle is a new chance, so hovering adds nothing.
 
     A poor look is worth its share of the best one's chance, and weighs as little on the canopy.
@@ -58,18 +59,18 @@ def credit(cells: Cells, recall: Shares, turned_rad: Shares, canopy: Shares) -> 
     cells["canopy"] += recall * canopy
 
 
-def open_share(cells: Cells) -> Shares:
+def open_share(cells: Cells) -> Floats:
     """Return how much of each cell can be seen from the air. Mostly trees counts as none."""
     canopy = cells["canopy"] / np.maximum(cells["weight"], 1e-6)
     return np.where(canopy > 0.5, 0, 1 - canopy)
 
 
-def in_the_open(cells: Cells) -> Shares:
+def in_the_open(cells: Cells) -> Floats:
     """Return the probability of finding a person whom no tree hides."""
     independent = cells["earlier"] + (1 - cells["earlier"]) * cells["this_pass"]
     found = cells["best_ever"] + INDEPENDENT_SHARE * (independent - cells["best_ever"])
     return np.asarray(np.minimum(found, MOST_PROBABLE))
 
 
-def probability(cells: Cells) -> Shares:
+def probability(cells: Cells) -> Floats:
     return in_the_open(cells) * open_share(cells)

@@ -20,6 +20,7 @@ from drone_autonomy.core.reliability.credit import (
     is_placed,
 )
 from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.cells import (
@@ -56,7 +57,7 @@ class Patch(NamedTuple):
     """A rectangle of cells. Rows run north and columns east from `corner`."""
 
     corner: Point
-    probability: NDArray[np.float64]
+    probability: Floats
     looked: NDArray[np.bool_]
     overflown: NDArray[np.bool_]
     """In view from near enough to be searched."""

@@ -62,15 +62,7 @@ def shifted(recall: RecallModel, before: DetectionScores, after: DetectionScores
     for tally in (before, after):
         odds.append(logit(((tally.people[:, None] >= LADDER).sum(0) + 1) / (len(tally.people) + 2)))
         rates.append(np.log((tally.false[:, None] >= LADDER).sum(0) + 10))
-    output = _raised(recall.matches.output, odds[1] - odds[0])
-    return RecallModel(
-        matches=recall.matches.model_copy(update={"output": output}),
-        non_matches=_raised(recall.non_matches, rates[1] - rates[0]),
-    )
-
-
-def _raised(affine: Affine, by: Floats) -> Affine:
-    return Affine(weights=affine.weights, bias=affine.bias + by)
+    return recall.shifted(odds[1] - odds[0], rates[1] - rates[0])
 
 
 def widened(novelty: Novelty, site: Floats) -> Novelty:

@@ -158,9 +158,7 @@ def traits(frames: Frames, found_score: float) -> Table:
 
 def training_data(model: SceneModel) -> Table:
     """Give the share of the training data under each tag."""
-    tags = {
+    return {
         tag: {"share": facts.training_share, "held-out recall": facts.recall}
         for tag, facts in model.tag_facts.items()
     }
-    terrains = model.terrain_training_share.items()
-    return tags | {f"terrain: {name}": {"share": share} for name, share in terrains}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
@@ -61,6 +62,20 @@ def mlp_ensemble(
             bias=np.stack([member.intercepts_[1][None] for member in members]),
         ),
     )
+
+
+def components(rows: Floats, count: int) -> Affine:
+    """Return the map onto the main axes of the standardised rows."""
+    spread = rows.std(0)
+    spread += 0.05 * spread.mean() + 1e-6  # so that a feature which never varies stays quiet
+    scaled = (rows - rows.mean(0)) / spread
+    weights = np.linalg.eigh(scaled.T @ scaled)[1][:, -count:] / spread[:, None]
+    return Affine(weights=weights, bias=-rows.mean(0) @ weights)
+
+
+def ridge(rows: Floats, targets: Floats, weights: Floats, penalty: float) -> Affine:
+    fitted = Ridge(penalty, solver="cholesky").fit(rows, targets, sample_weight=weights)
+    return Affine(weights=fitted.coef_, bias=fitted.intercept_)
 
 
 def even_sources(sources: list[str]) -> Floats:

@@ -1,14 +1,16 @@
 """Fits the one-class classifiers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import ensemble, neighbors, svm
 
 from drone_autonomy.core.detection import novelty
 from drone_autonomy.core.detection.fitted import Affine
 from drone_autonomy.core.detection.layout import FEATURE_GROUPS
-from drone_autonomy.core.detection.novelty import Classifier, Member, Novelty
+from drone_autonomy.core.detection.novelty import Classifier, Member, Novelty, familiarity
 from drone_autonomy.core.types.arrays import Floats
 
 MOST_POINTS = 600
@@ -63,7 +65,7 @@ METHODS: dict[str, Callable[[Floats], Classifier]] = {
 }
 
 
-def fit_member(method: str, rows: Floats, held_out: Floats, columns: slice) -> Member:
+def fit_member(method: str, rows: Floats, columns: slice) -> Member:
     own = rows[:, columns].astype(float)
     variance, axes = np.linalg.eigh(np.cov(own.T))
     # The floor keeps a direction in which the training data never varies from ruling the rest.
@@ -73,20 +75,31 @@ def fit_member(method: str, rows: Floats, held_out: Floats, columns: slice) -> M
     whitening = Affine(weights=weights, bias=-own.mean(0) @ weights)
     points = np.random.default_rng(0).permutation(whitening(own))[:MOST_POINTS]
     classifier = METHODS[method](points)
-    usual, rare = np.percentile(classifier.anomaly_score(whitening(held_out[:, columns])), (50, 99))
-    return Member(
-        columns=(columns.start, columns.stop),
-        whitening=whitening,
-        classifier=classifier,
-        usual=usual,
-        rare=max(rare, usual + 1e-3),
-    )
+    return Member(columns=(columns.start, columns.stop), whitening=whitening, classifier=classifier)
 
 
-def fit_frame_novelty(method: str, training: Floats, held_out: Floats) -> Novelty:
-    """Fit a member to each group of features."""
-    members = [fit_member(method, training, held_out, each) for each in FEATURE_GROUPS.values()]
-    return Novelty(members=tuple(members), by_class=False)
+def _scaled(member: Member, scores: Floats, rare_percentile: float) -> Member:
+    usual, rare = np.percentile(scores, (50, rare_percentile)).tolist()
+    return member.model_copy(update={"usual": usual, "rare": max(rare, usual + 1e-3)})
+
+
+def fit_frame_novelty(
+    methods: Sequence[str], features: Floats, clean: NDArray[np.bool_], folds: NDArray[np.intp]
+) -> tuple[Novelty, Floats]:
+    """Fit each method to each group of the clean frames' features.
+
+    Also return every frame's familiarity to a fit that left its fold out. The scale is set there.
+    """
+    members, votes = [], []
+    for method, columns in product(methods, FEATURE_GROUPS.values()):
+        scores = np.zeros(len(features))
+        for fold in np.unique(folds):
+            without = fit_member(method, features[clean & (folds != fold)], columns)
+            scores[folds == fold] = without(features[folds == fold])
+        member = _scaled(fit_member(method, features[clean], columns), scores[clean], 95)
+        members.append(member)
+        votes.append((scores - member.usual) / (member.rare - member.usual))
+    return Novelty(members=tuple(members), by_class=False), familiarity(np.mean(votes, 0))
 
 
 def fit_candidate_novelty(
@@ -100,5 +113,6 @@ def fit_candidate_novelty(
     ]
     enough = [pair for pair in classes if min(map(len, pair)) >= LEAST_OF_A_CLASS]
     pairs = enough or [[training[0], held_out[0]]]
-    members = [fit_member(method, known, unseen, columns) for known, unseen in pairs]
+    fitted = [(fit_member(method, known, columns), unseen) for known, unseen in pairs]
+    members = [_scaled(member, member(unseen), 99) for member, unseen in fitted]
     return Novelty(members=tuple(members), by_class=True)

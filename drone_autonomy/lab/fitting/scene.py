@@ -1,129 +1,154 @@
-"""Fits the taggers, coverage, the chance of being blind, and expected recall."""
+"""Fits coverage, the chance of being blind, and expected recall.
+
+It is done in two stages (Wolpert, 1992). Linear heads and one-class classifiers read the many
+features. Small perceptrons then read those, but as they came out for a kind of fault and a site
+that were left out of their fit. So they learn how far to believe each of them about the unknown.
+"""
 
 from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression, PoissonRegressor
-from sklearn.svm import LinearSVC
 
-from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.detection.fitted import Affine, MlpEnsemble
-from drone_autonomy.core.detection.layout import BLIND_BELOW, TAGS, TERRAINS
-from drone_autonomy.core.detection.network_output import NetworkOutput
-from drone_autonomy.core.reliability.recall import LADDER, RecallModel, with_size
-from drone_autonomy.core.reliability.scene import (
-    SceneModel,
-    TagFacts,
-    scene_features,
-    terrain_shares,
-)
+from drone_autonomy.core.detection.fitted import Affine, MlpEnsemble, logit
+from drone_autonomy.core.detection.layout import TAGS
+from drone_autonomy.core.reliability.evidence import NETWORK, OVERVIEW, PATCHES, PIXELS, SUMMARY
+from drone_autonomy.core.reliability.scene import SceneModel, TagFacts
 from drone_autonomy.core.settings.decision import DecisionSettings
 from drone_autonomy.core.types.arrays import Floats
-from drone_autonomy.lab.fitting.estimators import even_sources, linear, mlp_ensemble, side_by_side
-from drone_autonomy.lab.fitting.novelty import fit_frame_novelty
-from drone_autonomy.lab.training.trials import (
-    CLEAN,
-    FALSE,
-    SIGHTED_FROM,
-    Matches,
-    Trial,
-    kept_share,
+from drone_autonomy.lab.fitting.estimators import (
+    components,
+    even_sources,
+    mlp_ensemble,
+    ridge,
+    side_by_side,
 )
+from drone_autonomy.lab.fitting.novelty import fit_frame_novelty
+from drone_autonomy.lab.fitting.scene_recall import fit_recall, on_whole_photos, person_weights
+from drone_autonomy.lab.fitting.scene_samples import FOLDS, Sampler, SampleTable
+from drone_autonomy.lab.fitting.scene_survey import subjects
+from drone_autonomy.lab.training.datasets import LabelledImage
+from drone_autonomy.lab.training.parallel import in_parallel
+from drone_autonomy.lab.training.tiles import SPOILED_SHARE
+from drone_autonomy.lab.training.trials import CLEAN, RENDERED, spread_over_sources
 from drone_autonomy.sim import weather
+from drone_autonomy.sim.scenes import Grounds, background_photos
 
-FOUND_SCORE = DecisionSettings().alert_threshold
-NOTICEABLE = 0.3
-"""A condition has its tag from this severity. Below it, it counts neither way."""
+PARTS = ((NETWORK, 200, 1.5), (PIXELS, 48, 2.0), (PATCHES, 256, 1.0), (OVERVIEW, 128, 0.7))
+"""Each part of the features, how many of its components the heads read, and how heavily."""
+PENALTY = 1000.0
+CLEAN_FLAGGED = 0.1
+"""The most clean pictures of left-out sites that the default threshold may flag."""
+SCENES_A_PHOTO = 15
 
 
 def fit_scene(
-    method: str,
-    calibration: Calibration,
-    training: Sequence[Trial[NetworkOutput]],
-    held_out: Sequence[Trial[NetworkOutput]],
+    folder: Path, val: Sequence[LabelledImage], backgrounds: Path | None, scenes: int, method: str
 ) -> SceneModel:
-    known, unseen = (np.array([t.result.features for t in each]) for each in (training, held_out))
-    clean = np.array([trial.condition == CLEAN for trial in held_out])
-    features = np.array([scene_features(trial.result) for trial in held_out])
-    scores = [calibration.scores(trial.result.candidates) for trial in held_out]
-    matches = [t.match(t.result.candidates.boxes, s) for t, s in zip(held_out, scores, strict=True)]
+    """Fit one model, which serves both precisions, to the bundle in a folder."""
+    sampler, table = survey_scenes(folder, val, backgrounds, scenes)
+    model = fit_to(table, method)
+    peopled = [each for each in val if each.people]
+    chosen = sorted(spread_over_sources(peopled, max(1, scenes // SCENES_A_PHOTO)))
+    photos = in_parallel(sampler.photo, [peopled[index] for index in chosen], "Checking recall")
+    return model.model_copy(update={"recall": on_whole_photos(model, photos)})
 
-    has_tag = np.array(
-        [[weather.TAGS.get(t.condition.kind) == tag for tag in TAGS] for t in held_out]
-    )
-    noticeable = np.array([trial.condition.severity >= NOTICEABLE for trial in held_out])
-    taggers = side_by_side([_tagger(unseen, has, noticeable | ~has) for has in has_tag.T])
-    found = np.array([(each.best_score > FOUND_SCORE).sum() for each in matches])
-    people = np.array([len(trial.people) for trial in held_out])
-    tag_facts = {
-        tag: TagFacts(training_share=share, recall=found[has].sum() / max(1, people[has].sum()))
-        for tag, share, has in zip(
-            TAGS, (taggers(known) > 0).mean(0), has_tag.T & noticeable, strict=True
-        )
-    }
-    terrain = np.mean([terrain_shares(trial.result).mean((0, 1)) for trial in training], 0)
+
+def survey_scenes(
+    folder: Path, val: Sequence[LabelledImage], backgrounds: Path | None, scenes: int
+) -> tuple[Sampler, SampleTable]:
+    ground = background_photos(backgrounds) if backgrounds else []
+    sampler = Sampler(folder, Grounds(ground))
+    surveyed = in_parallel(sampler.scene, subjects(val, ground, scenes), "Spoiling")
+    return sampler, SampleTable([sample for scene in surveyed for sample in scene])
+
+
+def fit_to(table: SampleTable, method: str) -> SceneModel:
+    novelty, coverage = fit_frame_novelty([method], table.features, table.harmless, table.site_fold)
+    blindness_heads, for_blindness = fit_heads(table, table.as_flown, coverage)
+    recall_heads, for_recall = fit_heads(table, table.features, coverage)
     return SceneModel(
-        taggers=taggers,
-        tag_facts=tag_facts,
-        terrain_training_share=dict(zip(TERRAINS, terrain.tolist(), strict=True)),
-        novelty=fit_frame_novelty(method, known, unseen[clean]),
-        blindness=_blindness(held_out, features, kept_share(held_out, found.tolist())),
-        recall=RecallModel(
-            matches=_matches(held_out, features, matches),
-            non_matches=_non_matches(held_out, features, scores, matches),
-        ),
+        tag_facts={tag: _facts(table, tag) for tag in TAGS},
+        novelty=novelty,
+        blindness_heads=blindness_heads,
+        recall_heads=recall_heads,
+        blindness=fit_blindness(table, for_blindness, np.ones(len(coverage), bool)),
+        recall=fit_recall(table, for_recall),
     )
 
 
-def _tagger(features: Floats, has_tag: NDArray[np.bool_], counted: NDArray[np.bool_]) -> Affine:
-    """Fit an SVM to most frames, and Platt's scaling of its margin to the rest."""
-    spare = np.arange(len(features)) % 200 >= 150  # in runs, which keep a scene's frames together
-    fit, scale = counted & ~spare, counted & spare
-    if not (has_tag[fit].any() and has_tag[scale].any()):
-        fit = scale = counted
-    margin = linear(LinearSVC(C=0.003, dual=False), features[fit], has_tag[fit], None)
-    platt = linear(LogisticRegression(), margin(features[scale])[:, None], has_tag[scale], None)
-    return Affine(weights=margin.weights * platt.weights, bias=platt(margin.bias[None]))
+def family_fold(table: SampleTable) -> NDArray[np.intp]:
+    """Return each row's fold by its kind of fault. Clean rows, and mixtures, are in none: -1."""
+    named = [kind for kind in (*weather.FITTED, *weather.UNTRAINED) if kind != "mixture"]
+    order = np.random.default_rng(0).permutation(len(named)) % FOLDS
+    folds = dict(zip(named, order.tolist(), strict=True))
+    return np.array([folds.get(kind, -1) for kind in table.kind.tolist()])
 
 
-def _blindness(
-    trials: Sequence[Trial[NetworkOutput]], features: Floats, kept: Floats
-) -> MlpEnsemble:
-    clean = np.array([trial.condition == CLEAN for trial in trials])
-    spoiled = np.array([trial.condition.kind in weather.FITTED for trial in trials])
-    blind = spoiled & (kept < BLIND_BELOW)
-    counted = clean | blind | (spoiled & (kept >= SIGHTED_FROM))
-    scenes = np.array([trial.scene for trial in trials])
-    weights = even_sources([trial.source for trial in trials])
-    return mlp_ensemble(features[counted], blind[counted], scenes[counted], weights[counted])
+def fit_heads(table: SampleTable, features: Floats, coverage: Floats) -> tuple[Affine, Floats]:
+    """Return the heads, and each row's predictors from a fit without its fault or its site."""
+    blocks = []
+    for part, count, emphasis in PARTS:
+        axes = components(features[:, part], count).weights
+        blocks.append(np.zeros((features.shape[1], axes.shape[1]), np.float32))
+        blocks[-1][part] = axes * emphasis
+    projection = np.hstack(blocks)
+    rows = features @ projection
+    lost, sureness = _lost(table)
+    wrong = np.maximum(lost, np.minimum(2.5 * table.severity, 1)) * ~table.harmless
+    recall = table.found / np.maximum(table.people, 1)
+    knots = np.log(table.size_px)[:, None].clip(0, np.log([8, 16, 32]))
+    weights = person_weights(table) * table.people
+    usual = ridge(knots, recall, weights, 1)(knots)
+    tasks = (
+        (lost, sureness * np.where(table.harmless, 0.2, 1), table.site_fold),
+        (wrong, np.ones(len(rows)), table.site_fold),
+        (recall - usual, weights / weights.mean(), table.flight_fold),
+    )
+    family, heads, left_out = family_fold(table), [], np.zeros((len(rows), len(tasks)))
+    for column, (target, weight, site) in enumerate(tasks):
+        for pair in product(range(FOLDS), repeat=2):
+            asked = (np.where(family < 0, site, family) == pair[0]) & (site == pair[1])
+            taught = (family != pair[0]) & (site != pair[1])
+            if asked.any():
+                fitted = ridge(rows[taught], target[taught], weight[taught], PENALTY)
+                left_out[asked, column] = fitted(rows[asked])
+        head = ridge(rows, target, weight, PENALTY)
+        heads.append(Affine(weights=projection @ head.weights, bias=head.bias))
+    return side_by_side(heads), np.column_stack([features[:, SUMMARY], left_out, coverage])
 
 
-def _matches(
-    trials: Sequence[Trial[NetworkOutput]], features: Floats, matches: list[Matches]
-) -> MlpEnsemble:
-    """Regress each person's score on their frame's covariates and its people's mean size."""
-    frame = np.repeat(np.arange(len(trials)), [len(trial.people) for trial in trials])
-    log_sizes = np.hstack([np.log(trial.people[:, 2:].prod(1)) / 2 for trial in trials])
-    sizes = np.exp(np.bincount(frame, log_sizes)[frame] / np.bincount(frame)[frame])
-    rows = np.array([with_size(features[at], size) for at, size in zip(frame, sizes, strict=True)])
-    reached = np.hstack([each.best_score for each in matches])[:, None] >= LADDER
-    scenes = np.array([trial.scene for trial in trials])[frame]
-    sources = np.array([trial.source for trial in trials])[frame]
-    return mlp_ensemble(rows, reached, scenes, even_sources(sources.tolist()))
+def _lost(table: SampleTable) -> tuple[Floats, Floats]:
+    """Return the share of people that each fault lost, and how far that count can be relied on."""
+    lost = np.nan_to_num(1 - table.kept.clip(0, 1)) * ~table.harmless
+    clean = table.kind == CLEAN.kind
+    found_clean = np.bincount(table.scene[clean], table.found[clean])[table.scene]
+    return lost, np.where(table.harmless, 1, np.minimum(found_clean, 4) / 4)
 
 
-def _non_matches(
-    trials: Sequence[Trial[NetworkOutput]],
-    features: Floats,
-    scores: list[Floats],
-    matches: list[Matches],
-) -> Affine:
-    false = [score[each.person == FALSE] for score, each in zip(scores, matches, strict=True)]
-    counts = np.array([(each[:, None] >= LADDER).sum(0) for each in false])
-    area = np.array([trial.megapixels for trial in trials])
-    # The small rate that is added keeps the fit finite at a rung that nothing false reached.
-    rates = counts.T / area + 1e-3
-    return side_by_side(
-        [linear(PoissonRegressor(alpha=0.05), features, rate, area) for rate in rates]
+def fit_blindness(table: SampleTable, predictors: Floats, among: NDArray[np.bool_]) -> MlpEnsemble:
+    lost, sureness = _lost(table)
+    blind = np.interp(lost, (0.2, 0.8), (0, 1))
+    weights = sureness * among * even_sources(table.source.tolist())
+    # Each row counts as blind by its share, and as sighted by the rest.
+    both_ways = np.hstack([weights * blind, weights * (1 - blind)])
+    rows = np.flatnonzero(both_ways)
+    own = rows % len(blind)
+    fitted = mlp_ensemble(predictors[own], rows < len(blind), table.scene[own], both_ways[rows])
+    # How often frames are blind is the survey's choice, so the odds are set by the clean ones.
+    clean = among & (table.kind == CLEAN.kind) & (table.source != RENDERED)
+    rare = np.quantile(fitted(predictors[clean]).mean(0), 1 - CLEAN_FLAGGED)
+    edges = logit(np.array([rare, DecisionSettings().uncertainty_threshold]))
+    bias = fitted.output.bias + min(0, edges[1] - edges[0])
+    return fitted.model_copy(update={"output": Affine(weights=fitted.output.weights, bias=bias)})
+
+
+def _facts(table: SampleTable, tag: str) -> TagFacts:
+    kinds = [kind for kind in weather.FITTED if weather.TAGS[kind] == tag]
+    rows = np.isin(table.kind, kinds)
+    return TagFacts(
+        training_share=SPOILED_SHARE * len(kinds) / len(weather.FITTED),
+        recall=table.found[rows].sum() / max(1, table.people[rows].sum()),
     )

@@ -27,7 +27,7 @@ def macroblocks(picture: Array, severity: float, rng: Rng) -> Array:
     """Fill lost blocks from the wrong place, or with a wrong colour."""
     side_px = pick(rng, (8, 16, 16, 32))
     grid = len(picture) // side_px + 1, picture.shape[1] // side_px + 1
-    lost = _blocks(np.float32(rng.random(grid) < 0.03 + 0.92 * severity), side_px, picture)
+    lost = _blocks(1.0 * (rng.random(grid) < 0.03 + 0.92 * severity), side_px, picture)
     right, down = (_blocks(rng.normal(0, 40, grid), side_px, picture) for _ in range(2))
     tint = _blocks(grain(rng, grid, 3), side_px, picture) * rng.uniform(0, 60)
     return blend(picture, displace(picture, right, down) + tint, lost)

@@ -116,20 +116,22 @@ def dust(picture: Array, severity: float, rng: Rng) -> Array:
     swirl = clouds(rng, picture.shape, 25, 4, 4)
     grit = three(blur(grain(rng, picture.shape)[..., 0], 0.8) * 45 + swirl * 14)
     depth = (0.1 + 2.8 * severity**1.5) * np.exp(0.4 * swirl)
-    return blend(picture, grit + np.float32([105, 145, 175]), 1 - np.exp(-depth))
+    return blend(picture, grit + np.array([105, 145, 175], np.float32), 1 - np.exp(-depth))
 
 
 def grass(picture: Array, severity: float, rng: Rng) -> Array:
     """Catch blades of grass on the gimbal, just out of focus."""
     blades = clouds(rng, picture.shape, 260, 3, rng.uniform(0.02, 0.06))
-    colour = three(1 + 0.3 * clouds(rng, picture.shape, 200, 2, 0.03)) * np.float32([45, 120, 80])
+    colour = three(1 + 0.3 * clouds(rng, picture.shape, 200, 2, 0.03)) * np.array(
+        [45, 120, 80], np.float32
+    )
     return blend(picture, colour, step(blades, 1.4 - 2.6 * severity, 0.5))
 
 
 def facets(picture: Array, severity: float, rng: Rng) -> Array:
     """Look through beaded glass, in which each bead turns its piece of the picture round."""
     side_px = 3 + 26 * severity**1.3 * rng.uniform(0.8, 1.2)
-    rows, columns = np.indices(picture.shape[:2], dtype=np.float32, sparse=True)
+    rows, columns = np.indices((len(picture), picture.shape[1]), dtype=np.float32, sparse=True)
     right, down = (side_px - 2 * (each % side_px) for each in (columns, rows))
     return displace(picture, right, down)
 

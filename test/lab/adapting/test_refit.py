@@ -5,7 +5,7 @@ import pytest
 
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE, Bundle, detection_file, scene_file
 from drone_autonomy.core.detection.calibration import Calibration
-from drone_autonomy.core.reliability.scene import SceneModel, scene_features
+from drone_autonomy.core.reliability.scene import SceneModel
 from drone_autonomy.lab.adapting.checks import (
     DRAWN,
     LABELLED,
@@ -53,12 +53,14 @@ def test_a_site_of_false_alarms_lowers_the_scores(trials):
     assert scores(refitted, trials).sum() < 0.6 * scores(CALIBRATION, trials).sum()
 
 
-def test_expected_recall_falls_with_the_recall_that_was_measured(trials):
+def test_expected_recall_falls_with_the_recall_that_was_measured():
     before = DetectionScores(np.linspace(0, 1, 200), np.empty(0))
     after = before._replace(people=before.people / 2)
-    features = scene_features(trials[0].result)
+    features = np.zeros(len(SCENE.recall.non_matches.weights))
     same, lower = (shifted(SCENE.recall, before, tally) for tally in (before, after))
-    old, new, worse = (r.expected(features, 12, 0.35, 1e3) for r in (SCENE.recall, same, lower))
+    old, new, worse = (
+        r.expected(features, np.array([24]), 0.35, 1e3) for r in (SCENE.recall, same, lower)
+    )
     assert new == pytest.approx(old, abs=1e-6)
     assert worse < old - 0.05
 

@@ -33,7 +33,10 @@ def test_the_onboard_classifier_ranks_as_scikit_learn_does(method, reference):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_stored_ensemble_knows_frames_from_elsewhere(method):
-    fitted = fit_frame_novelty(method, normal(0, 400, 320), normal(1, 200, 320))
+    frames = np.vstack([normal(0, 400, 320), 4 * normal(1, 50, 320)])
+    clean = np.arange(450) < 400
+    fitted, left_out = fit_frame_novelty([method], frames, clean, np.arange(450) % 2)
+    assert np.median(left_out[clean]) > 0.9 > 0.3 > np.median(left_out[~clean])
     novelty = Novelty.model_validate_json(fitted.model_dump_json())
     assert np.median(novelty.familiarity(normal(2, 50, 320))) > 0.9
     assert np.median(novelty.familiarity(4 * normal(3, 50, 320))) < 0.3

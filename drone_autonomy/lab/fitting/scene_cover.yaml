@@ -1,0 +1,51 @@
+# What covers the ground in some public aerial photos, model-labelled from small copies.
+# Each photo is 6 rows of 8 cells: T trees, w water, o open ground or roofs, and . unsure or mixed.
+fit:
+  caliterra_06: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  caliterra_07: oooo...o ooooo.oo oooooooo oooooooo oooooooo oooooooo
+  caliterra_09: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  caliterra_11: oooooo.T oooooo.T oooooo.T oooooo.T oooooo.. oooooo..
+  garfield_park_13: oooooo.T .ooooo.T ......TT .T.....T .......T ......TT
+  garfield_park_14: TTT.oooo TTTT..oo TTTTT.oo TTTT..oo TTTT...o TTTT....
+  garfield_park_15: ooo..TTT ooo..TTT oo..TTTT oo..TTTT ooo.TTTT ooo.TTT.
+  garfield_park_16: o.....T. oooooooo oooooooo oooooooo oooooooo ooooooo.
+  garfield_park_17: TTTT.... ........ oooo.... oooo.TTT oooo.TTT oooo.TTT
+  garfield_park_18: oo..oooo ...oooo. ...oooo. TT...... TTTTTTTT TTTTTTTT
+  garfield_park_19: ...TTTTT o......T oo.o.oo. oooo.ooo oooooooo oooooooo
+  lewis_20: oo...TTT .ooooo.. oooooooo oooooooo oooooooo oooooooo
+  lewis_21: T....... TTTTTTTT ....TTTT oooooo.T oooooooo o.ooooo.
+  lewis_22: TTTTTTTT TTTTT... ...ooooo .oooo.oo ooooo..o oooooooo
+  lewis_23: ........ TTTTTTTT TTTTTTTT TTTTTTTT ........ oooooooo
+  lewis_24: TTT..... ...ooooo oooooooo oooooooo oooooooo oooooo..
+  lewis_25: ........ TTTTTTTT TTTTTTTT ..oooooo oooooooo oooooooo
+  lewis_26: oo..oo.. oo..oooo ooo..ooo ooooo..o oooooooo oooooooo
+  boruszyn_27: ........ oooooooo oooooooo oooooooo o..ooooo oooooooo
+  boruszyn_28: ooooo..T oooooooo oooooooo oooooooo oooooooo oooooooo
+  boruszyn_29: ooo.TT.. oo....T. oo..oo.. ooo.oooo oooooooo oooooooo
+  boruszyn_30: oo.TTTTT ooo..... oo.....o oo..oooo oooooooo oooooooo
+  boruszyn_31: o.TTT... oooo.... ooooo..o ooooo... oooooo.o oooooooo
+  boruszyn_32: oo..TT.. oooo.... ooooo... oooooo.. oooooooo oooooooo
+  ochota_33: ooo..ooo oooo..oo ooooo.T. oooooo.. oo...ooo oo...ooo
+  ochota_34: oooooooo o...oooo oo..oo.. o...TT.. ....o... .TT.....
+  ochota_35: ooo.oooo oo.ooooo oo.ooo.. ooo.ooTT oooo...T ooooo.T.
+  ochota_36: ....oooo oooooooo .ooooooo ..oo.ooo ..oo..oo .oooo...
+  decatur_farm_38: ...ooooo ..oooooo ...ooooo ........ ........ ....T...
+  decatur_farm_41: .oooooo. .oooooo. oooooooo oooooooo oooooooo oooooooo
+  decatur_farm_43: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  maritime_lake_46: wwwwwwww wwwwwwww wwww.www .......w TTT..... TT.TT...
+  maritime_lake_47: TTTTTTTT ....T.TT www...T. wwwww..w wwwwwwww ...wwwww
+  agung_48: ..TT.... .TTT.... ........ ........ ........ ......TT
+  freetown_49: o...oo.. ooo.oooo oo.oooo. oooooooo .oo..ooo oooooooo
+  hodgson_beach_50: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  qian_penguin_snow_51: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  weinstein_birds_53: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  hayes_albatross_54: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  koger_savanna_55: oooooooo oooooooo oooooooo oooooooo oooooooo oooooooo
+  mugger_bank_56: ...oo.ww ww.oo.w. ww.oo... ww.oo... ...oo.w. w..oo.ww
+held_out:
+  brighton_beach_00: TTTTT.oo TTTTT.oo TTTTT.oo TTTTT.oo TTTTT.oo TTTTT.oo
+  brighton_beach_01: TTTTTT.o TTTTTT.o TTTTTT.o TTTTTToo TTTTTTo. TTTTTTo.
+  brighton_beach_02: TT.ooo.. TT.oo.TT TT.oo.TT TT.oo... TT.ooooo TTo.oo..
+  brighton_beach_03: TT.o..o. TT.ooooo TT.ooo.o TT.ooo.. TT.ooooo TT.ooooo
+  brighton_beach_04: oooo...w oooo..ww oooo..ww oooo..ww oooo..ww oo.o..ww
+  brighton_beach_05: ..oooooo ooo.oo.. ooooo.TT oooo.TTT .ooo.TTT oooo.TTT
