@@ -107,9 +107,11 @@ def test_a_detection_is_no_surer_than_its_frame():
     assert least > observation.reliability.uncertainty > 0.1
 
 
-def test_the_reason_is_in_the_operators_words(judge):
+def test_the_reason_is_in_a_searchers_words(judge):
     reason = judge(weather("snow", 0.9)(river.clip()[0])).reasons[0]
-    assert re.fullmatch(r"snow: \d\.\d% of training data; expected recall 0\.[0-4]", reason)
+    assert re.fullmatch(
+        r"snow: the drone would miss (about [6-9] in 10 people|nearly everybody) here", reason
+    )
 
 
 @pytest.mark.parametrize(("colour", "ripple"), [((110, 85, 45), 3), ((60, 125, 85), 7)])
@@ -133,7 +135,7 @@ def test_flying_too_high_to_see_a_person_is_a_loss_of_reliability(judge):
     assert not low.loss_of_reliability
     assert high.loss_of_reliability
     assert high.reasons[0].startswith("too high")
-    assert low.expected_recall > high.expected_recall > highest.expected_recall
+    assert low.expected_recall > high.expected_recall == highest.expected_recall == 0
     assert {each.name for each in low.covariates} >= {"height_agl_m", "ground_resolution_m"}
 
 
