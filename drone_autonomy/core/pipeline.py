@@ -1,7 +1,6 @@
 """The core in order: one frame in, one step out. Time arrives with the inputs."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 from drone_autonomy.core.decision.decider import Decider
@@ -10,8 +9,7 @@ from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.detection.runtime import NetworkError
 from drone_autonomy.core.detection.track_verifier import TrackVerifier
 from drone_autonomy.core.geo.terrain import terrain_of
-from drone_autonomy.core.reliability.canopy import canopy
-from drone_autonomy.core.reliability.monitor import Monitor, discounted
+from drone_autonomy.core.reliability.monitor import Examiner, Monitor, discounted
 from drone_autonomy.core.reliability.reasons import Reason
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings import Settings
@@ -74,23 +72,23 @@ class Perception:
         self._run = run
         self._sightings = Sightings(self._settings, self._ids)
         self._verifier = TrackVerifier(self._detector, self._settings)
+        self._examiner = Examiner(self._settings, self._detector)
         self._monitor = Monitor(self._settings)
 
     def _observe(self, frame: Frame, detected: Detected, *, steady: bool) -> Observation:
-        found: tuple[Detection, ...]
-        review: Callable[[dict[int, Detection]], dict[int, Detection]]
+        track = partial(
+            self._sightings.update, frame, steady=steady, embedding=self._verifier.embedding
+        )
         if isinstance(detected, NetworkError):
-            found, trees, review = (), b"", dict
-            reliability = self._monitor.fail(frame.stamp_s, Reason(*detected.args))
+            detections, sightings = track(())
+            reliability, trees = self._monitor.fail(frame.stamp_s, Reason(*detected.args)), b""
         else:
             output, found = detected
-            reliability = self._monitor.judge(frame, output, found, scene_model(self._detector))
             review = partial(self._verifier.review, frame, output)
-            found = discounted(found, reliability.uncertainty)
-            trees = canopy(frame.image, output) if frame.pose.position else b""
-        detections, sightings = self._sightings.update(
-            frame, found, steady=steady, review=review, embedding=self._verifier.embedding
-        )
+            detections, sightings = track(found, review=review)
+            findings = self._examiner.examine(frame, output, self._sightings.motion)
+            reliability, trees = self._monitor.judge(findings, detections), findings.canopy
+            detections, sightings = discounted(detections, sightings, reliability.uncertainty)
         return Observation(
             stamp_s=frame.stamp_s,
             width=frame.image.shape[1],

@@ -7,9 +7,6 @@ from drone_autonomy.core.types.frames import Camera, Pose
 from drone_autonomy.core.types.geometry import Box, Place
 from drone_autonomy.core.types.reliability import Reliability
 
-CANOPY_GRID = (9, 16)
-"""Rows and columns of `canopy`, spread evenly over the picture."""
-
 
 @dataclass(frozen=True)
 class Picture:
@@ -67,7 +64,7 @@ class Observation:
     camera: Camera | None = None
     pose: Pose = Pose()
     canopy: bytes = b""
-    """Where trees could hide a person: `CANOPY_GRID` row by row, 0 open to 255 covered."""
+    """Where trees could hide a person: `REGION_GRID` row by row, 0 open to 255 covered."""
     camera_name: str = ""
     """Which of the aircraft's cameras took the frame. The first has no name."""
     warnings: tuple[str, ...] = ()

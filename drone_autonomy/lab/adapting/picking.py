@@ -85,7 +85,7 @@ def _prospect(
 ) -> UnlabelledFrame:
     output, found = model.detect(still.image)
     doubt = sum(each.score * (1 - each.score) ** 0.5 for each in found) + len(answered)
-    anomaly_score = 1 - scene_model(model).estimate(output).coverage
+    anomaly_score = 1 - scene_model(model).coverage(output.features)
     known = np.array([box for box, _ in answered]).reshape(-1, 4)
     proposed = [
         (each.box, None)

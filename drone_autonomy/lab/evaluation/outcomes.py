@@ -10,8 +10,7 @@ import numpy as np
 from drone_autonomy.core.detection.calibration import Z_90
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import BLIND_BELOW
-from drone_autonomy.core.reliability.monitor import Monitor
-from drone_autonomy.core.reliability.scene import scene_model
+from drone_autonomy.core.reliability.monitor import Examiner, Monitor
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Frame, Image
@@ -68,8 +67,9 @@ class PictureEvaluator:
         output, found = self._detector.detect(image, verify=True)
         raw, settings = output.candidates, self.settings
         reported = [each for each in found if each.score >= settings.detector.min_score]
+        findings = Examiner(settings, self._detector).examine(Frame(0, image), output)
         reliability, *ungated = (
-            Monitor(each).judge(Frame(0, image), output, reported, scene_model(self._detector))
+            Monitor(each).judge(findings, reported)
             for each in (settings, *(_ungated(settings, at) for at in alert_levels(settings)))
         )
         return PictureResult(

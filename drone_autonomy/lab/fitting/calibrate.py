@@ -71,6 +71,10 @@ def calibrate(
     verifier = weighed(verifier, measured)
     (folder / bundle.VERIFIER).write_text(verifier.model_dump_json() + "\n")
     carry_over(shipped, folder)
+    # The scene is fitted through the whole bundle. Until then the shipped scene model stands in.
+    write_bundle(folder, fits, [*CREDITS, *credit])
+    scene = fit_scene(folder, held_out, backgrounds, scenes, novelty)
+    fits = {precision: fit._replace(scene=scene) for precision, fit in fits.items()}
     return write_bundle(folder, fits, [*CREDITS, *credit])
 
 
@@ -94,7 +98,7 @@ def carry_over(start: Bundle, folder: Path) -> None:
 
 def _fit(seen: CalibrationSet, novelty: str) -> Fit:
     calibration = fit_calibration(novelty, seen.training, seen.held_out)
-    scene = fit_scene(novelty, calibration, seen.training, seen.held_out)
+    scene = Bundle.open().read(bundle.scene_file("int8"), SceneModel)
     scores = ap50_by_source(
         Found.calibrated(trial, calibration) for trial in seen.held_out if trial.condition == CLEAN
     )

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.special import softmax
 
 from drone_autonomy.core.detection.layout import REGION_PX
 from drone_autonomy.core.reliability.camera import is_thermal
-from drone_autonomy.core.reliability.scene import terrain_shares
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.lab.fitting.survey import Networks
@@ -46,7 +46,7 @@ def mined(folder: Path, images: Sequence[LabelledImage]) -> list[SiteImage]:
         output, found = trial.result, trial.result.candidates
         false = trial.match(found.boxes, found.raw_score).person == FALSE
         hard = false & (found.raw_score > HARD_RAW_SCORE)
-        water = terrain_shares(output)[..., WATER]
+        water = softmax(output.terrain, axis=2)[..., WATER]
         site.append(
             SiteImage(image, found.boxes[hard], found.raw_score[hard], water, output.features)
         )

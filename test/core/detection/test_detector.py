@@ -5,9 +5,11 @@ import pytest
 from drone_autonomy.core.detection import strips
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.network_output import overlaps
-from drone_autonomy.core.reliability.scene import scene_model
+from drone_autonomy.core.reliability.monitor import Examiner
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.types.detections import Posture
+from drone_autonomy.core.types.frames import Frame
 from test import river
 
 
@@ -112,8 +114,10 @@ def test_int8_agrees_with_the_float_network(model):
             if each.score > 0.5
         ]
         uncertainty_gaps.append(
-            scene_model(model).estimate(output).uncertainty
-            - scene_model(exact).estimate(exact_output).uncertainty
+            Examiner(Settings(), model).examine(Frame(0, scene.image), output).scene.uncertainty
+            - Examiner(Settings(), exact)
+            .examine(Frame(0, scene.image), exact_output)
+            .scene.uncertainty
         )
     assert len(score_gaps) > 20
     assert np.mean(score_gaps) < 0.03
