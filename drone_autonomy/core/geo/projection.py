@@ -13,7 +13,7 @@ from drone_autonomy.core.geo.terrain import Metres
 from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.detections import Detection
-from drone_autonomy.core.types.frames import Camera, Frame, Pose
+from drone_autonomy.core.types.frames import Frame, Pose
 from drone_autonomy.core.types.geometry import LatLon, Place
 
 SIGMAS_ON_A_LINE, SIGMAS_IN_A_CIRCLE = 2.1, 2.5
@@ -89,14 +89,6 @@ def resolutions_m(frame: Frame, pixels: Points, settings: GeoSettings) -> Metres
 def camera_pitch_deg(pose: Pose) -> float | None:
     """Return the camera's pitch: 0 at the horizon, -90 straight down."""
     return None if pose.camera_enu is None else math.degrees(to_compass(pose.camera_enu)[1])
-
-
-def ground_resolution_m(camera: Camera | None, pose: Pose, width: int, height: int) -> float | None:
-    """Return the metres that the middle pixel spans on level ground. It needs no GPS fix."""
-    lens, pitch_deg = fitted(camera, width, height), camera_pitch_deg(pose)
-    if lens is None or pose.height_agl_m is None or pitch_deg is None or pitch_deg > -1:
-        return None
-    return pose.height_agl_m / math.sin(math.radians(-pitch_deg)) / lens.focal_px[0]
 
 
 def _radii(
