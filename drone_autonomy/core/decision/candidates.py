@@ -73,7 +73,11 @@ class VisibleTargets:
                 told.append(candidate)
                 if in_frame:
                     own.seen.add(candidate)
-            elif candidate and not candidate.pictures and candidate.take(sighting.picture):
+            elif (
+                candidate
+                and _lacks_picture(candidate, sighting)
+                and candidate.take_picture(sighting)
+            ):
                 candidate = self.unless_outgrown(candidate)
                 told.append(candidate)
             if candidate:
@@ -184,3 +188,7 @@ def _was_missed(sighting: Sighting, known: Target | None) -> bool:
     """Tell one that came and went in frames that never reached the decision, as in a restart."""
     is_news = sighting.best_score > (known.reported_best if known else 0.0)
     return is_news and sighting.picture is not None
+
+
+def _lacks_picture(candidate: Target, sighting: Sighting) -> bool:
+    return not candidate.pictures or candidate.changes != sighting.changes

@@ -65,17 +65,13 @@ def _lacks_something(candidate: Target, sent: Alert) -> bool:
     return bool(is_first) or candidate.priority is not sent.priority
 
 
-def _has_changed(candidate: Target) -> bool:
-    return bool(candidate.unsent) and candidate.changes != candidate.shown_changes
-
-
 def _is_outdated(candidate: Target, clock_s: float) -> bool:
     sent, place = candidate.alert, candidate.place
-    if sent is None or candidate.asked is not Asked.OPEN:
+    if sent is None or not sent.revision or candidate.asked is not Asked.OPEN:
         return False
     seen_since_s = (candidate.seen_stamp_s or 0.0) - (sent.seen_s or 0.0)
     return (
-        _has_changed(candidate)
+        sent.revision < candidate.shown_from
         or candidate.posture not in (sent.posture, Posture.PERSON)
         or abs(candidate.score - sent.score) >= SCORE
         or bool(
@@ -93,6 +89,6 @@ def _with_best_picture(candidate: Target) -> Target:
     # The first picture often shows someone half out of the frame. But once the operator has asked
     # for more, what they have seen stays, for them to compare.
     is_better = candidate.alert and candidate.score > candidate.alert.score
-    if _has_changed(candidate) or (is_better and candidate.verdict is None):
+    if is_better and candidate.verdict is None:
         candidate.renew_picture()
     return candidate

@@ -36,6 +36,7 @@ class Target:
     box: Box | None = None
     size_m: float | None = None
     changes: int = 0
+    """As of its newest picture, so that no change is taken as shown before its picture is."""
     seen_s: float = math.inf
     located_s: float = math.inf
     seen_stamp_s: float | None = None
@@ -137,18 +138,22 @@ class Target:
         self.score, self.best_score = score, max(self.best_score, score)
         self.reported_best, self.uncertainty = sighting.best_score, sighting.uncertainty
         self.posture, self.postures = sighting.posture, self.postures | {sighting.posture}
-        self.box, self.size_m, self.changes = sighting.box, sighting.size_m, sighting.changes
+        self.box, self.size_m = sighting.box, sighting.size_m
         self.seen_s, self.seen_stamp_s = clock_s, sighting.last_seen_s
         self.seen_from, self.bearing_deg = seen_from, sighting.bearing_deg
         if sighting.place:
             self.place, self.located_s = _timed(sighting.place, sighting.last_seen_s), clock_s
-        self.take(sighting.picture)
+        self.take_picture(sighting)
 
-    def take(self, picture: Picture | None) -> bool:
-        """Keep a picture for its alert, and say whether it is new."""
+    def take_picture(self, sighting: Sighting) -> bool:
+        """Keep its picture for the alert, and say whether that is new."""
+        picture = sighting.picture
         if picture is None or picture.stamp_s == self.picture_stamp_s:
             return False
         self.unsent, self.picture_stamp_s = (*self.unsent[-1:], picture), picture.stamp_s
+        self.changes = sighting.changes
+        if self.asked is Asked.OPEN and self.pictures and self.changes != self.shown_changes:
+            self.renew_picture()  # it may be the only one of somebody else
         return True
 
     def on_answer(self, answer: Answer) -> None:
@@ -160,7 +165,8 @@ class Target:
         elif verdict is Verdict.MORE_IMAGERY and not self.confirmed:
             self.verdict = verdict
         if verdict is Verdict.REJECT:
-            saw_it = answer.seen_revision is None or answer.seen_revision >= self.shown_from
+            newest = self.alert.revision if self.alert else 0
+            saw_it = (answer.seen_revision or newest) >= self.shown_from
             self.rejected_changes = self.shown_changes if saw_it else -1
             self.rejected_score = self.best_score
 
@@ -202,7 +208,7 @@ class Target:
 
     def _show(self, pictures: tuple[Picture, ...]) -> None:
         if self.changes != self.shown_changes:
-            self.shown_from = self.alert.revision + 1 if self.alert else 0
+            self.shown_from = self.alert.revision + 1 if self.alert else 1
         self.pictures = pictures[:1] + pictures[1:][1 - MAX_PICTURES :]
         self.unsent, self.shown_changes = (), self.changes
 
