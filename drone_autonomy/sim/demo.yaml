@@ -8,7 +8,7 @@ figures:
   swimmer: {kind: swimmer, at_m: [46, 2], drift_mps: 0.5, look: 2}
   swimmer_in_snow: {kind: life_jacket, at_m: [90, -2], drift_mps: 0.5, look: 8}
 weather:
-  - {kind: snow, severity: 0.69, east_m: [68, 170], look: 1}
+  - {kind: snow, severity: 0.55, east_m: [68, 170], look: 1}
 operator:
   - {after: [AR1], verdict: confirm}
   - {after: [CONFIRM], verdict: release}
