@@ -115,6 +115,6 @@ def test_replay_searches_a_stream_until_it_is_interrupted(stream_server, tmp_pat
     with command(out.with_name("log"), "replay", stream_server.url(), "--out", out, *settings):
         wait_for(lambda: logged("frames.jsonl", "score"))
         stream_server.kill()
-        wait_for(lambda: logged("events.jsonl", f"the stream rtsp://{stream_server.rtsp}"))
+        wait_for(lambda: logged("events.jsonl", f"stream rtsp://{stream_server.rtsp}"))
     assert len((out / "finds.csv").read_text().splitlines()) > 1
     assert_no_password(out.parent)
