@@ -86,8 +86,11 @@ class Perception:
             output, found = detected
             review = partial(self._verifier.review, frame, output)
             detections, sightings = track(found, review=review)
-            findings = self._examiner.examine(frame, output, self._sightings.motion)
-            reliability, trees = self._monitor.judge(findings, detections), findings.canopy
+            try:
+                findings = self._examiner.examine(frame, output, self._sightings.motion)
+                reliability, trees = self._monitor.judge(findings, detections), findings.canopy
+            except NetworkError as error:
+                reliability, trees = self._monitor.fail(frame.stamp_s, Reason(*error.args)), b""
             detections, sightings = discounted(detections, sightings, reliability.uncertainty)
         return Observation(
             stamp_s=frame.stamp_s,

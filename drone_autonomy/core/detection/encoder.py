@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 
 from drone_autonomy.core.detection.bundle import ENCODER, Bundle
+from drone_autonomy.core.detection.runtime import checked
 from drone_autonomy.core.detection.sessions import plain_session
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
@@ -36,7 +37,8 @@ class Encoder:
         Token 0 is the class token, and the grid's follow row by row.
         """
         # One at a time: the 8-bit ranges are measured on each input, so a batch would mix them.
-        each = [self._session.run(None, {"patch": _sized(patch)[None]})[0] for patch in patches]
+        runs = (self._session.run(None, {"patch": _sized(patch)[None]})[0] for patch in patches)
+        each = checked("the encoder", lambda: list(runs))
         return np.array(each, np.float32).reshape(-1, 2, 1 + GRID**2, WIDTH)
 
     def encode(self, patches: Iterable[Image]) -> Floats:

@@ -1,8 +1,10 @@
 """Runs the network on the best provider that works, and says which that is."""
 
 import logging
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +13,15 @@ from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensor
 from drone_autonomy.core.detection.sessions import PROVIDERS, CpuSession, GpuSession, has_gpu
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.detector import DetectorSettings
+from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 
 SIZES_KEPT = 3
 FIRST_RETRY_FRAMES, LAST_RETRY_FRAMES = 30, 9000
 """The wait before a GPU is tried again. It doubles, and is in frames as the core has no clock."""
 _log = logging.getLogger(__name__)
+
+_Tensors = TypeVar("_Tensors", bound=Sequence[Floats])
 
 
 class NetworkError(Exception):
@@ -27,6 +32,17 @@ class NetworkError(Exception):
 
     def __str__(self) -> str:
         return ": ".join(self.args)
+
+
+def checked(name: str, run: Callable[[], _Tensors]) -> _Tensors:
+    """Run a network that has no other provider to fall back on. Raises `NetworkError`."""
+    try:
+        tensors = run()
+    except Exception as error:  # ONNX Runtime's errors share no narrower type
+        raise NetworkError(f"{name} failed", " ".join(str(error).split())[:120]) from error
+    if not all(np.isfinite(each).all() for each in tensors):
+        raise NetworkError(f"{name} returned values that are not numbers")
+    return tensors
 
 
 class Runtime:

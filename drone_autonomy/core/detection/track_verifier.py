@@ -1,10 +1,12 @@
 """Spends the verifier's time on the tracks of a video, and remembers what it said of each."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.network_output import NetworkOutput
+from drone_autonomy.core.detection.runtime import NetworkError
 from drone_autonomy.core.detection.size_prior import size_gains
 from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.settings import Settings
@@ -81,7 +83,8 @@ class TrackVerifier:
         needs = {key: self._need(stamp_s, key, person) for key, person in people.items()}
         due = sorted((key for key in needs if needs[key]), key=lambda key: -needs[key])
         for key in due[: min(int(self._credit), MOST_A_FRAME)]:
-            self._look(stamp_s, self._opinions[key], output, people[key])
+            with suppress(NetworkError):  # the track keeps the score that it has
+                self._look(stamp_s, self._opinions[key], output, people[key])
 
     def _need(self, stamp_s: float, key: int, person: Detection) -> float:
         """Rank first looks before later ones, and each by what is at stake."""

@@ -11,6 +11,7 @@ from drone_autonomy.core.detection.fitted import Affine, Array, Fitted, logit
 from drone_autonomy.core.detection.input_buffer import InputBuffer
 from drone_autonomy.core.detection.layout import SMALLEST_SIDE_PX
 from drone_autonomy.core.detection.network_output import NetworkOutput, decode_outputs, overlaps
+from drone_autonomy.core.detection.runtime import checked
 from drone_autonomy.core.detection.sessions import CpuSession
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
@@ -78,7 +79,8 @@ class CloseUpReader:
         if found.is_foreign:  # our network must not veto what only a team's own can see
             return close_up._replace(raw_score=float(found.raw_score[index]))
         zoom = float(np.clip(ZOOMED_SIZE_PX / found.size_px[index], *ZOOM_RANGE))
-        tensors = self._network.run(self._buffer, _window(image, box, zoom, SMALLEST_SIDE_PX))
+        window = _window(image, box, zoom, SMALLEST_SIDE_PX)
+        tensors = checked("the verifier", lambda: self._network.run(self._buffer, window))
         again = decode_outputs(self._buffer, tensors, UNSEEN_RAW_SCORE, 30).candidates
         boxes = again.boxes / zoom
         boxes[:, :2] += box[:2] + box[2:] / 2 - SMALLEST_SIDE_PX / 2 / zoom
