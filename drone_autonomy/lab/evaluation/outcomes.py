@@ -1,7 +1,7 @@
 """Runs a bundle over labelled pictures as the aircraft would, and sets it against the truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ import numpy as np
 from drone_autonomy.core.detection.calibration import Z_90
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import BLIND_BELOW
-from drone_autonomy.core.reliability.monitor import Examiner, Monitor
+from drone_autonomy.core.reliability.monitor import Examiner, Findings, Monitor
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.arrays import Floats
+from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame, Image
 from drone_autonomy.core.types.reliability import Reliability
 from drone_autonomy.lab.training.trials import (
@@ -46,10 +47,19 @@ def alert_levels(settings: Settings) -> list[float]:
     return sorted({0.0, settings.decision.alert_threshold, 0.6, 1.0})
 
 
-def _ungated(settings: Settings, alert_threshold: float) -> Settings:
-    off = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}
-    decision = settings.decision.model_copy(update=off | {"alert_threshold": alert_threshold})
-    return settings.model_copy(update={"decision": decision})
+def _ungated(
+    findings: Findings, detections: Sequence[Detection], settings: Settings, alert_threshold: float
+) -> Reliability:
+    def judged(min_expected_recall: float) -> Reliability:
+        changes = {"alert_threshold": alert_threshold, "min_expected_recall": min_expected_recall}
+        off = {"uncertainty_threshold": 1, "covariate_coverage": 0}
+        decision = settings.decision.model_copy(update=off | changes)
+        return Monitor(settings.model_copy(update={"decision": decision})).judge(
+            findings, detections
+        )
+
+    # An unknown scale lowers the claim only to the minimum, so at 1 it is what the gate reads.
+    return replace(judged(0), expected_recall=judged(1).expected_recall)
 
 
 @dataclass
@@ -68,16 +78,14 @@ class PictureEvaluator:
         raw, settings = output.candidates, self.settings
         reported = [each for each in found if each.score >= settings.detector.min_score]
         findings = Examiner(settings, self._detector).examine(Frame(0, image), output)
-        reliability, *ungated = (
-            Monitor(each).judge(findings, reported)
-            for each in (settings, *(_ungated(settings, at) for at in alert_levels(settings)))
-        )
         return PictureResult(
             boxes=np.array([each.box for each in found]).reshape(-1, 4),
             scores=np.array([each.score for each in found]),
             sigmas=np.array([each.box_sigma for each in found]).reshape(-1, 4),
-            reliability=reliability,
-            ungated=tuple(ungated),
+            reliability=Monitor(settings).judge(findings, reported),
+            ungated=tuple(
+                _ungated(findings, reported, settings, at) for at in alert_levels(settings)
+            ),
             raw_boxes=raw.boxes,
             raw_scores=raw.raw_score,
             raw_vacuity=2 / raw.dirichlet.sum(1),
