@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, cycle, islice
 from typing import NamedTuple
@@ -32,6 +32,8 @@ NETWORK = slice(0, _EDGES[1])
 SUMMARY, PIXELS, PATCHES, OVERVIEW = map(slice, _EDGES, _EDGES[1:])
 """The parts of `Evidence.features`. `NETWORK` ends with `SUMMARY`."""
 
+LEAST_INTERVAL_S = 0.09
+"""Faster video is measured only this often, which is twice in the time that distrust takes."""
 PATCHES_KEPT = 6
 TURN_S = 0.25
 ROUND = ((1, False), (1, False), (1, False), (0, True))
@@ -70,7 +72,7 @@ class EvidenceCollector:
     """Measures one run of frames.
 
     In video the encoder works between frames, in a thread. Its turns follow the stamps, and each
-    result counts from the next frame however soon it is ready, so a replay is the same.
+    result counts from the next measurement however soon it is ready, so a replay is the same.
     """
 
     def __init__(self, encoder: Encoder, patches: int = PATCHES_KEPT) -> None:
@@ -82,8 +84,15 @@ class EvidenceCollector:
         self._turn_s = self._restarted_s = -math.inf
         self._thread = ThreadPoolExecutor(1)
         self._pending: Future[_Encoded] | None = None
+        self._latest: tuple[float, Evidence] | None = None
 
     def collect(self, stamp_s: float, output: NetworkOutput) -> Evidence:
+        if self._latest and 0 <= stamp_s - self._latest[0] < LEAST_INTERVAL_S:
+            return replace(self._latest[1], tokens=None)
+        self._latest = stamp_s, self._measure(stamp_s, output)
+        return self._latest[1]
+
+    def _measure(self, stamp_s: float, output: NetworkOutput) -> Evidence:
         statistics = pixel_statistics(output.image)
         detail, summary = detail_shown(statistics), _summary(output)
         signature = np.hstack([statistics.mean(0), summary[:4] / 4, summary[4:]])

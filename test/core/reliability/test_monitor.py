@@ -116,3 +116,10 @@ def test_a_bundle_of_format_1_still_tells_clear_from_blind():
     )
     assert (clear.loss_of_reliability, foggy.loss_of_reliability) == (False, True)
     assert regions(clear).mean() > regions(foggy).mean() + 0.2
+
+
+def test_fast_video_loses_trust_within_a_third_of_a_second():
+    perception, foggy = perception_with(), spoiled("fog")
+    pictures = [*river.clip()[:2], *(foggy + np.uint8(at % 2) for at in range(10))]
+    judged = [perception.observe(Frame(at / 30, p)).reliability for at, p in enumerate(pictures)]
+    assert (judged[1].loss_of_reliability, judged[-1].loss_of_reliability) == (False, True)
