@@ -121,7 +121,8 @@ class EvidenceCollector:
             whole = _overviews(image) if overview else []
             return lambda: _Encoded(*map(self._encoder.tokens, (close, whole)))
 
-        finished, self._pending = self._pending.result() if self._pending else None, None
+        pending, self._pending = self._pending, None
+        finished = pending.result() if pending else None
         if not self._patches:
             return work(self._first_patches, overview=True)()
         sudden = abs(signature - self._signature).max() > SUDDEN_CHANGE
