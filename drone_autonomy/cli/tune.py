@@ -32,6 +32,7 @@ def command(
     interruptions: Annotated[float, _most("high-priority alerts about nobody, an hour.")] = 6,
     alerts: Annotated[float, _most("alerts of any priority about nobody, an hour.")] = 120,
     blind_ground: Annotated[float, _most("the share of it that counts as searched.")] = 0.1,
+    keep: Annotated[bool, typer.Option("--keep", help="Only measure the thresholds set.")] = False,
     fps: Annotated[float | None, typer.Option(help="The rate of photos, or of videos.")] = None,
     topic: Annotated[str | None, typer.Option(help="The camera, if bags have several.")] = None,
     cache: Annotated[
@@ -82,7 +83,9 @@ def command(
             for seed in bar.track(range(rendered), description="Searching rendered flights")
         ]
         task = bar.add_task("Trying thresholds", total=None)
-        result = tune(logs, budget, settings, library.perception, lambda: bar.advance(task))
+        result = tune(
+            logs, budget, settings, library.perception, lambda: bar.advance(task), keep=keep
+        )
     outputs.write(result, out)
     typer.echo(", ".join(f"{name} {value:g}" for name, value in result.chosen.thresholds.items()))
     typer.echo("\n".join(outputs.verdict(result)))

@@ -88,7 +88,8 @@ class Sightings:
             track, scores = tracks[key], self._scores[key]
             if steady:
                 scores.settle(person)
-            track.confirmed |= scores.score > self._settings.decision.alert_threshold
+            if frame.stamp_s >= track.held_until_s:
+                track.confirmed |= scores.score > self._settings.decision.alert_threshold
             if track.confirmed:
                 self._watch(frame, track, person, params.step_s)
         self._locate(frame, view, people)
@@ -98,7 +99,8 @@ class Sightings:
         sightings = [
             self._sighting(key, people.get(key), pictures.get(key))
             for key, track in tracks.items()
-            if self._records[key].picture or (key in people and not track.confirmed)
+            if self._records[key].picture
+            or (key in people and not track.confirmed and frame.stamp_s >= track.held_until_s)
         ]
         reviewed = (_reviewed(each, linked.people, people) for each in linked.detections)
         return tuple(reviewed), tuple(sorted(sightings, key=lambda each: -each.score))

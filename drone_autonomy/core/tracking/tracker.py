@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import count
 
 import numpy as np
@@ -21,6 +20,8 @@ from drone_autonomy.core.types.frames import Frame
 
 VELOCITY_FADE_S = 4.0
 """A motion that nothing confirms any more dies away with this time constant."""
+ENTERING_S = 0.5
+"""How long somebody at the edge is given to come wholly into view, and be known by their look."""
 BLIND_PAN = 0.02
 """How far an unseen pan may stray in a second, as a share of the picture's width."""
 
@@ -69,7 +70,14 @@ class Tracker:
         guessed = not motion.sure and self._follow_people(motion, people, step_s, size)
         if view is not None:
             self._seek_by_place(view, stamp_s, size)
-        alike = partial(_looks_alike, frame)
+        cut_off: list[Detection] = []
+
+        def alike(track: Track, person: Detection) -> bool:
+            is_alike = _looks_alike(frame, track, person)
+            if track.misses and not is_alike and _is_at_edge(person, size):
+                cut_off.append(person)
+            return is_alike
+
         pairs = match(list(self.tracks.values()), people, stamp_s, size, alike)
         for track in set(self.tracks.values()) - set(pairs.values()):
             track.miss(step_s, size)
@@ -78,7 +86,7 @@ class Tracker:
         for index, (head, person) in enumerate(zip(heads, people, strict=True)):
             if index in pairs:
                 pairs[index].correct(person, stamp_s)
-            ids[head] = (pairs.get(index) or self._start(person, stamp_s)).id
+            ids[head] = (pairs.get(index) or self._start(person, stamp_s, cut_off)).id
         self._trim()
         named = [
             replace(detections[index], track=ids[leader[rank]]) for rank, index in enumerate(order)
@@ -147,9 +155,11 @@ class Tracker:
             for (track, spot), (x_px, y_px) in zip(ground.items(), pixels.tolist(), strict=True):
                 track.expect(x_px, y_px, max(view.pixel_m(*spot), 1e-3))
 
-    def _start(self, person: Detection, stamp_s: float) -> Track:
+    def _start(self, person: Detection, stamp_s: float, cut_off: list[Detection]) -> Track:
         track = Track.start(next(self._ids), person, stamp_s)
         self.tracks[track.id] = track
+        if person in cut_off:
+            track.held_until_s = stamp_s + ENTERING_S
         return track
 
     def _forget(self, stamp_s: float) -> None:
@@ -172,6 +182,11 @@ class Tracker:
             unseen.sort(key=lambda t: t.score * min(t.hits, 30))
             for track in unseen[:excess]:
                 del self.tracks[track.id]
+
+
+def _is_at_edge(person: Detection, size: tuple[int, int]) -> bool:
+    (x_px, y_px), (_, _, width, height) = person.box.centre, person.box
+    return min(x_px, size[0] - x_px, y_px, size[1] - y_px) < max(width, height)
 
 
 def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:

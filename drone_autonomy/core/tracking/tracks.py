@@ -52,6 +52,8 @@ class Track:
     """The usual step of its colour between frames, as in surf. None until there is one."""
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
+    held_until_s: float = -math.inf
+    """Until then it raises no alert: it may be a known track, half out of the picture."""
     jumped: bool = False
     """Its last detection lay well off where it should have been."""
 

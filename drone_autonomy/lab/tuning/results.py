@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 RESULT = "tune.json"
 SHIPPED = Path(__file__).with_name("defaults.json")
-"""The result that the default thresholds come from."""
+"""The default thresholds, measured on rendered flights."""
 
 
 class _Stored(BaseModel):

@@ -19,6 +19,8 @@ def tune(
     settings: Settings,
     perception: Perception,
     progress: Callable[[], None] = lambda: None,
+    *,
+    keep: bool = False,
 ) -> TuneResult:
     """`perception` made the logs, and `progress` is told of each setting that has been flown."""
     first, second = halves(logs)
@@ -31,7 +33,7 @@ def tune(
             held_out=held_out.at(thresholds).figures,
         )
 
-    best = tuning.best(budget)
+    best = Thresholds.of(settings) if keep else tuning.best(budget)
     samples = held_out.at(best).samples
     hours = sum(log.times_s[-1] for log in logs) / 3600
     recordings = [log.name for log in logs if not log.ground]

@@ -253,3 +253,15 @@ def test_the_picture_of_one_who_has_just_gone_is_repeated_with_their_best_score(
         flight.step()
         repeated += [each for each in flight.sightings if each.picture]
     assert repeated[0].best_score == pytest.approx(0.9)
+
+
+@pytest.mark.parametrize("then", [BROWN, RED])
+def test_one_who_comes_back_through_the_edge_is_judged_when_wholly_in_view(then):
+    flight, ids = Flight(), set()
+    first = show(flight, 1, x=20, score=0.9)
+    show(flight, 2, colour=None)
+    for x, colour in [(4, RED), (10, RED), *[(20, then)] * 6]:
+        show(flight, 0.1, x=x, score=0.9, colour=colour)
+        ids |= {each.id for each in flight.sightings if each.score > ALERT}
+    assert (ids == {first.id}) == (then == BROWN)
+    assert len(ids) == 1

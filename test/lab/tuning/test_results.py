@@ -5,7 +5,7 @@ from drone_autonomy.lab.tuning.outputs import advice, verdict
 from drone_autonomy.lab.tuning.results import SHIPPED, BudgetCheck, TuneResult
 
 
-def test_the_default_thresholds_are_those_that_tune_chose_on_rendered_flights():
+def test_the_default_thresholds_are_those_that_the_shipped_result_measured():
     result, defaults = TuneResult.model_validate_json(SHIPPED.read_bytes()), Settings().decision
     chosen = result.chosen.thresholds
     assert {name: getattr(defaults, name) for name in chosen} == chosen
