@@ -52,7 +52,7 @@ def test_each_claim_of_the_rule_checker_is_a_requirement():
     ("words", "overrides"),
     [
         ("even the weakest", "decision.detect_threshold=0.02 decision.alert_threshold=0.01"),
-        ("even the weakest", "decision.detect_threshold=0.213 decision.alert_threshold=0.2"),
+        ("even the weakest", "decision.detect_threshold=0.113 decision.alert_threshold=0.1"),
         ("enough to raise", "decision.detect_threshold=0.98 decision.alert_threshold=0.97"),
         ("enough to raise", "detector.min_score=0.97"),
         ("to stop the drone", "decision.detect_threshold=0.99"),
