@@ -42,7 +42,7 @@ def test_the_demo_leaves_other_results_alone(tmp_path):
     (tmp_path / "report.html").write_text("mine")
     result = demo("--out", ".", folder=tmp_path)
     assert (result.returncode, (tmp_path / "report.html").read_text()) == (2, "mine")
-    assert "--overwrite" in result.stderr
+    assert "report.html is in the way" in result.stderr
 
 
 def test_a_node_that_cannot_start_ends_the_demo_with_its_reason(tmp_path):

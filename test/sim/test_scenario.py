@@ -35,7 +35,7 @@ def test_a_file_as_people_save_it_is_the_same_scenario(load, encoding):
     saved = CLEAN.replace("\n", "\r\n").replace(".0", "").replace("AR2", "ar2")
     saved = saved.replace("more_imagery", "More imagery").replace("snow", "Snow")
     assert load(saved, encoding) == load(CLEAN)
-    assert load(CLEAN).overrides == ["decision.answer_timeout_s=8"]
+    assert load(CLEAN).overrides == ["geo.max_slope_deg=0", "decision.answer_timeout_s=8"]
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def test_an_earlier_flights_report_is_left_alone(tmp_path):
     report.write_text("mine")
     flown = sim("clear", "snow", "--out", tmp_path)
     assert (flown.returncode, flown.stdout, report.read_text()) == (2, "", "mine")
-    assert "--overwrite" in flown.stderr
+    assert "report.html is in the way" in flown.stderr
 
 
 def test_two_scenarios_cannot_share_a_folder(tmp_path):
