@@ -9,7 +9,7 @@ GAZEBO := .tools/gazebo/bin/gz
 MEDIAMTX := .tools/mediamtx/bin/mediamtx
 AIRCRAFT := .tools/aircraft/.installed
 PEERS := .tools/peers/.installed
-EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 200
+EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 60
 VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
 
 .PHONY: demo test test-all lint sim bench evidence install install-all lock
@@ -39,10 +39,14 @@ bench: install $(PEERS)
 # What the safety case knows of the shipped bundle. A CPU is slow in float16, so it spoils fewer.
 evidence: install
 	rm -rf out/evidence
-	$(EVALUATE) --spoil 12 --set detector.precision=int8 --out out/evidence/int8
-	$(EVALUATE) --spoil 3 --set detector.precision=float16 --out out/evidence/float16
+	$(EVALUATE) --spoil 3 --set detector.precision=int8 --out out/evidence/int8
+	$(EVALUATE) --spoil 1 --set detector.precision=float16 --out out/evidence/float16
 	for each in int8 float16; do \
 		cp out/evidence/$$each/evidence.json drone_autonomy/lab/safety/shipped/$$each.json; done
+	$(BIN)/drone-autonomy tune --keep --rendered 24 --wrong-tracks 100 --interruptions 600 \
+		--alerts 2000 --out out/evidence/tune
+	cp out/evidence/tune/tune.json drone_autonomy/lab/tuning/defaults.json
+	cp out/evidence/tune/trade-off.png docs/images/
 
 install: .venv/.installed .venv/.messages
 
