@@ -7,6 +7,7 @@ from pathlib import Path
 SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 """The Fast DDS profile that a publisher of raw images needs."""
 LOOPBACK_PROFILE = Path(__file__).with_name("loopback.xml")
+SMALL_MESSAGES_PROFILE = Path(__file__).with_name("loopback_udp.xml")
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 FAULT_VARIABLE = "DRONE_AUTONOMY_FAULT_FILE"
