@@ -45,9 +45,9 @@ class PlayerNode(AutonomyNode):
         is_raw = self._bag.topics[sources["image"]] == topics.IMAGE.type
         roles = {sources[role.name]: role for role in SENSOR_TOPICS if role.name in sources}
         roles[sources["image"]] = topics.IMAGE if is_raw else topics.IMAGE_COMPRESSED
-        self._publishers = {name: self.advertise(role) for name, role in roles.items()}
-        self._camera = self._publishers[sources["image"]]
-        self._messages = self._bag.messages(self._publishers)
+        self._by_topic = {name: self.advertise(role) for name, role in roles.items()}
+        self._camera = self._by_topic[sources["image"]]
+        self._messages = self._bag.messages(self._by_topic)
         self._next = next(self._messages, None)
         self._offset_s: float | None = None
         self._played_s = 0.0
@@ -65,7 +65,7 @@ class PlayerNode(AutonomyNode):
             self._offset_s = now_s - self._next.time_ns / NS_PER_S
 
     def _publish(self, raw: RawMessage) -> None:
-        publish = self._publishers[raw.topic]
+        publish = self._by_topic[raw.topic]
         try:
             if self._bag.topics[raw.topic] == publish.topic.type:
                 publish(self._bag.cdr(raw))

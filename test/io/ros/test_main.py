@@ -1,6 +1,7 @@
 """A node's process, with small nodes that do one thing each."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -77,3 +78,10 @@ def test_parameters_beat_overrides_which_beat_the_file(ros_domain, tmp_path):
         "ros.hang_timeout_s:=300",
     )
     assert result.stdout.split() == ["1.0", "2.0", "300.0"]
+
+
+def test_no_node_takes_the_name_of_one_of_rclpys_own_attributes(probe):
+    package = Path(__file__).parents[3] / "drone_autonomy"
+    sources = [path.read_text() for path in package.rglob("*node.py")]
+    nodes = "".join(text for text in sources if "AutonomyNode" in text)
+    assert set(re.findall(r"self\.(_\w+)", nodes)) & vars(probe.node).keys() == set()
