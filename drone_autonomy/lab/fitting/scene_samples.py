@@ -21,7 +21,7 @@ from drone_autonomy.lab.fitting.scene_survey import (
     DRAWN,
     FAR,
     Exposure,
-    Subject,
+    SurveyedPicture,
     exposures,
 )
 from drone_autonomy.lab.training.datasets import LabelledImage
@@ -59,7 +59,7 @@ class Sampler:
     def _detector(self) -> PersonDetector:
         return PersonDetector(DetectorSettings(bundle=str(self.folder), threads=1))
 
-    def scene(self, subject: Subject) -> list[Sample]:
+    def scene(self, subject: SurveyedPicture) -> list[Sample]:
         """Count who is found in each picture, and measure the features of its empty twin."""
         pictures = exposures(subject, self.grounds)
         return [

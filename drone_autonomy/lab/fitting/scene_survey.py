@@ -37,7 +37,7 @@ SPOILED_VIEWS = 9
 _KINDS = (*weather.FITTED, *weather.UNTRAINED, *["mixture"] * 7)
 
 
-class Subject(NamedTuple):
+class SurveyedPicture(NamedTuple):
     """One scene to make: from a labelled image, on a photo of ground, or else wholly rendered."""
 
     scene: int
@@ -61,7 +61,7 @@ class Exposure(NamedTuple):
 
 def subjects(
     val: Sequence[LabelledImage], ground: Sequence[GroundPhoto], count: int
-) -> list[Subject]:
+) -> list[SurveyedPicture]:
     """Plan `count` scenes that are also spoiled, and twice as many that are only clean.
 
     Half are of real people, with each source as often as any other. A few plain ones follow.
@@ -77,12 +77,14 @@ def subjects(
             origin = pick(rng, pick(rng, sources))
         elif sites and draw < 0.88:
             origin = pick(rng, pick(rng, sites, [len(site) ** 0.5 for site in sites]))
-        planned.append(Subject(scene, origin, SPOILED_VIEWS * spoiled))
+        planned.append(SurveyedPicture(scene, origin, SPOILED_VIEWS * spoiled))
     plain = range(3 * count, 3 * count + count // 3)
-    return planned + [Subject(at, None, SPOILED_VIEWS * (at % 5 == 0), plain=True) for at in plain]
+    return planned + [
+        SurveyedPicture(at, None, SPOILED_VIEWS * (at % 5 == 0), plain=True) for at in plain
+    ]
 
 
-def exposures(subject: Subject, grounds: Grounds) -> Iterator[tuple[Exposure, Image]]:
+def exposures(subject: SurveyedPicture, grounds: Grounds) -> Iterator[tuple[Exposure, Image]]:
     """Yield each picture, the clean one first, with its twin: the same, but with nobody in it.
 
     A model that was shown only people would take their absence for blindness.
@@ -94,7 +96,7 @@ def exposures(subject: Subject, grounds: Grounds) -> Iterator[tuple[Exposure, Im
         yield exposure, twin.image
 
 
-def _conditions(rng: Rng, subject: Subject, scene: Exposure) -> Iterator[Exposure]:
+def _conditions(rng: Rng, subject: SurveyedPicture, scene: Exposure) -> Iterator[Exposure]:
     clean = scene._replace(image=another_camera(rng, scene.image))
     yield clean
     if not subject.spoiled_views:
@@ -108,7 +110,7 @@ def _conditions(rng: Rng, subject: Subject, scene: Exposure) -> Iterator[Exposur
         yield clean._replace(condition=condition, image=image)
 
 
-def _scene(rng: Rng, subject: Subject, grounds: Grounds) -> tuple[Exposure, Image]:
+def _scene(rng: Rng, subject: SurveyedPicture, grounds: Grounds) -> tuple[Exposure, Image]:
     origin, nobody = subject.origin, np.empty((0, 4))
     if isinstance(origin, LabelledImage):
         people, ignored = (

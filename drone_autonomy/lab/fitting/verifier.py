@@ -133,7 +133,7 @@ def taught(features: Floats, truth: Floats) -> Verifier:
     )
 
 
-class Measured(NamedTuple):
+class MeasuredCandidates(NamedTuple):
     """A picture's likely candidates, as the detector and the close-ups show them."""
 
     scores: Floats
@@ -152,23 +152,23 @@ class _Measurer:
         network = CpuSession(self.networks.folder / network_file("int8"), threads=1)
         return CloseUpReader(Encoder(threads=1), network)
 
-    def __call__(self, image: Image) -> Measured:
+    def __call__(self, image: Image) -> MeasuredCandidates:
         output = self.networks.search(image)
         scores = self.calibration.scores(output.candidates)
         likely = np.flatnonzero(scores >= VERIFY_FROM)
         close_ups = [self._reader.read(output, index) for index in likely.tolist()]
-        return Measured(scores[likely], ashore(output)[likely], output.thermal, close_ups)
+        return MeasuredCandidates(scores[likely], ashore(output)[likely], output.thermal, close_ups)
 
 
 def measure(
     folder: Path, calibration: Calibration, val: Sequence[LabelledImage]
-) -> list[Trial[Measured]]:
+) -> list[Trial[MeasuredCandidates]]:
     plans = [Plan(i, val[i], [CLEAN]) for i in sorted(spread_over_sources(val, MOST_VAL_IMAGES))]
     runner = TrialRunner(_Measurer(Networks(folder, ["int8"]), calibration), 0)
     return runner.run(plans, "Weighing the verifier")
 
 
-def weighed(verifier: Verifier, trials: Sequence[Trial[Measured]]) -> Verifier:
+def weighed(verifier: Verifier, trials: Sequence[Trial[MeasuredCandidates]]) -> Verifier:
     """Fit how far each opinion counts, and the size of the boxes."""
     opinions, truth, sources, pairs, shares = [], [], [], [], []
     for trial in trials:

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from drone_autonomy.core.detection.layout import LEVELS, MATCH_IOU
 from drone_autonomy.lab.training.crops import SIDE, Batch
-from drone_autonomy.lab.training.evidence import Evidence
+from drone_autonomy.lab.training.evidence import BoxEvidence
 
 BOXES_A_PERSON = 8
 REACH_CELLS = (2, 1)
@@ -61,7 +61,7 @@ def assign(outputs: Tensor, defaults: Tensor, batch: Batch) -> Assignment:
     image = batch.present.nonzero()[:, 0]
     people = batch.corners[batch.present]
     box, allowed = _near(people)
-    evidence = Evidence(outputs[image[:, None], box].float())
+    evidence = BoxEvidence(outputs[image[:, None], box].float())
     iou = overlap(evidence.corners(defaults[box]), people[:, None])[0]
     best_score = (evidence.score * (iou >= MATCH_IOU)).amax(1)
 

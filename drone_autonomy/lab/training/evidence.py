@@ -27,7 +27,7 @@ def encode(corners: Tensor, defaults: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class BoxEvidence:
     """The outputs of some default boxes, along the last axis."""
 
     outputs: Tensor

@@ -14,7 +14,7 @@ from drone_autonomy.core.detection.layout import (
 )
 from drone_autonomy.lab.training.assignment import assign, overlap
 from drone_autonomy.lab.training.crops import TERRAIN_STEP_PX, Batch
-from drone_autonomy.lab.training.evidence import Evidence, encode
+from drone_autonomy.lab.training.evidence import BoxEvidence, encode
 from drone_autonomy.sim.ground.terrain import UNKNOWN
 
 WEIGHTS = {
@@ -39,7 +39,7 @@ def dirichlet_loss(concentration: Tensor, target: Tensor, penalty: float) -> Ten
     return risk + penalty * divergence
 
 
-def normal_inverse_gamma_loss(evidence: Evidence, offsets: Tensor) -> Tensor:
+def normal_inverse_gamma_loss(evidence: BoxEvidence, offsets: Tensor) -> Tensor:
     """Return the Student-t's negative log likelihood, plus a penalty on evidence behind errors."""
     gamma, nu, alpha, beta = evidence.normal_inverse_gamma
     error = offsets - gamma.detach()  # the overlap loss places the box; this one sizes its doubt
@@ -89,7 +89,7 @@ def losses(
     """Return each term of `WEIGHTS`. `progress` runs from 0 to 1 over the training."""
     count = len(batch.corners)
     pairs = assign(boxes, defaults, batch)
-    every = Evidence(boxes[:count, :, :2].float())
+    every = BoxEvidence(boxes[:count, :, :2].float())
     score = every.score.detach()
     target = torch.zeros_like(score).index_put((pairs.image, pairs.box), pairs.target)
     focus = 0.75 * (target - score).abs() ** 1.5 + 0.25 * target
@@ -97,7 +97,7 @@ def losses(
 
     total = pairs.target.sum().clamp(min=1)
     share = pairs.target / total
-    paired, anchors = Evidence(boxes[pairs.image, pairs.box].float()), defaults[pairs.box]
+    paired, anchors = BoxEvidence(boxes[pairs.image, pairs.box].float()), defaults[pairs.box]
     people = batch.corners[batch.present][pairs.person]
     postures = batch.postures[batch.present][pairs.person]
     posture_loss = functional.cross_entropy(

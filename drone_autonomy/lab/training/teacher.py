@@ -9,7 +9,7 @@ from torch.nn import functional
 from drone_autonomy.lab.training.assignment import overlap
 from drone_autonomy.lab.training.clutter import add_clutter
 from drone_autonomy.lab.training.crops import Batch
-from drone_autonomy.lab.training.evidence import Evidence
+from drone_autonomy.lab.training.evidence import BoxEvidence
 from drone_autonomy.lab.training.losses import WEIGHTS, losses
 from drone_autonomy.lab.training.network import Network
 from drone_autonomy.lab.training.tiles import Taught
@@ -63,12 +63,12 @@ def _held(
     boxes: Tensor, old_boxes: Tensor, defaults: Tensor, batch: Batch, covered: Tensor
 ) -> dict[str, Tensor]:
     """Compare the two networks wherever either sees something, and no clutter lies."""
-    score = Evidence(boxes).score
-    stronger = torch.maximum(score.detach(), Evidence(old_boxes).score)
+    score = BoxEvidence(boxes).score
+    stronger = torch.maximum(score.detach(), BoxEvidence(old_boxes).score)
     column, row = defaults[:, :2].long().unbind(1)
     where = crop, box = ((stronger > LEAST_SCORE) & ~covered[:, row, column]).nonzero(as_tuple=True)
     drift, taught = boxes[where] - old_boxes[where], batch.taught[crop]
-    corners = Evidence(old_boxes[where]).corners(defaults[box])
+    corners = BoxEvidence(old_boxes[where]).corners(defaults[box])
     on_person = (overlap(corners[:, None], batch.corners[crop])[0] > 0.05).any(1)
 
     def mean(values: Tensor, counted: Tensor) -> Tensor:

@@ -35,7 +35,7 @@ def test_streamlining_changes_no_output(tmp_path, monkeypatch):
 def test_the_aircraft_decodes_boxes_as_training_does(tmp_path):
     import torch
 
-    from drone_autonomy.lab.training.evidence import Evidence, default_boxes
+    from drone_autonomy.lab.training.evidence import BoxEvidence, default_boxes
     from drone_autonomy.lab.training.export import export_float
     from drone_autonomy.lab.training.weights import load_network
 
@@ -44,7 +44,7 @@ def test_the_aircraft_decodes_boxes_as_training_does(tmp_path):
     rows = CpuSession(tmp_path / "exact.onnx", 1).run(InputBuffer(320, 320), image).boxes
     with torch.no_grad():
         pixels = torch.tensor(image[None, ..., ::-1].copy()).permute(0, 3, 1, 2).float()
-        boxes, defaults = Evidence(network(pixels)[0][0]), default_boxes(320)
+        boxes, defaults = BoxEvidence(network(pixels)[0][0]), default_boxes(320)
     parts = boxes.corners(defaults), boxes.spread_px(defaults), boxes.dirichlet
     wanted = torch.cat([*parts, boxes.posture_logits.softmax(-1)], 1)[boxes.score > 0.2].numpy()
     assert len(wanted) > 10

@@ -5,7 +5,7 @@ from scipy import stats
 torch = pytest.importorskip("torch")
 from drone_autonomy.core.detection.layout import BOX_OUTPUTS  # noqa: E402
 from drone_autonomy.lab.training.crops import Pool  # noqa: E402
-from drone_autonomy.lab.training.evidence import Evidence, default_boxes, encode  # noqa: E402
+from drone_autonomy.lab.training.evidence import BoxEvidence, default_boxes, encode  # noqa: E402
 from drone_autonomy.lab.training.losses import dirichlet_loss, normal_inverse_gamma_loss  # noqa: E402
 
 pytestmark = pytest.mark.heavy
@@ -28,7 +28,7 @@ def test_only_evidence_for_the_wrong_class_is_penalised():
 
 
 def test_the_box_loss_is_a_student_t_likelihood():
-    evidence = Evidence(torch.linspace(-1, 1, BOX_OUTPUTS))
+    evidence = BoxEvidence(torch.linspace(-1, 1, BOX_OUTPUTS))
     gamma, nu, alpha, beta = (each.numpy() for each in evidence.normal_inverse_gamma)
     student = stats.t(2 * alpha, gamma, np.sqrt(beta * (1 + nu) / (nu * alpha)))
     expected = np.mean(-student.logpdf(0.3) + 0.01 * abs(0.3 - gamma) * (2 * nu + alpha))
@@ -42,7 +42,7 @@ def test_decoding_undoes_encoding():
     corners = torch.tensor([3.0, 5.0, 14.0, 30.0]).expand(len(defaults), -1)
     outputs = torch.zeros(len(defaults), BOX_OUTPUTS)
     outputs[:, 2:6] = encode(corners, defaults)
-    assert torch.allclose(Evidence(outputs).corners(defaults), corners, atol=1e-4)
+    assert torch.allclose(BoxEvidence(outputs).corners(defaults), corners, atol=1e-4)
 
 
 def test_a_box_stays_on_its_person_through_cropping_and_the_twin_has_nobody():
