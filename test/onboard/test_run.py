@@ -18,13 +18,13 @@ from test.waiting import PATIENCE_S, wait_for
 
 
 @pytest.fixture
-def run(ros_domain, tmp_path):
+def run(ros_domain, tmp_path, radio):
     """Start the command in a process group of its own, as a shell does."""
     started = []
 
     def start(*arguments):
         command = [sys.executable, "-m", "drone_autonomy", "run", *arguments]
-        command += ["--set", f"recorder.folder={tmp_path}"]
+        command += ["--set", f"recorder.folder={tmp_path}", *(f"--set={each}" for each in radio)]
         started.append(
             subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
         )
@@ -62,6 +62,7 @@ def test_a_signal_leaves_no_process_and_a_readable_recording(run, probe, tmp_pat
     wait_for(lambda: holds_a_flight(tmp_path / "d7"))
     send(process.pid, number)
     assert ending_of(process)[0] == 0
+    # Not "with no warning": on a busy machine the node can be killed before it writes the index.
     assert holds_a_flight(tmp_path / "d7")
 
 
