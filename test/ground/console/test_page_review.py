@@ -19,6 +19,9 @@ from test.waiting import PATIENCE_S, wait_for
 pytestmark = pytest.mark.heavy
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=PATIENCE_S * 1000)
+VISIBLE_LABELS = """[...document.querySelectorAll("#chart .label")]
+    .filter((label) => label.checkVisibility({ visibilityProperty: true }))
+    .map((label) => label.getBoundingClientRect().toJSON())"""
 
 
 def test_finds_are_reviewed_best_first_by_keyboard_and_the_verdicts_are_exported(desk, tmp_path):
@@ -77,10 +80,12 @@ def test_the_map_fills_the_screen_with_hills_and_segments_and_no_label_covers_an
     assert natural_width(page, "#chart .leaflet-tile")
 
     def labels():
-        return [each.bounding_box() for each in page.locator("#chart .label:visible").all()]
+        """Read them all at one moment, since the map hides some as it settles."""
+        boxes = page.evaluate(VISIBLE_LABELS)
+        return 3 <= len(boxes) < 8 and boxes
 
-    wait_for(lambda: 3 <= len(labels()) < 8)
-    for one, other in combinations(labels(), 2):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    for one, other in combinations(wait_for(labels), 2):
         left, right = sorted((one, other), key=lambda box: box["x"])
         assert (
             left["x"] + left["width"] <= right["x"] or abs(one["y"] - other["y"]) >= one["height"]
