@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  loopback.xml without shared memory, for nodes whose messages are small. Fast DDS can hang as the
-  tenth participant of one domain opens its shared-memory port.
+  loopback.xml without shared memory, for nodes whose messages are small. Fast DDS can hang on
+  opening a shared-memory port when many nodes start at once.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
