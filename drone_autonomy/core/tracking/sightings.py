@@ -111,7 +111,7 @@ class Sightings:
         traits = Traits(colour, track.size_px, complex(*track.velocity_px), person.score)
         record.changed |= record.changes.see(traits, step_s, jumped=track.jumped)
         track.colour = (record.changes.usual or traits).colour
-        track.show(colour)
+        track.see_colour(colour)
 
     def _locate(self, frame: Frame, view: View | str, people: People) -> None:
         found, tracks = list(people.values()), self._tracker.tracks

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from statistics import fmean, median_low
 
 import numpy as np
 
@@ -70,23 +71,31 @@ class Tracker:
         guessed = not motion.sure and self._follow_people(motion, people, step_s, size)
         if view is not None:
             self._seek_by_place(view, stamp_s, size)
-        cut_off: list[Detection] = []
+        refused: list[tuple[Track, Detection]] = []
 
         def alike(track: Track, person: Detection) -> bool:
-            is_alike = _looks_alike(frame, track, person)
-            if track.misses and not is_alike and _is_at_edge(person, size):
-                cut_off.append(person)
+            is_alike = _looks_alike(frame, track, person, steady_scene=motion.sure)
+            if not is_alike:
+                refused.append((track, person))
             return is_alike
 
         pairs = match(list(self.tracks.values()), people, stamp_s, size, alike)
+        cut_off = [each for track, each in refused if track.misses and _is_at_edge(each, size)]
+        unsteady = [each for track, each in refused if not (track.misses or track.colour_steps)]
         for track in set(self.tracks.values()) - set(pairs.values()):
             track.miss(step_s, size)
 
         ids = {}
         for index, (head, person) in enumerate(zip(heads, people, strict=True)):
             if index in pairs:
-                pairs[index].correct(person, stamp_s)
-            ids[head] = (pairs.get(index) or self._start(person, stamp_s, cut_off)).id
+                track = pairs[index]
+                track.correct(person, stamp_s)
+            else:
+                track = Track.start(next(self._ids), person, stamp_s)
+                track.may_flicker = person in unsteady
+                track.held_until_s = stamp_s + ENTERING_S if person in cut_off else -math.inf
+                self.tracks[track.id] = track
+            ids[head] = track.id
         self._trim()
         named = [
             replace(detections[index], track=ids[leader[rank]]) for rank, index in enumerate(order)
@@ -155,13 +164,6 @@ class Tracker:
             for (track, spot), (x_px, y_px) in zip(ground.items(), pixels.tolist(), strict=True):
                 track.expect(x_px, y_px, max(view.pixel_m(*spot), 1e-3))
 
-    def _start(self, person: Detection, stamp_s: float, cut_off: list[Detection]) -> Track:
-        track = Track.start(next(self._ids), person, stamp_s)
-        self.tracks[track.id] = track
-        if person in cut_off:
-            track.held_until_s = stamp_s + ENTERING_S
-        return track
-
     def _forget(self, stamp_s: float) -> None:
         memory_s, revisit_s = self._settings.memory_s, self._settings.revisit_s
 
@@ -189,15 +191,17 @@ def _is_at_edge(person: Detection, size: tuple[int, int]) -> bool:
     return min(x_px, size[0] - x_px, y_px, size[1] - y_px) < max(width, height)
 
 
-def _looks_alike(frame: Frame, track: Track, person: Detection) -> bool:
+def _looks_alike(frame: Frame, track: Track, person: Detection, *, steady_scene: bool) -> bool:
     """Ask more of a track that the operator knows, lest somebody else inherit its alert."""
     if track.last_colour is None:
         return True
-    colour = mean_colour(frame.image, person.box)
+    colour, steps = mean_colour(frame.image, person.box), track.colour_steps
     apart = min(math.dist(colour, track.colour), math.dist(colour, track.last_colour))
     if track.misses < 2 and not track.away:
         # A splash or a shadow does not go so far at once, unless its colour was never steady.
-        return track.flicker is None or apart < 2 * (COLOUR_TOLERANCE + track.flicker)
+        is_learning = len(steps) < 2 and (track.may_flicker or not steady_scene)
+        return is_learning or apart < 2 * (COLOUR_TOLERANCE + fmean(steps or [0.0]))
     is_lost = frame.stamp_s - track.last_seen_s > BRIEF_S
     is_surer = person.score >= track.best_score + SCORE_RISE
-    return apart < max(COLOUR_TOLERANCE, 2 * (track.flicker or 0.0)) and not (is_lost and is_surer)
+    flicker = median_low((0.0, *steps))  # one large step is no flicker: it was somebody else
+    return apart < max(COLOUR_TOLERANCE, 2 * flicker) and not (is_lost and is_surer)

@@ -9,6 +9,7 @@ from drone_autonomy.core.types.geometry import Box, Place
 BRIEF_S = 1.0
 """A track that has gone unseen for longer than this is lost."""
 SETTLED_HITS = 3
+COLOUR_STEPS = 8
 JUMP_SIZES = 1.5
 """A detection this far from where its track should be may be of something else."""
 PLACE_SIGMA_M = 1.2
@@ -48,8 +49,10 @@ class Track:
     colour: tuple[float, ...] = (0.0, 0.0, 0.0)
     """Its usual one, once it is confirmed."""
     last_colour: tuple[float, ...] | None = None
-    flicker: float | None = None
-    """The usual step of its colour between frames, as in surf. None until there is one."""
+    colour_steps: tuple[float, ...] = ()
+    """How far its colour moved between each of its last frames, as it does in surf."""
+    may_flicker: bool = False
+    """It began where another track was refused for its colour, so its own may be unsteady."""
     away: bool = False
     """It has left the picture and been lost, so only its place can find it again."""
     held_until_s: float = -math.inf
@@ -90,12 +93,10 @@ class Track:
         self.width_px, self.height_px = self.width_px * zoom, self.height_px * zoom
         self.camera_variance_px = (PLACE_SIGMA_M / pixel_m) ** 2
 
-    def show(self, colour: tuple[float, ...]) -> None:
-        """Take its colour in this frame."""
+    def see_colour(self, colour: tuple[float, ...]) -> None:
         if self.last_colour:
             step = math.dist(colour, self.last_colour)
-            usual = step if self.flicker is None else self.flicker
-            self.flicker = usual + (step - usual) / min(self.hits, 8)
+            self.colour_steps = (*self.colour_steps[1 - COLOUR_STEPS :], step)
         self.last_colour = colour
 
     def miss(self, step_s: float, picture_size: tuple[int, int]) -> None:

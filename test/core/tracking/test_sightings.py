@@ -1,5 +1,6 @@
 import math
 import pickle
+from itertools import product
 
 import cv2
 import numpy as np
@@ -265,3 +266,26 @@ def test_one_who_comes_back_through_the_edge_is_judged_when_wholly_in_view(then)
         ids |= {each.id for each in flight.sightings if each.score > ALERT}
     assert (ids == {first.id}) == (then == BROWN)
     assert len(ids) == 1
+
+
+def test_somebody_of_another_colour_does_not_inherit_a_track_of_one_frame():
+    flight = Flight(5)
+    first = show(flight, 0.2, score=0.9)
+    assert show(flight, 1, score=0.9, colour=RED).id != first.id
+
+
+def test_a_colour_that_is_never_steady_still_comes_to_be_tracked():
+    flight, rng = Flight(5), np.random.default_rng(0)
+    corners = rng.permutation(list(product((10, 240), repeat=3))).tolist()
+    seen = [show(flight, 0.2, score=0.9, colour=colour) for colour in corners]
+    assert seen[-1].score >= DETECT
+    assert len({each.id for each in seen}) <= 2
+
+
+def test_one_step_in_colour_does_not_let_a_lost_track_take_any_colour():
+    flight = Flight(5)
+    show(flight, 0.2, score=0.9)
+    show(flight, 0.2, score=0.9, colour=(240, 240, 240))
+    known = show(flight, 0.6, score=0.9, colour=RED)
+    show(flight, 2, colour=None)
+    assert show(flight, 1, score=0.9, colour=(30, 130, 220)).id != known.id
