@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from drone_autonomy.core.decision.target import Target
 from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.settings.decision import DecisionSettings
-from drone_autonomy.core.tracking.changes import same_colour, same_size
-from drone_autonomy.core.tracking.pictures import colour_in
+from drone_autonomy.core.tracking.changes import same_size
+from drone_autonomy.core.tracking.pictures import show_same_colour
 from drone_autonomy.core.types.geometry import Place
 
 MAX_PLACES = 200
@@ -81,5 +81,4 @@ def _is_like(candidate: Target, rejected: Target, detect: float) -> bool:
         return False
     if candidate.size_m and rejected.size_m and not same_size(candidate.size_m, rejected.size_m):
         return False
-    own, other = colour_in(pictures[-1].crop_jpeg), colour_in(rejected.pictures[-1].crop_jpeg)
-    return own is not None and other is not None and same_colour(own, other)
+    return show_same_colour(pictures[-1], rejected.pictures[-1])

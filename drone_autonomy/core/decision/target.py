@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from drone_autonomy.core.geo.drift import aged
 from drone_autonomy.core.rules.machine import Asked, Stage
+from drone_autonomy.core.tracking.changes import FADED
+from drone_autonomy.core.tracking.pictures import show_same_colour
 from drone_autonomy.core.types.decisions import Alert, Answer, Priority, Verdict
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.geometry import Box, LatLon, Place
@@ -192,8 +194,12 @@ class Target:
     def renew_picture(self) -> None:
         """Replace the last picture, unless it may be of something else than the new one."""
         if self.unsent:
-            kept = self.pictures[:-1] if self.changes == self.shown_changes else self.pictures
-            self._show((*kept, self.unsent[-1]))
+            is_same = (
+                self.changes == self.shown_changes
+                and self.score > self.best_score - FADED  # what has faded counts no changes
+                and show_same_colour(self.pictures[-1], self.unsent[-1])
+            )
+            self._show((*(self.pictures[:-1] if is_same else self.pictures), self.unsent[-1]))
 
     def add_pictures(self) -> None:
         if self.unsent:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from drone_autonomy.core.tracking.changes import same_colour
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.core.types.observations import Picture
@@ -19,9 +20,7 @@ MARKER_BGR = (0, 255, 255)
 
 def take_picture(image: Image, box: Box, stamp_s: float) -> Picture:
     """Return a close-up with nothing drawn on it, and its surroundings with a marker."""
-    size_px = max(box.width, box.height)
-    crop = _scaled(close_up(image, box), CROP_SIZE)
-    context = _surroundings(image, box, max(10 * size_px, 480))
+    crop, context = _scaled(close_up(image, box), CROP_SIZE), _context(image, box)
     return Picture(stamp_s, _jpeg(crop, CROP_BYTES), _jpeg(context, CONTEXT_BYTES))
 
 
@@ -32,8 +31,14 @@ def mean_colour(image: Image, box: Box) -> tuple[float, ...]:
     return tuple(cv2.mean(middle)[:3]) if middle.size else (0.0, 0.0, 0.0)
 
 
+def show_same_colour(one: Picture, other: Picture) -> bool:
+    """Compare what two close-ups show. One that cannot be read is like nothing."""
+    own, others = _colour_in(one.crop_jpeg), _colour_in(other.crop_jpeg)
+    return own is not None and others is not None and same_colour(own, others)
+
+
 @lru_cache(maxsize=512)
-def colour_in(crop_jpeg: bytes) -> tuple[float, ...] | None:
+def _colour_in(crop_jpeg: bytes) -> tuple[float, ...] | None:
     """Return the mean colour of what a close-up shows, or None if it cannot be read."""
     crop = cv2.imdecode(np.frombuffer(crop_jpeg, np.uint8), cv2.IMREAD_COLOR) if crop_jpeg else None
     if crop is None:
@@ -65,18 +70,29 @@ def close_up(image: Image, box: Box) -> Image:
     return np.asarray(whole, np.uint8)
 
 
-def _surroundings(image: Image, box: Box, span_px: float) -> Image:
-    """Cut out `span_px` of width round a box, slid to stay inside the frame, and mark the box."""
-    rows, columns = image.shape[:2]
-    width = min(round(span_px), columns)
-    height = min(round(span_px * CONTEXT_SIZE[1] / CONTEXT_SIZE[0]), rows)
+def box_in_context(box: Box, size: tuple[int, int]) -> Box:
+    """Return where a box of a frame of this width and height lies in its context picture."""
+    (left, top, _, _), zoom = _context_window(box, size)
+    return Box(*(part * zoom for part in (box.left - left, box.top - top, *box[2:])))
+
+
+def _context_window(box: Box, size: tuple[int, int]) -> tuple[tuple[int, int, int, int], float]:
+    """Return the part of the frame round a box, slid to stay inside it, and the zoom to show it."""
+    span_px = max(10 * box.width, 10 * box.height, 480)
+    width = min(round(span_px), size[0])
+    height = min(round(span_px * CONTEXT_SIZE[1] / CONTEXT_SIZE[0]), size[1])
     x_px, y_px = box.centre
-    left = min(max(round(x_px - width / 2), 0), columns - width)
-    top = min(max(round(y_px - height / 2), 0), rows - height)
-    zoom = min(CONTEXT_SIZE[0] / width, CONTEXT_SIZE[1] / height)
+    left = min(max(round(x_px - width / 2), 0), size[0] - width)
+    top = min(max(round(y_px - height / 2), 0), size[1] - height)
+    return (left, top, width, height), min(CONTEXT_SIZE[0] / width, CONTEXT_SIZE[1] / height)
+
+
+def _context(image: Image, box: Box) -> Image:
+    frame_size = image.shape[1], image.shape[0]
+    (left, top, width, height), zoom = _context_window(box, frame_size)
     size = max(round(width * zoom), 1), max(round(height * zoom), 1)
     window = _scaled(image[top : top + height, left : left + width], size)
-    x, y, across, down = (round(part * zoom) for part in (box.left - left, box.top - top, *box[2:]))
+    x, y, across, down = map(round, box_in_context(box, frame_size))
     cv2.rectangle(window, (x - 5, y - 5), (x + across + 5, y + down + 5), MARKER_BGR)
     return window
 

@@ -7,8 +7,8 @@ from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.types.decisions import Supervision, Tick
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.geometry import Box
-from drone_autonomy.core.types.observations import Observation, Sighting
-from test.core.decision.helpers import CLEAR, RIVER, SNOW, Flight, place
+from drone_autonomy.core.types.observations import Observation, Picture, Sighting
+from test.core.decision.helpers import BROWN, CLEAR, RED, RIVER, SNOW, Flight, place
 
 
 def flood(flight, frames, first=0, extra=()):
@@ -20,6 +20,18 @@ def flood(flight, frames, first=0, extra=()):
             for n in range(300)
         ]
         flight.step(Observation(now_s, 640, 480, (), (*sightings, *extra), CLEAR), 0.1)
+
+
+@pytest.mark.parametrize(
+    ("score", "colour", "kept"), [(0.9, BROWN, 1), (0.9, RED, 2), (0.45, BROWN, 2)]
+)
+def test_a_picture_is_not_replaced_by_one_that_may_be_of_somebody_else(score, colour, kept):
+    flight = Flight()
+    flight.see({1: 0.9})
+    flight.pictures[1] = Picture(flight.now_s + 0.25, colour, b"")
+    flight.see({1: score})
+    assert "LOST" in flight.see(for_s=6)
+    assert len(flight.alert(1).pictures) == kept
 
 
 def test_only_the_strongest_of_a_flood_are_shown_and_the_rest_are_journalled():

@@ -3,7 +3,7 @@
 from benchmarks.core.finds import flown
 from drone_autonomy.core.decision.alerts import Alerts
 
-ONCE_LOST_SOMEBODY = [8, 127, 185, 609, 1412, 3713]
+ONCE_LOST_SOMEBODY = [8, 127, 185, 609, 1412, 3713, 20437, 20590, 22968, 25062, 25674]
 
 
 def losses(seeds, folder):
