@@ -20,6 +20,7 @@ from drone_autonomy.ground.station.station import Station
 Json = dict[str, Any]
 
 PICTURES_SHOWN = 40
+"""Beyond these, a view shows only its best. A verdict covers every view, so none is left out."""
 AGEING_S = 3600.0
 """After this, the circle in which a person could be is too wide to be of use."""
 IMAGERY_GRACE_S = 2.0
@@ -67,7 +68,11 @@ def card(station: Station, entry: Entry) -> Json:
     review, newest = find.review, find.newest
     return shown | {
         "views": [view.id for view in find.views],
-        "pictures": [_picture(station, *each) for each in _pictures(find)[:PICTURES_SHOWN]],
+        "pictures": [
+            _picture(station, view, each)
+            for index, (view, each) in enumerate(_pictures(find))
+            if index < PICTURES_SHOWN or each is view.pictures[0]
+        ],
         "sources": list(dict.fromkeys(map(source_name, find.views))),
         "review": review
         and {"operator": review.operator, "note": review.note, **moment(station, review.given_s)},

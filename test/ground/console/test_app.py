@@ -1,11 +1,12 @@
 import json
 import math
+from urllib.parse import parse_qs
 
 import pytest
 
 from drone_autonomy.core.types.decisions import Mode, Priority, State
 from drone_autonomy.core.types.observations import Picture
-from drone_autonomy.ground.search.finds import FindView
+from drone_autonomy.ground.search.finds import FindView, Shown
 from test.ground.station.helpers import DRONE_CLOCK_S, alert, full_disk, place
 from test.waiting import wait_for
 
@@ -28,6 +29,15 @@ def test_a_merged_entry_has_both_pictures_and_one_mark(client):
     crops = {client.get(f"/api/picture/crop?{query}").content for query in queries}
     assert crops == {b"crop a", b"crop team/b"}
     assert [mark["id"] for mark in view["marks"]] == [entry["name"]]
+
+
+def test_a_card_shows_every_view_that_its_verdict_would_cover(serve, shared):
+    pictures = (Shown(1.0), Shown(2.0))
+    views = [FindView(str(n), f"{n}.jpg", 0.5, 0.0, 0.0, pictures=pictures) for n in range(60)]
+    shared.search.finds.merge([find.name for find in shared.search.finds.add(views)], "ana")
+    card = serve().get("/api/view").json()["card"]
+    shown = {parse_qs(picture["key"])["view"][0] for picture in card["pictures"]}
+    assert shown == set(card["views"]) == {view.id for view in views}
 
 
 def test_a_notice_is_listed_but_leaves_the_card_free_for_a_person(serve, shared):
