@@ -23,6 +23,11 @@ from drone_autonomy.io.recording import Shot
 SHRINK, LEAST_MATCHES, FEATURES_A_PAIR = 4, 25, 20
 
 
+def features(image: Any) -> Any:
+    small = cv2.resize(image, None, None, 1 / SHRINK, 1 / SHRINK, cv2.INTER_AREA)
+    return cv2.SIFT.create(2000).detectAndCompute(small, None)
+
+
 def matched(one: Any, other: Any) -> Any:
     """Return the pixels of features that two photos share, in each."""
     pairs = cv2.BFMatcher().knnMatch(one[1], other[1], 2)
@@ -40,10 +45,9 @@ def main() -> None:
         for frame in (item.frame for item in recording.items if isinstance(item, Shot)):
             view = view_of(frame.camera, frame.pose, *frame.image.shape[1::-1], geo)
             if not isinstance(view, str):
-                small = cv2.resize(frame.image, None, None, 1 / SHRINK, 1 / SHRINK, cv2.INTER_AREA)
-                photos.append((view, cv2.SIFT.create(2000).detectAndCompute(small, None)))
-    for (view, features), (other_view, others) in combinations(photos, 2):
-        ends = matched(features, others)
+                photos.append((view, features(frame.image)))
+    for (view, own), (other_view, others) in combinations(photos, 2):
+        ends = matched(own, others)
         pairs += len(ends) > 0
         for here, there in ends:
             one, other = (

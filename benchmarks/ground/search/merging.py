@@ -1,25 +1,35 @@
 """How often merging leaves a duplicate, and how often it leaves a person with no find of their own.
 
-python -m benchmarks.ground.search.merging [--seed 1]
+python -m benchmarks.ground.search.merging [--seed 1] [SITE...]
 
 Made-up photos of 60 by 40 m overlap by half each way. Each has its own error of position, and shows
-four people in five. Everybody is dressed alike, as in thermal, so only position tells them apart.
+four people in five. Everybody is dressed alike, as in thermal, so only position tells them apart,
+and the ground shows nothing, as on water.
+
+A SITE is a folder of real photos that overlap. A box is put on some ground of one photo, and in the
+next photo on the same ground or beside it, by their homography. Both get the same position, so only
+the ground tells them apart. A box is 30 to 70 px, and is taken to be 1.4 m.
 """
 
 import argparse
 import tempfile
 from collections.abc import Iterator
-from itertools import product
+from dataclasses import replace
+from itertools import pairwise, product
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
+from benchmarks.overlaps import features, matched
 from drone_autonomy.core.geo.earth import moved
-from drone_autonomy.core.types.geometry import LatLon, Place
-from drone_autonomy.ground.search.finds import FindView
+from drone_autonomy.core.tracking.pictures import take_picture
+from drone_autonomy.core.types.frames import Image
+from drone_autonomy.core.types.geometry import Box, LatLon, Place
+from drone_autonomy.ground.search.finds import FindView, Shown
 from drone_autonomy.ground.search.record import Search
 
 ORIGIN = LatLon(47.25, 11.5)
@@ -27,12 +37,50 @@ HALF_M = np.array([30, 20])
 CORNERS_M = HALF_M * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
 GROUPS, GROUP_SPACING_M = 15, 50
 RECALL, OWN_SIGMA_M, RADIUS_M = 0.8, 0.3, 8.0
+PHOTOS_A_SITE, SPOTS_A_PAIR, BESIDE_M = 24, 12, (0, 2, 3, 5, 8)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="merging was tuned on 0")
-    rng = np.random.default_rng(parser.parse_args().seed)
+    parser.add_argument("sites", nargs="*", type=Path)
+    given = parser.parse_args()
+    rng = np.random.default_rng(given.seed)
+    _by_position(rng)
+    for site in given.sites:
+        apart = np.array(list(_by_ground(site, rng)))
+        shares = (f"{m} m: {share:.1%}" for m, share in zip(BESIDE_M, apart.mean(0), strict=True))
+        print(f"{site.name}, {len(apart)} spots. Kept apart at {', '.join(shares)}")
+
+
+def _by_ground(site: Path, rng: np.random.Generator) -> Iterator[list[bool]]:
+    """Say for each spot, and each of `BESIDE_M`, whether the two views became two finds."""
+    images = (cv2.imread(str(path)) for path in sorted(site.iterdir())[:PHOTOS_A_SITE])
+    for (one, own), (other, others) in pairwise((each, features(each)) for each in images):
+        ends = np.array(matched(own, others))
+        if not len(ends):
+            continue
+        homography = cv2.findHomography(ends[:, 0], ends[:, 1])[0]
+        for here in ends[:SPOTS_A_PAIR, 0] + rng.normal(0, 100, (SPOTS_A_PAIR, 2)):
+            side_px, turn = rng.uniform(30, 70), rng.uniform(0, 7)
+            steps = np.outer(BESIDE_M, [np.cos(turn), np.sin(turn)]) * side_px / 1.4
+            spots = cv2.perspectiveTransform(here[None, None], homography)[0] + steps
+            if all(((each > 0) & (each < one.shape[1::-1])).all() for each in (here, *spots)):
+                yield [_stay_apart(side_px, (one, here), (other, there)) for there in spots]
+
+
+def _stay_apart(side_px: float, *photos: tuple[Image, NDArray[np.float64]]) -> bool:
+    with tempfile.TemporaryDirectory() as folder, Search(Path(folder)) as search:
+        for name, (image, centre) in zip("ab", photos, strict=True):
+            box = Box(*(centre - side_px / 2).tolist(), side_px, side_px)
+            picture = replace(take_picture(image, box, 0), crop_jpeg=b"")  # dressed alike
+            view = FindView(name, name, 0.9, 0, 0, None, Place(ORIGIN, RADIUS_M), is_photo=True)
+            view = replace(view, pictures=(Shown(0, box),), size=(image.shape[1], len(image)))
+            search.finds.add([view], {name: [picture]})
+        return len(search.finds.ranked()) == 2
+
+
+def _by_position(rng: np.random.Generator) -> None:
     print(
         "| People | Photo's error, 1 sigma | Sightings a person | Finds a person | With no find |"
     )

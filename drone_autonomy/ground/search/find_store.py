@@ -83,7 +83,7 @@ class FindStore:
                 if known := index.view(view.id):
                     self._update(known, view)
             near = {n for v in new if v.place for n in index.near(v.place.position, self._within_m)}
-            matched = same_people(new, index.finds(sorted(near)), self._within_m)
+            matched = same_people(new, index.finds(sorted(near)), self._within_m, self.picture)
             for position, view in enumerate(new):
                 number = matched[position].number if position in matched else self._new_number()
                 self._put(replace(view, review=None), number, first_find=number)

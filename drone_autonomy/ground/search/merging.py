@@ -1,14 +1,17 @@
 """Which sightings are of one person. In doubt they stay apart: a duplicate costs only a glance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from drone_autonomy.core.geo.earth import offset_m
+from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.search.finds import Find, FindView
+from drone_autonomy.ground.search.registration import on_different_spots, surroundings_of
 
 LONGEST_DRIFT_S = 60.0
 """A measured drift says little about where someone is after longer than this."""
@@ -22,14 +25,35 @@ EDGE_MARGIN_M = 2.0
 COMPARED_VIEWS = 4
 """A new view is held against the first view of a find and this many of its latest."""
 
+PictureSource = Callable[[str, float], Picture | None]
+"""Gives a stored picture by its view's id and its stamp."""
+
 
 def same_people(
-    views: Sequence[FindView], finds: Sequence[Find], within_m: float
+    views: Sequence[FindView], finds: Sequence[Find], within_m: float, pictures: PictureSource
 ) -> dict[int, Find]:
     """Match the views of one picture with finds, one to one. The keys index `views`."""
     gaps_m = np.array([[_gap_m(view, find, within_m) for find in finds] for view in views])
+
+    @cache
+    def is_neighbour(row: int, column: int) -> bool:
+        others = _compared(finds[column])
+        return any(_stand_apart(views[row], other, pictures) for other in others)
+
+    # Registering pictures is slow, so only the pairs that would be merged are put to it.
+    while True:
+        pairs = _paired(views, gaps_m, within_m)
+        if not (neighbours := [pair for pair in pairs if is_neighbour(*pair)]):
+            return {row: finds[column] for row, column in pairs}
+        for pair in neighbours:
+            gaps_m[pair] = math.inf
+
+
+def _paired(
+    views: Sequence[FindView], gaps_m: NDArray[np.float64], within_m: float
+) -> list[tuple[int, int]]:
     if not np.isfinite(gaps_m).any():
-        return {}
+        return []
     from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
 
     nearest_m = np.minimum(gaps_m.min(axis=0), gaps_m.min(axis=1)[:, None])
@@ -37,7 +61,7 @@ def same_people(
     allowed &= gaps_m <= _registered_within_m(views, gaps_m)[:, None]
     # Squared gaps make the pairing blind to an offset that is common to a whole picture.
     pairs = zip(*linear_sum_assignment(np.where(allowed, gaps_m, within_m) ** 2), strict=True)
-    return {int(row): finds[column] for row, column in pairs if allowed[row, column]}
+    return [(int(row), int(column)) for row, column in pairs if allowed[row, column]]
 
 
 def _registered_within_m(
@@ -89,7 +113,7 @@ def _gap_m(view: FindView, find: Find, within_m: float) -> float:
     if view.place is None:
         return math.inf
     gaps_m = []
-    for other in (find.views[0], *find.views[1:][-COMPARED_VIEWS:]):
+    for other in _compared(find):
         if other.place:
             gap_m = _distance_m(view, other)
             # Near every view, or a chain of small steps would join people who are far apart.
@@ -101,6 +125,22 @@ def _gap_m(view: FindView, find: Find, within_m: float) -> float:
     if not gaps_m or any(seen_together(view, other) for other in find.views):
         return math.inf
     return sum(gaps_m) / len(gaps_m)
+
+
+def _compared(find: Find) -> tuple[FindView, ...]:
+    return find.views[0], *find.views[1:][-COMPARED_VIEWS:]
+
+
+def _stand_apart(one: FindView, other: FindView, pictures: PictureSource) -> bool:
+    """Whether two photos show their people on different spots of the same ground."""
+    around = []
+    for view in (one, other):
+        shown = view.pictures[0] if view.is_photo and view.pictures else None
+        picture = shown and pictures(view.id, shown.stamp_s)
+        if not (shown and shown.box and picture and view.size):
+            return False
+        around.append(surroundings_of(picture.context_jpeg, shown.box, view.size))
+    return bool(around[0] and around[1] and on_different_spots(around[0], around[1]))
 
 
 def _other_clothes(one: FindView, other: FindView) -> bool:

@@ -1,13 +1,17 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.earth import offset_m
+from drone_autonomy.core.tracking.pictures import take_picture
+from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.ground.search.finds import FindStatus, FindVerdict, Shown
 from drone_autonomy.ground.search.record import Search
 from test.close_ups import BLUE, RED, close_up
+from test.core.tracking.flights import texture
 from test.ground.looks import HOME
 from test.ground.search.made import NOON_S, box, view
 
@@ -71,6 +75,29 @@ def test_other_clothes_are_another_person(search, colour, count):
         seen = view(f"{photo}.jpg", photo, pictures=(Shown(picture.stamp_s),))
         search.finds.add([seen], {seen.id: [picture]})
     assert len(search.finds.ranked()) == count
+
+
+def photograph(search, name, ground, spot, turns=0):
+    """Add a figure on a spot of the ground, in a photo that is turned. All get one position."""
+    image = np.rot90(ground, turns).copy()
+    x, y = (len(ground) - spot[0], len(ground) - spot[1]) if turns else spot
+    cv2.circle(image, (x, y), 15, RED, -1)
+    shown = Shown(0.0, Box(x - 20, y - 20, 40, 40))
+    seen = view(name, pictures=(shown,), is_photo=True, size=image.shape[:2])
+    return search.finds.add([seen], {seen.id: [take_picture(image, shown.box, 0.0)]})[0].number
+
+
+@pytest.mark.parametrize("first", [(500, 500), (30, 960)], ids=["middle", "corner"])
+def test_the_ground_round_them_tells_apart_neighbours_who_are_never_in_one_photo(search, first):
+    ground, beside = texture(np.random.default_rng(0), 1000, 1000, 10), (first[0] + 80, first[1])
+    spots = [(first, 0), (beside, 2), (first, 2), (beside, 0)]
+    numbers = [photograph(search, f"{n}.jpg", ground, *each) for n, each in enumerate(spots)]
+    assert numbers == [1, 2, 1, 2]
+
+
+def test_on_featureless_water_position_alone_decides(search):
+    water = np.full((1000, 1000, 3), 90, np.uint8)
+    assert [photograph(search, f"{x}.jpg", water, (x, 500)) for x in (500, 580)] == [1, 1]
 
 
 def test_a_drifting_swimmer_is_met_downstream_by_the_second_drone(search):
