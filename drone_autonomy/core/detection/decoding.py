@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from drone_autonomy.core.detection.layout import BEST_CELLS, BOX_OUTPUTS, LEVELS, REGION_PX
 from drone_autonomy.core.types.arrays import Floats
 
-LEAST_ODDS = 0.01
+LEAST_RAW_SCORE = 0.01
 _PER_SIDE = (2, 1)
 """A cell of each level has this many default boxes each way."""
 _CELL = np.repeat(np.arange(sum(BEST_CELLS)), np.repeat(np.square(_PER_SIDE), BEST_CELLS))
@@ -18,13 +18,14 @@ _LEVEL = (BEST_CELLS[0] <= _CELL).astype(int)
 _WITHIN = np.arange(len(_CELL)) % np.square(_PER_SIDE)[_LEVEL]
 
 
-def decode_boxes(cells: NDArray[np.int64], heads: Floats, region_columns: int) -> Floats:
-    """Return `OutputTensors.boxes`, from a row of outputs a default box."""
+def decode_boxes(
+    cells: NDArray[np.int64], heads: Floats, region_columns: int, least_score: float
+) -> Floats:
+    """Return `OutputTensors.boxes`, from a row of outputs a default box. Most are too weak."""
     assert heads.shape == (len(_CELL), BOX_OUTPUTS)
     dirichlet = 1 + np.exp(np.minimum(heads[:, :2], 12))
-    kept = np.flatnonzero(
-        ~(dirichlet[:, 0] < LEAST_ODDS * dirichlet[:, 1])
-    )  # NaN is kept, to be noticed
+    weak = (1 - least_score) * dirichlet[:, 0] < least_score * dirichlet[:, 1]
+    kept = np.flatnonzero(~weak)  # NaN is kept, to be noticed
     heads, level = heads[kept], _LEVEL[kept]
     (spacing, side), per_side = np.array(LEVELS)[level].T, np.array(_PER_SIDE)[level]
     cell = np.divmod(cells[_CELL[kept]], region_columns * REGION_PX // (spacing * per_side))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
@@ -88,7 +88,8 @@ class PersonDetector:
         settings = self._settings
         least_raw = min(max(1.5 * settings.min_score, 0.01), USUAL_LEAST_RAW_SCORE)
         self.runtime.next_frame()
-        output = search(self.runtime.run, image, least_raw, settings.max_detections, self._yolo)
+        run = partial(self.runtime.run, least_score=least_raw)
+        output = search(run, image, least_raw, settings.max_detections, self._yolo)
         output = replace(output, calibrated=self.calibrated)
         calibration = self.fitted(detection_file, Calibration)
         scores = self._scores(output)

@@ -39,7 +39,8 @@ def views_of(image: Image) -> tuple[Image, ...]:
     Where it could be either, all three are returned.
     """
     sample = _ycrcb(cv2.resize(image, SAMPLES, interpolation=cv2.INTER_NEAREST))
-    lit = sample[(sample[:, 0] > 8) & (sample[:, 0] < 247)]  # bars and glare are grey in any camera
+    # Bars and glare are grey in any camera.
+    lit = sample.compress((sample[:, 0] > 8) & (sample[:, 0] < 247), axis=0)
     if len(lit) < len(sample) / 20:
         lit = sample
     chroma = np.median(np.hypot(lit[:, 1], lit[:, 2]))
@@ -78,14 +79,14 @@ def _from_grey(image: Image) -> tuple[Image, ...]:
 
 def _is_tint(sample: Floats) -> bool:
     """Say whether colour follows from brightness alone."""
-    level = (sample[:, 0] // 4).astype(int)
+    level = sample[:, 0].astype(int) // 4
     count = np.bincount(level)
     sums = np.column_stack([np.bincount(level, channel) for channel in sample[:, 1:].T])
     ramp = sums / np.maximum(count, 1)[:, None]
     used = np.flatnonzero(count > 2)
     if len(used) * 4 < LEAST_TINT_RANGE:
         return False
-    stray = np.quantile(np.hypot(*(sample[:, 1:] - ramp[level]).T), TINT_QUANTILES)
+    stray = np.quantile(np.hypot(*(sample[:, 1:] - ramp.take(level, 0)).T), TINT_QUANTILES)
     return bool((stray < TINT_WITHIN * np.hypot(*np.ptp(ramp[used], axis=0))).all())
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from drone_autonomy.core.detection.bundle import Bundle, Precision, network_file
+from drone_autonomy.core.detection.decoding import LEAST_RAW_SCORE
 from drone_autonomy.core.detection.input_buffer import InputBuffer, OutputTensors
 from drone_autonomy.core.detection.sessions import PROVIDERS, CpuSession, GpuSession, has_gpu
 from drone_autonomy.core.errors import InputError
@@ -82,10 +83,12 @@ class Runtime:
             self._prepared.cache_clear()
             self._start()
 
-    def run(self, image: Image) -> tuple[InputBuffer, OutputTensors]:
+    def run(
+        self, image: Image, least_score: float = LEAST_RAW_SCORE
+    ) -> tuple[InputBuffer, OutputTensors]:
         try:
             buffer, session = self._prepared(*image.shape[:2])
-            outputs = session.run(buffer, image)
+            outputs = session.run(buffer, image, least_score)
         except Exception as error:
             cause = f"the network failed on {self.provider}"
             self._step_down(cause)

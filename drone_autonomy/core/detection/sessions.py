@@ -12,7 +12,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from drone_autonomy.core.detection.bundle import sha256
-from drone_autonomy.core.detection.decoding import decode_boxes
+from drone_autonomy.core.detection.decoding import LEAST_RAW_SCORE, decode_boxes
 from drone_autonomy.core.detection.input_buffer import NETWORK_OUTPUTS, InputBuffer, OutputTensors
 from drone_autonomy.core.types.frames import Image
 
@@ -58,9 +58,9 @@ def plain_session(
     return onnxruntime.InferenceSession(network, _options(threads), providers)
 
 
-def _decoded(buffer: InputBuffer, outputs: list[NDArray[Any]]) -> OutputTensors:
+def _decoded(buffer: InputBuffer, outputs: list[NDArray[Any]], least_score: float) -> OutputTensors:
     if len(outputs) == len(NETWORK_OUTPUTS):
-        outputs[:2] = [decode_boxes(outputs[0], outputs[1], buffer.grid[1])]
+        outputs[:2] = [decode_boxes(outputs[0], outputs[1], buffer.grid[1], least_score)]
     return OutputTensors(*outputs)
 
 
@@ -70,8 +70,10 @@ class CpuSession:
     def __init__(self, network: Path, threads: int) -> None:
         self._session = plain_session(network, threads)
 
-    def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
-        return _decoded(buffer, self._session.run(None, buffer.holding(image)))
+    def run(
+        self, buffer: InputBuffer, image: Image, least_score: float = LEAST_RAW_SCORE
+    ) -> OutputTensors:
+        return _decoded(buffer, self._session.run(None, buffer.holding(image)), least_score)
 
 
 class GpuSession:
@@ -110,10 +112,10 @@ class GpuSession:
             weakref.finalize(self, driver.cuMemHostUnregister, address)
         session.run_with_iobinding(self._binding)  # builds the engine and records the graph
 
-    def run(self, buffer: InputBuffer, image: Image) -> OutputTensors:
+    def run(self, buffer: InputBuffer, image: Image, least_score: float) -> OutputTensors:
         self._inputs["image"].update_inplace(buffer.holding(image)["image"])
         self._session.run_with_iobinding(self._binding)
-        return _decoded(buffer, self._binding.copy_outputs_to_cpu())
+        return _decoded(buffer, self._binding.copy_outputs_to_cpu(), least_score)
 
 
 def _engine_key(network: Path, buffer: InputBuffer, driver: ctypes.CDLL) -> str:

@@ -63,6 +63,7 @@ class Examiner:
         self._camera = CameraFaultDetector(settings.reliability.frozen_after_s)
         self._evidence = EvidenceCollector(detector.encoder)
         self._regions = RegionWatcher(settings.geo)
+        self._estimated: tuple[Floats, SceneEstimate] | None = None
 
     def examine(
         self, frame: Frame, output: NetworkOutput, motion: Motion | None = None
@@ -71,8 +72,9 @@ class Examiner:
         evidence = self._evidence.collect(frame.stamp_s, output)
         regions = self._regions.update(frame, evidence, motion)
         fault = frame.fault or self._camera.fault(frame)
-        scene = model.estimate(evidence.features)
-        return Findings(frame, output, model, evidence, scene, regions, fault)
+        if self._estimated is None or self._estimated[0] is not evidence.features:
+            self._estimated = evidence.features, model.estimate(evidence.features)
+        return Findings(frame, output, model, evidence, self._estimated[1], regions, fault)
 
 
 class Monitor:
