@@ -115,8 +115,8 @@ class Pipeline:
         self.perception = Perception(settings)
         self.decider = Decider(settings.decision)
 
-    def step(self, frame: Frame) -> tuple[Observation, Outcome]:
-        observation = self.perception.observe(frame)
+    def step(self, frame: Frame, detected: Detected | None = None) -> tuple[Observation, Outcome]:
+        observation = self.perception.observe(frame, detected)
         return observation, self.decider.step(frame.stamp_s, observation)
 
     def step_photo(self, frame: Frame) -> tuple[Observation, Outcome]:

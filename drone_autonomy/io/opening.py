@@ -1,8 +1,7 @@
 """From a path, a source or a stream to a recording, whatever kind it is."""
 
 import math
-from collections.abc import Generator, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,12 +9,13 @@ from pathlib import Path
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.camera import CameraSettings
 from drone_autonomy.core.settings.geo import GeoSettings
+from drone_autonomy.io.ahead import ahead
 from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.bags.camera_bag import read_camera_bag
 from drone_autonomy.io.bags.flight_bag import is_flight_bag, read_flight_bag
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.photos import read_photos
-from drone_autonomy.io.recording import Item, Recording
+from drone_autonomy.io.recording import Recording
 from drone_autonomy.io.sources import Source, one_source
 from drone_autonomy.io.streams.address import Stream
 
@@ -52,7 +52,7 @@ def open_recording(
         recording.warnings.extend(unsearched)
         files.callback(recording.items.close)
         if recording.kind not in {"flight recording", "stream"}:
-            recording = replace(recording, items=_ahead(recording.items))
+            recording = replace(recording, items=ahead(recording.items, "decode"))
         with closing(recording.items):
             yield recording
 
@@ -92,12 +92,3 @@ def _open(
     if is_flight and topic is None:
         return read_flight_bag(bag)
     return read_camera_bag(bag, geo, topic, choices.remap)
-
-
-def _ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
-    """Decode the next picture while this one is searched."""
-    with ThreadPoolExecutor(1, "decode") as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
-            yield item

@@ -2,8 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from itertools import chain
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from drone_autonomy.core.errors import InputError
@@ -34,17 +33,21 @@ class Playback:
         self._source = source
         self.recording, self.player = recording, player
         self.is_finished = False
-        self._opening = opening
+        self._prepared = player.prepared(self._items(opening))
 
     def steps(self, on_item: Callable[[Item], object] = bool) -> Iterator[Step]:
-        opening = (self._opening.popleft() for _ in range(len(self._opening)))  # frees the picture
-        for item in chain(opening, self._items()):
+        for item in self._prepared:
             on_item(item)
             yield from self.player.play(item)
         yield from self.player.finish()
         self.is_finished = True
 
-    def _items(self) -> Iterator[Item]:
+    def close(self) -> None:
+        self._prepared.close()
+
+    def _items(self, opening: deque[Item]) -> Iterator[Item]:
+        while opening:
+            yield opening.popleft()  # frees the picture
         with _reading(self._source):
             yield from self.recording.items
             if isinstance(self._source, Source):
@@ -68,7 +71,7 @@ def open_playback(
             player = FlightPlayer(opening[-1], settings, scripted)
         else:
             player = CameraPlayer(settings, scripted, kind=recording.kind)
-        yield Playback(source, recording, player, opening)
+        yield files.enter_context(closing(Playback(source, recording, player, opening)))
 
 
 def steps_of(

@@ -2,16 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from drone_autonomy.core.decision.decider import Decider
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.decisions import Input, Tick
+from drone_autonomy.io.ahead import ahead
 from drone_autonomy.io.messages.records import DecisionInput
 from drone_autonomy.io.recording import Dropped, Item, Shot
 from drone_autonomy.reports.answers import ScriptedAnswer, ScriptedOperator
 from drone_autonomy.reports.step import Step
+
+if TYPE_CHECKING:
+    from drone_autonomy.core.pipeline import Detected
 
 TICK_S = 0.1
 MOST_TICKS = 6000
@@ -29,6 +33,10 @@ class Player(ABC):
         self.settings = settings
         self._decider = decider
         self._operator = ScriptedOperator(answers or ())
+
+    def prepared(self, items: Iterator[Item]) -> Generator[Item, None, None]:
+        """Give each item when it is ready for `play`."""
+        yield from items
 
     @abstractmethod
     def play(self, item: Any) -> Iterator[Step]: ...
@@ -75,9 +83,15 @@ class CameraPlayer(Player):
         self._kind = kind
         self._now_s: float | None = None
         self._pending: deque[DecisionInput] = deque()
+        self._detected: deque[Detected] = deque()
         self._tick = Tick()
         self._frames = 0
         self._stale_frames = 0
+
+    def prepared(self, items: Iterator[Item]) -> Generator[Item, None, None]:
+        """Run the network a frame ahead, unless the next frame has yet to be filmed."""
+        searched = items if self._kind == "photos" else map(self._detect, items)
+        yield from searched if self._kind in {"photos", "stream"} else ahead(searched, "detect")
 
     def play(self, item: Item) -> Iterator[Step]:
         if isinstance(item, DecisionInput):
@@ -96,7 +110,7 @@ class CameraPlayer(Player):
                 self._frames += 1
                 self._stale_frames += waited_s > self.settings.decision.stale_after_s
                 yield from self._wait_until(now_s)
-                observation, outcome = self._pipeline.step(item.frame)
+                observation, outcome = self._pipeline.step(item.frame, self._detected.popleft())
             yield from self._with_answers(Step(now_s, observation, outcome, item))
 
     def finish(self) -> Iterable[Step]:
@@ -117,6 +131,11 @@ class CameraPlayer(Player):
             "most frames are further apart than decision.stale_after_s, so perception kept "
             "going stale; raise that setting if the camera is meant to be this slow",
         ]
+
+    def _detect(self, item: Item) -> Item:
+        if isinstance(item, Shot):
+            self._detected.append(self._pipeline.perception.detect(item.frame.image))
+        return item
 
     def _wait_until(self, due_s: float) -> Iterator[Step]:
         """Tick up to a time, and give the recorded inputs on the way."""
