@@ -63,6 +63,7 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{error.name} is not installed: in the checkout, run `pip install '.[{extra}]'`"
+            f"{error.name} is not installed: in the checkout, run `pip install '.[{extra}]'`, "
+            "or put your wheel's file in place of the dot"
         ) from error
     gc.freeze()  # or sweeping what torch imported would delay the exit by a second

@@ -6,33 +6,30 @@ from drone_autonomy.core.settings.section import Section
 
 
 class CameraSettings(Section):
-    """A stream's or V4L2 device's lens and delay. The lens also serves files that give none."""
+    """The lens and delay of a stream. The lens also serves files that state none."""
 
     calibration: str = ""
-    """The lens, as the YAML file that ROS's `camera_calibration` writes."""
+    """The lens, as the YAML file of ROS's `camera_calibration`."""
     horizontal_fov_deg: float | None = Field(default=None, ge=1, le=150)
-    """The lens, as the angle from the picture's left edge to its right, where there is no
-    calibration. Makers often state the diagonal. With neither, sightings get no position."""
+    """The lens, as the angle from left edge to right. Makers often state the diagonal instead."""
     delay_s: float | None = Field(default=None, ge=0, le=5)
-    """How long a stream's picture takes from the sensor to this computer. Each frame gets the
-    telemetry of that much earlier. Until it is measured, 0.2 s is assumed and radii are wider."""
+    """How long a stream's picture takes to arrive. Unset, 0.2 s is assumed and radii are wider."""
     is_stream: bool = False
-    """An address given to `--image` or `--second-image` sets it."""
+    """Set by an address in `--image`."""
 
 
 class SecondCameraSettings(CameraSettings):
-    """A camera that flies beside the first, such as a thermal one."""
+    """A second camera, such as a thermal one."""
 
     enabled: bool = False
-    """`--second-image` sets it. The camera's topics are `second/image` and so on."""
+    """Set by `--second-image`."""
     name: str = Field(default="second", pattern=r"^\w[\w -]{0,19}$")
-    """What the operator and the logs call it."""
+    """What the operator sees it called."""
     aligned: bool = False
-    """It points as the first does, as in a gimbal with two sensors."""
+    """It points as the first does."""
     mount_pitch_deg: float | None = Field(default=None, ge=-180, le=90)
-    """Where it is fixed to the airframe: 0 looks ahead and -90 straight down. With neither this nor
-    `aligned`, its sightings get no position."""
+    """Its pitch, if it is fixed to the airframe instead."""
     mount_yaw_deg: float = Field(default=0.0, ge=-180, le=180)
-    """How far it is turned to the right of the nose."""
+    """Its turn to the right."""
     mount_roll_deg: float = Field(default=0.0, ge=-180, le=180)
-    """How far it is turned clockwise about its view."""
+    """Its clockwise roll."""

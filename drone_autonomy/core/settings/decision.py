@@ -23,53 +23,51 @@ class DecisionSettings(Section):
     """The thresholds and times that the rules read."""
 
     rules: str = ""
-    """The rule file. Empty means the `requirements.ears` that ships with the package."""
+    """The rule file. Empty means the shipped one."""
     detect_threshold: Share = 0.8
-    """From this score the drone tracks, or asks to. The operator can change it in flight."""
+    """From this score the drone tracks, or asks to."""
     alert_threshold: Share = 0.35
-    """Above this score a sighting gets a low-priority alert."""
+    """Above this score a sighting gets an alert."""
     provisional_threshold: Share = _PROVISIONAL_THRESHOLD
-    """The score for tracking with no answer. It rises with `detect_threshold` if that is higher."""
+    """From this score, or `detect_threshold` if higher, it tracks with no answer."""
     uncertainty_threshold: Share = 0.1
-    """Uncertainty above this is a loss of reliability."""
+    """Higher uncertainty loses reliability."""
     covariate_coverage: Share = 0.25
-    """Coverage below this is a loss of reliability."""
+    """Lower coverage loses reliability."""
     min_expected_recall: Share = 0.3
-    """Expected recall below this is a loss of reliability."""
+    """Lower expected recall loses reliability."""
     answer_timeout_s: float = Field(default=30.0, gt=0, le=3600)
-    """How long the drone waits for an answer before it uses its best judgement."""
+    """How long the drone waits for an answer."""
     max_unconfirmed_s: float = Field(default=120.0, gt=0, le=3600)
-    """How long the drone stays with a target that nobody has confirmed."""
+    """How long it stays with an unconfirmed target."""
     max_unlinked_s: float = Field(default=180.0, gt=0, le=86400)
-    """How long the drone stays with a confirmed person with no word from the ground."""
+    """How long it stays with a confirmed person with no link."""
     reach_m: float = Field(default=400.0, gt=0, le=10_000)
-    """How far the drone turns back for a person who is out of view."""
+    """How far it turns back for a person."""
     imagery_s: float = Field(default=10.0, gt=0, le=600)
-    """How long the drone gathers imagery before it asks again."""
+    """How long it gathers more pictures."""
     lost_after_s: float = Field(default=3.0, gt=0, le=600)
-    """A sighting that has not been seen for this long is out of view."""
+    """A sighting unseen for this long is lost."""
     reacquire_s: float = Field(default=30.0, gt=0, le=3600)
-    """How long the drone looks for a lost target before it resumes the search."""
+    """How long it looks for a lost target."""
     stale_after_s: float = Field(default=0.75, gt=0, le=60)
-    """With no frame for this long, perception is stale. Keep it above the time between frames."""
+    """With no frame for this long, perception is stale."""
     max_frame_age_s: float = Field(default=2.0, gt=0)
-    """A frame that arrives this long after its stamp is stale: it can alert, but not guide."""
+    """An older frame can alert, but not guide."""
     startup_s: float = Field(default=4.0, ge=0, le=600)
-    """How long the first frame, and then the first trusted one, may take before it is reported."""
+    """How long the first trusted frame may take."""
     operator_timeout_s: float = Field(default=3.0, gt=0, le=600)
-    """With no heartbeat from the ground station for this long, no operator is connected."""
+    """After this much silence, no operator is connected."""
     rejected_memory_s: float = Field(default=900.0, ge=0, le=86400)
-    """How long the place and the look of a rejected sighting are remembered. 0 remembers none."""
+    """How long a rejection is remembered."""
     rejected_radius_m: float = Field(default=3.0, gt=0, le=100)
-    """A new sighting this near to a rejected one is taken to be at the same place."""
+    """How near to a rejection counts as the same place."""
     look_alike_rejections: int = Field(default=0, ge=0, le=50)
-    """A sighting that looks like this many rejected ones is like what was rejected. 0 means that
-    none is."""
+    """What looks like this many rejections gets only a low alert. 0 is off."""
     alerts_per_minute: int = Field(default=60, ge=1, le=6000)
-    """The most new alerts in a burst, and in each minute after it. The rest wait, best first."""
+    """The most new alerts a minute. The rest wait, best first."""
     max_alerts: int = Field(default=2000, ge=10, le=100_000)
-    """The most alerts that the drone holds in memory. Closed ones go first, then the weakest.
-    As many again can wait to be sent."""
+    """The most alerts held, and the most waiting. Closed ones go first, then the weakest."""
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> "DecisionSettings":

@@ -7,27 +7,24 @@ from drone_autonomy.core.types.geometry import LatLon
 
 
 class FlightSettings(Section):
-    """How the aircraft flies once it has left its search pattern."""
+    """How the aircraft flies a detour from its mission."""
 
     stand_off_m: float = Field(default=12.0, ge=0, le=200)
-    """The distance over the ground from which to watch a person. A fixed camera comes as near to
-    this as its angle allows."""
+    """How far over the ground it stays from a person."""
     track_height_m: float = Field(default=0.0, ge=0, le=120)
-    """The height above the ground from which to track. 0 keeps the altitude of the search."""
+    """The height to track from. 0 keeps the search's altitude."""
     max_speed_mps: float = Field(default=6.0, ge=1, le=20)
-    """The speed limit over the ground."""
+    """The speed limit."""
     min_height_m: float = Field(default=15.0, ge=3, le=120)
-    """The height floor. Below it the aircraft does not leave its mission, and climbs if it has."""
+    """The lowest height of a detour."""
     max_excursion_m: float = Field(default=400.0, ge=10, le=10_000)
-    """How far the aircraft may go from the point where it left the search."""
+    """How far it may go from where it left the mission."""
     fence_deg: tuple[float, ...] = ()
-    """A polygon to stay inside: latitude, longitude, latitude, longitude and so on."""
+    """A polygon to stay inside: latitude, longitude, latitude and so on."""
     command_timeout_s: float = Field(default=1.5, gt=0, le=10)
-    """After this long without a flight command, the aircraft holds. Ten seconds later it goes back
-    to its search."""
+    """With no command for this long, it holds."""
     battery_reserve_percent: float = Field(default=20.0, ge=0, le=100)
-    """The charge to land with. A detour that would leave less ends, or does not start. 0 is for an
-    aircraft that cannot measure its battery."""
+    """The charge to land with. Set 0 if it cannot be measured."""
 
     @property
     def corners(self) -> list[LatLon]:

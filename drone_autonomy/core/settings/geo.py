@@ -1,55 +1,54 @@
 """Settings of ground positions and the search map."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from drone_autonomy.core.settings.section import Section, Share
+from drone_autonomy.core.settings.section import ANY_CASE, Section, Share
 from drone_autonomy.core.types.geometry import LatLon
 
 
 class GeoSettings(Section):
-    """The ground, the camera's mount, how far telemetry is trusted, and the search map's grid."""
+    """Places and the search map. A sigma is one standard deviation."""
 
     terrain: str = ""
-    """The ground's heights: a grid that `drone-autonomy terrain` made from a GeoTIFF."""
+    """A grid from `drone-autonomy terrain`."""
     takeoff: str = ""
-    """The launch point as `LAT,LON` in degrees, where the telemetry does not give it."""
-    height_agl_above: Literal["ground", "takeoff"] = "ground"
-    """What the topic `height_agl` is measured from. A barometer's height is above `takeoff`."""
+    """The launch point as `LAT,LON`, if telemetry lacks it."""
+    height_agl_above: Annotated[Literal["ground", "takeoff"], ANY_CASE] = "ground"
+    """What `height_agl` is measured from. A barometer needs `takeoff`."""
     geoid_m: float | None = Field(default=None, ge=-110, le=90)
-    """How far sea level lies above the ellipsoid here. Without it, a fix's altitude is not used."""
+    """Sea level's height above the ellipsoid. Unset, a fix's altitude is not used."""
     max_slope_deg: float = Field(default=30.0, ge=0, le=60)
-    """The slope that a radius allows for where there is no terrain. Set 0 over the sea."""
+    """The slope allowed for with no terrain. Set 0 over water."""
     terrain_sigma_m: float = Field(default=1.5, ge=0, le=100)
-    """The error of the terrain's heights."""
+    """The error of the terrain."""
     mount_pitch_deg: float | None = Field(default=None, ge=-180, le=90)
-    """Without a gimbal: the camera's pitch on the airframe. 0 looks ahead and -90 straight down.
-    With neither a gimbal nor this, sightings get no position."""
+    """The pitch of a camera with no gimbal: 0 looks ahead and -90 down."""
     mount_yaw_deg: float = Field(default=0.0, ge=-180, le=180)
-    """Without a gimbal: how far the camera is turned to the right of the nose."""
+    """Its turn to the right."""
     mount_roll_deg: float = Field(default=0.0, ge=-180, le=180)
-    """Without a gimbal: how far the camera is turned clockwise about its view."""
+    """Its clockwise roll."""
     max_age_s: float = Field(default=1.5, gt=0, le=60)
-    """A position or height further than this from the frame's stamp is stale."""
+    """An older position or height gives no place."""
     max_attitude_age_s: float = Field(default=1.0, gt=0, le=60)
-    """An attitude or gimbal sample further than this from the frame's stamp is stale."""
+    """An older attitude gives no place."""
     position_sigma_m: float = Field(default=1.5, ge=0, le=1000)
-    """The error of the aircraft's position along one axis, where the fix states none."""
+    """The error of a fix that states none."""
     tilt_sigma_deg: float = Field(default=1.0, ge=0, le=30)
-    """The error of the camera's pitch and roll."""
+    """The error of pitch and roll."""
     heading_sigma_deg: float = Field(default=3.0, ge=0, le=90)
-    """The error of the camera's heading."""
+    """The error of heading."""
     height_sigma_share: Share = 0.03
-    """The error of a height above the ground or take-off, as a share of that height."""
+    """The error of a height, as a share of it."""
     timing_sigma_s: float = Field(default=0.1, ge=0, le=10)
-    """How far the stamps of pictures and telemetry may disagree."""
+    """The error between the stamps of pictures and telemetry."""
     min_depression_deg: float = Field(default=10.0, ge=1, le=80)
-    """A ray that meets the ground at less than this angle gives no position."""
+    """A flatter view of the ground gives no place."""
     map_cell_m: float = Field(default=4.0, ge=0.5, le=100)
-    """The side of one cell of the search map."""
+    """The side of a map cell."""
     searched_probability: Share = 0.6
-    """Ground where a person would have been found less often than this is listed to fly again."""
+    """Ground counts as searched from this probability of detection."""
 
     @field_validator("takeoff")
     @classmethod

@@ -8,23 +8,23 @@ from drone_autonomy.core.settings.section import Section
 
 
 class MavlinkSettings(Section):
-    """The link to a PX4 or ArduPilot multicopter."""
+    """The link to the autopilot."""
 
     url: str = ""
-    """`udpin:HOST:PORT`, `udpout:HOST:PORT`, `tcp:HOST:PORT` or a serial device such as
-    `/dev/ttyTHS1`. Empty means no autopilot: the MAVLink node does not start."""
+    """`udpin:HOST:PORT`, `udpout:HOST:PORT`, `tcp:HOST:PORT` or a serial device. Empty means no
+    autopilot."""
     baud: int = Field(default=921_600, ge=9600, le=12_000_000)
-    """The serial device's bits a second."""
+    """The serial device's speed."""
     system_id: int = Field(default=1, ge=1, le=254)
-    """The aircraft's MAVLink system id. Every other system on the link is ignored."""
+    """The aircraft's id. Other systems are ignored."""
     link_timeout_s: float = Field(default=3.0, ge=1.5, le=30)
-    """After this long without a heartbeat or a position, the node lets go."""
+    """After this much silence, the node lets go."""
     max_round_trip_s: float = Field(default=0.25, ge=0.05, le=2)
-    """The mode is changed only this soon after asking the autopilot which mode it is in."""
+    """The mode is changed only this soon after checking it."""
     ack_timeout_s: float = Field(default=0.5, gt=0, le=5)
-    """How long to wait for an acknowledgement before a command is sent again."""
+    """The wait before a command is resent."""
     attempts: int = Field(default=5, ge=1, le=20)
-    """How many times a command is sent before the node gives up."""
+    """How many times a command is sent."""
 
     @field_validator("url")
     @classmethod

@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
+ANY_CASE = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+"""For a choice of words, which people type as `CUDA` or `TensorRT`."""
 
 
 class Section(BaseModel):

@@ -145,3 +145,8 @@ def test_a_file_for_another_drone_changes_nothing(tmp_path, scope):
     (tmp_path / "two.yaml").write_text(nested(scope, "ros__parameters"))
     assert load_settings(tmp_path / "two.yaml", namespace="drone_1") == Settings()
     assert load_settings(tmp_path / "two.yaml", namespace="drone_2") == unflatten(EXPECTED)
+
+
+def test_a_choice_may_be_typed_in_any_case():
+    settings = load_settings(None, ["detector.provider=TensorRT", "ros.discovery=Network"])
+    assert (settings.detector.provider, settings.ros.discovery) == ("tensorrt", "network")
