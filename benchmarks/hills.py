@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyproj
 import rasterio
-from rasterio.transform import from_origin
+from rasterio.transform import Affine
 
 from drone_autonomy.core.geo.earth import metres_a_degree
 from drone_autonomy.core.settings.geo import GeoSettings
@@ -50,7 +50,7 @@ def write_geotiff(
     lon, lat = to_map.transform(*np.meshgrid(x + steps, y - steps), direction="INVERSE")
     east, north = metres_a_degree(home[0])
     heights = ground(((lon - home[1] + 180) % 360 - 180) * east, (lat - home[0]) * north)
-    corner = from_origin(x - cells * cell / 2, y + cells * cell / 2, cell, cell)
+    corner = Affine(cell, 0, x - cells * cell / 2, 0, -cell, y + cells * cell / 2)
     profile = {"dtype": "float32", "crs": crs, "transform": corner, "count": 1} | profile
     with rasterio.open(path, "w", "GTiff", cells, cells, **profile) as file:
         file.write(heights.astype(profile["dtype"]), 1)

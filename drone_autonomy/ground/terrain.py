@@ -14,7 +14,7 @@ import rasterio
 from numpy.typing import NDArray
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.fill import fillnodata
-from rasterio.transform import Affine
+from rasterio.transform import Affine, rowcol
 from rasterio.warp import Resampling, reproject
 from rasterio.windows import Window
 
@@ -137,7 +137,9 @@ def _window(source: Any, centre: LatLon, reach_m: float) -> Window:
     """Return the part of the file that holds all within `reach_m` east, west, north and south."""
     to_map = pyproj.Transformer.from_crs("EPSG:4326", source.crs.to_wkt(), always_xy=True)
     ring = [moved(centre, east, north) for east, north in product((-reach_m, 0, reach_m), repeat=2)]
-    columns, rows = ~source.transform * to_map.transform(*np.array(ring).T[::-1])
+    rows, columns = np.array(
+        rowcol(source.transform, *to_map.transform(*np.array(ring).T[::-1]), op=float)
+    )
     return Window.from_slices(
         *(
             np.clip([each.min() - 2, each.max() + 3], 0, side).astype(int).tolist()
@@ -158,8 +160,9 @@ def _heights_m(
         stored = band.astype(np.float32).filled(np.nan)
         heights = (stored * source.scales[0] + source.offsets[0]) * metres_a_unit
     heights[(heights < LOWEST_M) | (heights > HIGHEST_M)] = np.nan
-    scale = Affine.scale(window.width / columns, window.height / rows)
-    return heights, source.window_transform(window) * scale
+    to_source = np.diag([window.width / columns, window.height / rows, 1])
+    to_source[:2, 2] = window.col_off, window.row_off
+    return heights, Affine(*(np.reshape(source.transform[:9], (3, 3)) @ to_source).ravel()[:6])
 
 
 def _filled(
