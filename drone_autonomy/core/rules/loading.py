@@ -25,6 +25,8 @@ def rules_path(settings: DecisionSettings) -> Path:
 def read_rules(path: Path) -> RuleBook:
     """Parse a rule file, bring one of release 0.2 up to date, and leave it unchecked."""
     book = _parse(read_text(path), str(path))
+    if not book.rules:
+        raise InputError(f"{path} holds no rules")
     for rule in book.rules:
         if tag := next((tag for tag in UNMEASURED if tag in rule.reads), None):
             raise InputError(

@@ -149,6 +149,9 @@ def test_limits_are_stated_and_kept(tmp_path):
 def test_a_file_that_is_missing_or_not_text_is_named(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*r\.ears"):
         read_rules(tmp_path / "r.ears")
+    (tmp_path / "r.ears").write_text("# To come\n")
+    with pytest.raises(InputError, match="holds no rules"):
+        read_rules(tmp_path / "r.ears")
     (tmp_path / "r.ears").write_bytes(b"\x89PNG\xff")
     with pytest.raises(InputError, match="not UTF-8"):
         read_rules(tmp_path / "r.ears")
