@@ -135,7 +135,7 @@ class InputState:
             **thresholds_of(self._settings, self.detect_threshold),
             **{tag: covariates.get(tag, math.nan) for tag in WEATHER},
             **{
-                fact: share if math.isnan(share) else bool(share > 0.5)
+                fact: math.nan if math.isnan(share) else bool(share > 0.5)
                 for fact, share in shares.items()
             },
             "stale": fresh is None,

@@ -6,7 +6,7 @@ a truth value. The checker passes every world at once through the same code.
 
 import math
 import operator
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -114,6 +114,15 @@ def assuming(condition: Condition, facts: Collection[str], *, met: bool) -> Cond
 def holds(condition: Condition, facts: Facts) -> bool:
     """Evaluate a condition in one world."""
     return bool(condition.within(1, lambda test: test.passes(facts)))
+
+
+def case_of(conditions: Iterable[Condition]) -> Callable[[Facts], Hashable]:
+    """Give a key that two worlds share only if none of these conditions can tell them apart."""
+    tests = dict.fromkeys(test for each in conditions for test in tests_in(each))
+    named = dict.fromkeys(test.fact for test in tests if test.relation == "==")
+    compared = [test for test in tests if test.relation != "=="]
+    values = operator.itemgetter(*named) if named else lambda _: ()
+    return lambda facts: (values(facts), *[test.passes(facts) for test in compared])
 
 
 def tests_in(condition: Condition) -> Iterator[Test]:

@@ -1,10 +1,10 @@
 """A parsed rule file, and the choice of the rules that fire."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from drone_autonomy.core.rules.conditions import Condition, Facts, Truth, tests_in
+from drone_autonomy.core.rules.conditions import Condition, Facts, Truth, case_of, tests_in
 from drone_autonomy.core.rules.machine import PRIORITIES, Act, Event
 from drone_autonomy.core.rules.vocabulary import THRESHOLDS
 from drone_autonomy.core.settings.decision import DecisionSettings
@@ -43,6 +43,8 @@ class RuleBook:
         self.text = text
         self.rules = rules
         self.on = {event: [rule for rule in rules if event in rule.events] for event in Event}
+        self._cases = {event: case_of(rule.condition for rule in self.on[event]) for event in Event}
+        self._fired: dict[tuple[Event, Hashable], list[Rule]] = {}
 
     def match(self, event: Event, worlds: int, truth: Truth) -> Iterator[tuple[Rule, int]]:
         """Give each rule that fires on an event, with the worlds in which it does."""
@@ -52,8 +54,11 @@ class RuleBook:
 
     def fired(self, facts: Facts, event: Event | None = None) -> list[Rule]:
         """Give the rules that fire in one world, on its own event or on another."""
-        matches = self.match(event or facts["event"], 1, lambda test: test.passes(facts))
-        return [rule for rule, _ in matches]
+        event = event or facts["event"]
+        if (key := (event, self._cases[event](facts))) not in self._fired:
+            matches = self.match(event, 1, lambda test: test.passes(facts))
+            self._fired[key] = [rule for rule, _ in matches]
+        return list(self._fired[key])
 
 
 def thresholds_of(settings: DecisionSettings, detect: float | None = None) -> dict[str, float]:
