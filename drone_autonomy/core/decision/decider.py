@@ -13,7 +13,7 @@ from drone_autonomy.core.decision.input_state import InputState
 from drone_autonomy.core.decision.mode_controller import ModeController
 from drone_autonomy.core.decision.notices import Notices
 from drone_autonomy.core.decision.target import Target
-from drone_autonomy.core.rules.conditions import Facts, holds
+from drone_autonomy.core.rules.conditions import Facts, any_of, holds
 from drone_autonomy.core.rules.loading import load_rules, override_fault
 from drone_autonomy.core.rules.machine import (
     CAUTIONS,
@@ -23,6 +23,7 @@ from drone_autonomy.core.rules.machine import (
     Act,
     Asked,
     Event,
+    Situation,
     moves,
 )
 from drone_autonomy.core.rules.rule_book import Rule
@@ -40,6 +41,8 @@ from drone_autonomy.core.types.decisions import (
 )
 from drone_autonomy.core.types.observations import Observation
 
+_ANY_TARGET_EVENT = any_of(*(OCCURS[event] for event in TARGET_EVENTS))
+
 
 @dataclass
 class _Assessment:
@@ -48,6 +51,7 @@ class _Assessment:
     facts: dict[str, Any]
     doubts: tuple[str, ...]
     causes: tuple[str, ...]
+    distrusted_by: str = ""
 
 
 class Decider:
@@ -91,16 +95,18 @@ class Decider:
         modes, told = self._modes, self._read(now_s, given)
         self._follow_pilot()
         self._judge_drone()
-        for event in TARGET_EVENTS:
-            if modes.target:
-                self._occur(event, modes.target)
+        if modes.target and holds(_ANY_TARGET_EVENT, self._facts(modes.target)[1]):
+            for event in TARGET_EVENTS:
+                if modes.target:
+                    self._occur(event, modes.target)
         receipt = self._answers.take(given, self._obey) if isinstance(given, Answer) else None
         for candidate in modes.queued:
             self._occur(Event.TURN, candidate)
         for candidate in sorted(told, key=lambda candidate: candidate is not modes.target):
             self._occur(Event.SEEN, candidate)
         self._alerts.review(told)
-        return self._outcome(receipt)
+        own = self._assessments[given.camera_name] if isinstance(given, Observation) else None
+        return self._outcome(receipt, own.distrusted_by if own else "")
 
     def finish(self) -> Outcome:
         """End a recording: give the alerts that were waiting, and each person's last place."""
@@ -205,6 +211,7 @@ class Decider:
                 if Act.DISTRUST in rule.acts:
                     drone.doubts += (wording.doubt(rule, facts),)
                     drone.causes += (rule.name,)
+                    drone.distrusted_by = rule.name
             facts = {**facts, **drone.facts}
             rules = [rule for rule in self.rules.fired(facts) if not CAUTIONS.keys() & rule.acts]
         for rule in rules:
@@ -222,12 +229,16 @@ class Decider:
             self._occur(Event.SEEN, new)
         return " ".join(firing.reason for firing in self._fired[already:])
 
+    def _facts(self, candidate: Target) -> tuple[Situation, dict[str, Any]]:
+        situation, drone = self._modes.situation(candidate), self._assessment(candidate)
+        own = self._candidates.facts(candidate)
+        time_is_up = self._modes.time_is_up
+        return situation, {**drone.facts, **situation._asdict(), **own, "time_is_up": time_is_up}
+
     def _occur(self, event: Event, candidate: Target, answer: Answer | None = None) -> None:
         """Fire the rules of an event, if it occurs. One that moves nothing fires once a target."""
-        before, drone = self._modes.situation(candidate), self._assessment(candidate)
-        facts = {**drone.facts, **before._asdict(), **self._candidates.facts(candidate)}
-        is_late = event is Event.SEEN and facts["view"] is not Recency.SEEN
-        facts.update(event=event, late=is_late, time_is_up=self._modes.time_is_up)
+        before, facts = self._facts(candidate)
+        facts.update(event=event, late=event is Event.SEEN and facts["view"] is not Recency.SEEN)
         if not holds(OCCURS[event], facts):
             return
         cautious = self.rules.fired(facts, Event.JUDGED)
@@ -275,7 +286,7 @@ class Decider:
                 candidate.reason = reasons[rule]
         self._alerts.note(candidate)
 
-    def _outcome(self, receipt: Receipt | None = None) -> Outcome:
+    def _outcome(self, receipt: Receipt | None = None, distrusted_by: str = "") -> Outcome:
         inputs, modes, target = self._inputs, self._modes, self._modes.target
         alerts, held = self._alerts.send(target, awaited=modes.waiting_for is not None)
         if alerts or held:
@@ -303,4 +314,6 @@ class Decider:
         is_seen = target is not None and self._candidates.view(target) is Recency.SEEN
         decisions = tuple(firing.decision(inputs.now_s) for firing in self._fired)
         command = modes.command(target_is_seen=is_seen)
-        return Outcome(state, command, decisions, tuple(alerts), receipt, tuple(held))
+        return Outcome(
+            state, command, decisions, tuple(alerts), receipt, tuple(held), distrusted_by
+        )

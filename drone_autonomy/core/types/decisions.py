@@ -240,3 +240,5 @@ class Outcome:
     receipt: Receipt | None = None
     held: tuple[Alert, ...] = ()
     """New alerts that must wait for their turn, as revision 0: to be kept, and not yet sent."""
+    distrusted_by: str = ""
+    """The rule, if any, that distrusts the camera whose observation this answers."""

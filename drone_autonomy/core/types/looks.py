@@ -1,6 +1,6 @@
 """What one frame tells the search map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from drone_autonomy.core.types.frames import Camera, Pose
 from drone_autonomy.core.types.observations import Observation
@@ -24,8 +24,12 @@ class Look:
     """What each region earns: `Reliability.credit_by_region`."""
 
     @classmethod
-    def of(cls, observation: Observation) -> "Look":
+    def of(cls, observation: Observation, distrusted_by: str = "") -> "Look":
+        """Take `Outcome.distrusted_by` too: a rule's distrust costs what perception's own does."""
         reliability = observation.reliability
+        if distrusted_by and not reliability.loss_of_reliability:
+            causes = (f"rule {distrusted_by}",)
+            reliability = replace(reliability, loss_of_reliability=True, causes=causes)
         return cls(
             observation.stamp_s,
             observation.width,

@@ -13,6 +13,8 @@ from drone_autonomy.core.types.decisions import (
     Verdict,
 )
 from drone_autonomy.core.types.detections import Posture
+from drone_autonomy.core.types.looks import Look
+from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Covariate
 from test.core.decision.helpers import CLEAR, RIVER, RULES, SNOW, Flight, place
 
@@ -389,6 +391,15 @@ def test_a_teams_rule_does_not_judge_a_frame_that_has_not_come():
 def test_a_score_that_is_not_a_number_does_not_stretch_a_wait(flight):
     flight.see({1: 0.9}, SNOW)
     assert flight.see({1: math.nan}, SNOW, for_s=30) == ["MOVE-ON"]
+
+
+@pytest.mark.parametrize(("coverage", "credit", "reason"), [(0.2, 0.4, "rule THIN"), (0.9, 1, "")])
+def test_ground_that_a_teams_rule_distrusts_is_not_credited_as_searched(coverage, credit, reason):
+    flight = Flight(RULES + "THIN: If coverage is below 0.3, the drone shall distrust its vision.")
+    trust = replace(CLEAR, coverage=coverage, recall_by_region=bytes([255]))
+    flight.step(seen := Observation(flight.now_s, 640, 480, (), (), trust))
+    look = Look.of(seen, flight.outcome.distrusted_by)
+    assert (look.recall_by_region[0] / 255, look.reason) == (credit, reason)
 
 
 def test_a_teams_own_distrust_shows_in_the_state():
