@@ -156,6 +156,13 @@ def test_the_plan_passes_over_all_of_a_segment_that_is_left(empty):
     assert all(swept.covers(gap) for gap in gaps)
 
 
+def test_plans_that_leave_gaps_unflown_say_so(empty):
+    for count, is_whole in ((20, True), (21, False)):
+        sites = [moved(HOME, 3000 * index, 0) for index in range(count)]
+        empty.set_segments([Segment(str(each), [[box(0, 0, 50, 50, each)]]) for each in sites])
+        assert ("do not cover" not in exports_of(empty)["gaps.plan"].note) == is_whole
+
+
 def test_two_sites_get_a_plan_each(empty):
     far = moved(HOME, 86_000, 0)
     empty.set_segments(

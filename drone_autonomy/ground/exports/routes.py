@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ PROFILE_TOLERANCE_M = 2.0
 LEVEL = "Heights are above the launch point, on ground that is taken to be level."
 FOLLOWING = "Heights follow the terrain, and hold only if you launch from {}."
 VOIDS = "Part of the route has no terrain, and is flown at the height of its highest known ground."
+NOT_ALL = f"These {MOST_ROUTES} flights do not cover every gap: export again after flying them."
 
 
 class Waypoint(NamedTuple):
@@ -52,7 +53,10 @@ def routes_over(
     survey: Survey, launch_points: Sequence[LatLon] = (), terrain: Terrain | None = None
 ) -> list[Route]:
     """Give the flights that cover the gaps. A site with no launch point starts where it began."""
-    return list(islice(_routes(survey, launch_points, terrain), MOST_ROUTES))
+    routes = list(islice(_routes(survey, launch_points, terrain), MOST_ROUTES + 1))
+    if routes[MOST_ROUTES:]:
+        return [replace(each, note=f"{each.note} {NOT_ALL}") for each in routes[:MOST_ROUTES]]
+    return routes
 
 
 def _routes(
