@@ -123,7 +123,7 @@ def test_a_distrusted_frame_earns_a_little_and_never_searches():
         for start_s in range(0, 2000, 100)
         for each in lane(length_m=60, start_s=start_s)
     )
-    assert 0.4 < at(search_map, 0, 30) < search_map.searched_probability
+    assert 0.4 < at(search_map, 0, 30) < GeoSettings().searched_probability
 
 
 def test_a_level_camera_high_up_searches_nothing():
@@ -167,3 +167,16 @@ def test_ground_behind_a_ridge_earns_nothing_and_the_slope_before_it_does(tmp_pa
     hilly.add(ahead := look(0, pitch_deg=-35))
     assert at(hilly, 0, 34) > 0.6
     assert at(hilly, 0, 58) == 0 < at(mapped([ahead]), 0, 58)
+
+
+def test_a_map_that_is_traced_as_it_grows_is_the_same_and_a_gap_spans_its_tiles():
+    fog = {"recall": 0.0, "reason": "fog"}
+    looks = [look(n / 8, 0, n, **(fog if 400 < n < 640 else {})) for n in range(0, 900, 8)]
+    growing = mapped([])
+    for index, each in enumerate(looks):
+        growing.add(each)
+        if index % 10 == 0:
+            growing.survey()
+    survey = growing.survey()
+    assert (survey, len(growing.patches())) == (mapped(looks).survey(), 2)
+    assert [gap.cause for gap in survey.gaps] == ["fog"]

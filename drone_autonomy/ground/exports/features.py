@@ -17,8 +17,8 @@ from drone_autonomy.ground.exports.coordinates import (
     time_text,
 )
 from drone_autonomy.ground.search.finds import Find, FindStatus, FindView
+from drone_autonomy.ground.search_map.patch import polygons_of
 from drone_autonomy.ground.search_map.survey import Gap, Polygon, ProbabilityBand, Survey
-from drone_autonomy.ground.search_map.tracing import polygons_of
 
 BAND_COLOURS = ("#e4572e", "#f3a65a", "#f2e394", "#7fbfb0", "#1f7a8c")
 GAP_COLOUR, SEGMENT_COLOUR = "#b3001b", "#1c2530"
@@ -83,10 +83,10 @@ def in_degrees(survey: Survey, shape: shapely.Geometry) -> list[shapely.Geometry
     return parts
 
 
-def polygons_in_degrees(survey: Survey, area: Area) -> Iterator[Polygon]:
-    for outline, *holes in area.polygons:
-        for part in in_degrees(survey, shapely.Polygon(outline, holes)):
-            yield from polygons_of(shapely.set_precision(shapely.make_valid(part), DEGREE_GRID))
+def polygons_in_degrees(survey: Survey, area: Area) -> list[Polygon]:
+    polygons = [shapely.Polygon(outline, holes) for outline, *holes in area.polygons]
+    parts = shapely.get_parts(in_degrees(survey, shapely.GeometryCollection(polygons)))
+    return polygons_of(shapely.set_precision(shapely.make_valid(parts), DEGREE_GRID))
 
 
 def band_name(band: ProbabilityBand) -> str:

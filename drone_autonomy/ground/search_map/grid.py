@@ -1,4 +1,4 @@
-"""The probability that a person on each piece of ground would have been found."""
+"""Lays looks on a grid of cells."""
 
 import math
 from collections import Counter
@@ -20,7 +20,6 @@ from drone_autonomy.core.reliability.credit import (
     is_placed,
 )
 from drone_autonomy.core.settings.geo import GeoSettings
-from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.cells import (
@@ -32,11 +31,8 @@ from drone_autonomy.ground.search_map.cells import (
     open_share,
     probability,
 )
-from drone_autonomy.ground.search_map.survey import (
-    UNDER_TREES,
-    Point,
-    Survey,
-)
+from drone_autonomy.ground.search_map.patch import Patch
+from drone_autonomy.ground.search_map.survey import UNDER_TREES, Point, Survey
 from drone_autonomy.ground.search_map.tracing import BETWEEN_LANES, trace
 
 TILE_CELLS = 256
@@ -51,21 +47,6 @@ class Flown(NamedTuple):
     below: Point
     height_agl_m: float
     swath_m: float
-
-
-class Patch(NamedTuple):
-    """A rectangle of cells. Rows run north and columns east from `corner`."""
-
-    corner: Point
-    probability: Floats
-    looked: NDArray[np.bool_]
-    overflown: NDArray[np.bool_]
-    """In view from near enough to be searched."""
-    on_foot: NDArray[np.bool_]
-    """Under trees, where flying again would not help."""
-    cause: NDArray[np.uint8]
-    """Why each cell is not searched, if it is not: an index into `causes`."""
-    causes: list[str]
 
 
 @dataclass
@@ -85,9 +66,10 @@ class SearchMap:
         self._settings = settings
         self.origin: LatLon | None = None
         self.cell_m = settings.map_cell_m
-        self.searched_probability = settings.searched_probability
         self.flown: list[Flown] = []
         self._tiles: dict[tuple[int, int], Cells] = {}
+        self._patches: dict[tuple[int, int], Patch | None] = {}
+        """Of the tiles that no look has touched since."""
         self._causes = [BETWEEN_LANES, HARD_TO_SEE, UNDER_TREES]
         self._cameras: dict[tuple[str, str], _Camera] = {}
         """By the drone's name and the camera's."""
@@ -109,18 +91,11 @@ class SearchMap:
         for camera in self._cameras.values():
             camera.stamp_s = math.inf
 
-    def patches(self) -> Iterator[Patch]:
-        """Yield all the ground that was looked at."""
-        for cells, corner in self._used():
-            chance = probability(cells)
-            # Trees are to blame where the ground would count as searched without them.
-            on_foot = (chance < self.searched_probability) & (
-                (open_share(cells) == 0) | (in_the_open(cells) >= self.searched_probability)
-            )
-            cause = np.where(on_foot, np.uint8(self._causes.index(UNDER_TREES)), cells["cause"])
-            yield Patch(
-                corner, chance, cells["looked"], cells["overflown"], on_foot, cause, self._causes
-            )
+    def patches(self) -> list[Patch]:
+        """Give all the ground that was looked at."""
+        for key in self._tiles.keys() - self._patches.keys():
+            self._patches[key] = self._patch(*key)
+        return [patch for key in self._tiles if (patch := self._patches[key])]
 
     def add(self, look: Look, drone: str = "") -> None:
         view = view_of(look.camera, look.pose, look.width, look.height, self._settings)
@@ -195,6 +170,7 @@ class SearchMap:
             key = tile_east, tile_north
             if key not in self._tiles:
                 self._tiles[key] = np.zeros((TILE_CELLS, TILE_CELLS), CELL)
+            self._patches.pop(key, None)
             centres = np.stack(np.meshgrid(east, north), axis=2) + 0.5 - TILE_CELLS // 2
             cells = self._tiles[key][top : top + len(north), left : left + len(east)]
             yield cells, centres * self._settings.map_cell_m
@@ -203,12 +179,25 @@ class SearchMap:
         """Return a row or column. The origin lies in the middle of its tile."""
         return math.floor(metres / self._settings.map_cell_m) + TILE_CELLS // 2
 
-    def _used(self) -> Iterator[tuple[Cells, Point]]:
-        """Yield the part of each tile that was looked at, with its south-west corner."""
-        cell_m = self._settings.map_cell_m
-        for (east, north), tile in self._tiles.items():
-            left, top, width, height = cv2.boundingRect(tile["looked"].astype(np.uint8))
-            if width:
-                corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
-                cells = tile[top : top + height, left : left + width]
-                yield cells, (corner[0] * cell_m, corner[1] * cell_m)
+    def _patch(self, east: int, north: int) -> Patch | None:
+        """Give the part of a tile that was looked at, if any was."""
+        tile, least = self._tiles[east, north], self._settings.searched_probability
+        left, top, width, height = cv2.boundingRect(tile["looked"].astype(np.uint8))
+        if not width:
+            return None
+        corner = (east - 0.5) * TILE_CELLS + left, (north - 0.5) * TILE_CELLS + top
+        cells = tile[top : top + height, left : left + width]
+        chance, looked = probability(cells), cells["looked"].copy()
+        # Trees are to blame where the ground would count as searched without them.
+        on_foot = (chance < least) & ((open_share(cells) == 0) | (in_the_open(cells) >= least))
+        return Patch(
+            corner=(corner[0] * self.cell_m, corner[1] * self.cell_m),
+            cell_m=self.cell_m,
+            probability=chance,
+            looked=looked,
+            searched=looked & (chance >= least),
+            overflown=cells["overflown"].copy(),
+            on_foot=looked & on_foot,
+            cause=np.where(on_foot, np.uint8(self._causes.index(UNDER_TREES)), cells["cause"]),
+            causes=self._causes,
+        )

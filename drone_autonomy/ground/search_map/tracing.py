@@ -1,31 +1,28 @@
 """From the search map's cells to shapes: bands of probability, segments and gaps."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
-from shapely.geometry.polygon import orient
 
 from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.types.geometry import LatLon
+from drone_autonomy.ground.search_map.lanes import lanes_across
+from drone_autonomy.ground.search_map.patch import Patch, areas_of, polygons_of
 from drone_autonomy.ground.search_map.segments import Segment
 from drone_autonomy.ground.search_map.survey import (
     BAND_EDGES,
     Gap,
-    Point,
-    Polygon,
     ProbabilityBand,
     SegmentCover,
     Survey,
 )
 
 if TYPE_CHECKING:
-    from drone_autonomy.ground.search_map.grid import Patch, SearchMap
+    from drone_autonomy.ground.search_map.grid import SearchMap
 
 NOT_FLOWN, BETWEEN_LANES, TOO_HIGH = "not flown", "between lanes", "too high"
 WIDEST_SLIVER_M = 40.0
@@ -48,90 +45,67 @@ def trace(search_map: "SearchMap", segments: Sequence[Segment] = ()) -> Survey:
     covers, gaps = [], list[Gap]()
     for segment in segments:
         shape = segment.shape(origin)
-        covers.append(tracer.cover(segment, shape))
-        gaps += tracer.gaps(shape, segment.name)
+        unsearched = tracer.unsearched(shape)
+        covers.append(tracer.cover(segment, shape, unsearched.area))
+        gaps += tracer.gaps(unsearched, shape.area, segment.name)
     if not segments:
-        gaps += tracer.gaps(tracer.overflown())
+        shape = tracer.overflown()
+        gaps += tracer.gaps(tracer.unsearched(shape), shape.area)
+    empty = (ProbabilityBand(low, high, 0.0, []) for low, high in pairwise(BAND_EDGES))
+    bands = zip(empty, *(patch.bands for patch in tracer.patches), strict=True)
     return Survey(
         origin=origin,
-        bands=tuple(tracer.band(low, high) for low, high in pairwise(BAND_EDGES)),
+        bands=tuple(map(_joined, bands)),
         gaps=tuple(sorted(gaps, key=lambda gap: -gap.area_m2)),
         paths=search_map.paths,
-        searched_m2=tracer.searched.area,
+        searched_m2=sum(patch.searched_shape.area for patch in tracer.patches),
         unplaced=unplaced,
         segments=tuple(covers),
     )
 
 
-def polygons_of(shape: shapely.Geometry) -> list[Polygon]:
-    """Give a shape's polygons, wound as GeoJSON asks, without any lines and points it holds."""
-    parts = (orient(part) for part in _areas(shape))
-    return [[list(ring.coords) for ring in (part.exterior, *part.interiors)] for part in parts]
-
-
-def lanes_across(shape: shapely.Polygon, swath_m: float) -> tuple[tuple[Point, Point], ...]:
-    """Cover a shape with lines along its longest direction. Each breaks off at a hole or a bay."""
-    corners = shapely.get_coordinates(shape.convex_hull)
-    sides = np.diff(corners, axis=0)
-    sides /= np.linalg.norm(sides, axis=1, keepdims=True)
-    normals = sides[:, ::-1] * (-1, 1)
-    narrowest = np.ptp(corners @ normals.T, axis=0).argmin()
-    axes = np.array([sides[narrowest], normals[narrowest]])
-    turned = shapely.transform(shape, lambda points: points @ axes.T).buffer(0)
-    start, low, end, high = turned.bounds
-    lanes = []
-    for near, far in pairwise(np.linspace(low, high, math.ceil((high - low) / swath_m) + 1)):
-        spans: list[list[float]] = []
-        strip = turned & shapely.box(start - 1, near, end + 1, far)
-        for first, _, last, _ in sorted(part.bounds for part in _areas(strip)):
-            if spans and first < spans[-1][1] + swath_m:  # too short a break to fly elsewhere
-                spans[-1][1] = max(spans[-1][1], last)
-            else:
-                spans.append([first, last])
-        for span in spans:
-            one, other = (np.column_stack([span, [(near + far) / 2] * 2]) @ axes).tolist()
-            lanes.append(((one[0], one[1]), (other[0], other[1])))
-    return tuple(lanes)
-
-
 class _Tracer:
     def __init__(self, search_map: "SearchMap", origin: LatLon) -> None:
         self._origin, self._cell_m = origin, search_map.cell_m
-        self._patches = list(search_map.patches())
-        rows = [(*each.below, each.height_agl_m, each.swath_m) for each in search_map.flown]
-        self._flown = np.array(rows[:: len(rows) // 2000 + 1]).reshape(-1, 4)
-        least = search_map.searched_probability
-        self.searched = self._shape(lambda patch: patch.looked & (patch.probability >= least))
-        self._on_foot = self._shape(lambda patch: patch.looked & patch.on_foot)
-
-    def band(self, low: float, high: float) -> ProbabilityBand:
-        shape = self._shape(lambda p: p.looked & (p.probability >= low) & (p.probability < high))
-        return ProbabilityBand(low, high, shape.area, polygons_of(shape))
+        self.patches = search_map.patches()
+        self._index = shapely.STRtree([patch.outline for patch in self.patches])
+        flown = search_map.flown[:: len(search_map.flown) // 2000 + 1]
+        rows = [(*each.below, each.height_agl_m, each.swath_m) for each in flown]
+        self._flown = np.array(rows).reshape(-1, 4)
 
     def overflown(self) -> shapely.Geometry:
         """Leave out the far edge of an oblique view, which would widen the search each flight."""
-        near, margin_m = self._shape(lambda patch: patch.overflown), WIDEST_SLIVER_M / 2 + 0.01
+        near = shapely.union_all([patch.overflown_shape for patch in self.patches])
+        margin_m = WIDEST_SLIVER_M / 2 + 0.01
         closed = near.buffer(margin_m, quad_segs=4).buffer(-margin_m, quad_segs=4)
         # Closing also rounds each step of a slanting edge, and those slivers are no gaps.
         slivers = (closed - near).buffer(-0.45 * self._cell_m, join_style="mitre")
         return near | slivers.buffer(0.5 * self._cell_m, join_style="mitre") & closed
 
-    def cover(self, segment: Segment, shape: shapely.Geometry) -> SegmentCover:
-        share, area_m2 = (shape & self.searched).area / shape.area, segment.area_m2
-        probability = self._probability(shape)
-        return SegmentCover(segment.name, area_m2, share * area_m2, probability, polygons_of(shape))
+    def unsearched(self, scope: shapely.Geometry) -> shapely.Geometry:
+        searched = shapely.union_all([patch.searched_shape for patch in self._touching(scope)])
+        return shapely.MultiPolygon(areas_of(scope - searched))
 
-    def gaps(self, scope: shapely.Geometry, segment: str = "") -> Iterator[Gap]:
-        wanting = shapely.MultiPolygon(_areas(scope - self.searched))
-        for on_foot, shape in ((False, wanting - self._on_foot), (True, wanting & self._on_foot)):
-            for part in _areas(shape):
-                if part.area >= min(LEAST_GAP_CELLS * self._cell_m**2, scope.area / 2) - 1e-6:
-                    yield self._gap(part, segment, on_foot=on_foot)
+    def cover(self, segment: Segment, shape: shapely.Geometry, left_m2: float) -> SegmentCover:
+        area_m2, probability = segment.area_m2, self._probability(shape)
+        searched_m2 = max(round(1 - left_m2 / shape.area, 9), 0.0) * area_m2
+        return SegmentCover(segment.name, area_m2, searched_m2, probability, polygons_of(shape))
+
+    def gaps(self, unsearched: shapely.Geometry, scope_m2: float, segment: str = "") -> list[Gap]:
+        woods = shapely.union_all([patch.on_foot_shape for patch in self._touching(unsearched)])
+        least_m2 = min(LEAST_GAP_CELLS * self._cell_m**2, scope_m2 / 2) - 1e-6
+        return [
+            self._gap(part, segment, on_foot=on_foot)
+            for on_foot, shape in ((False, unsearched - woods), (True, unsearched & woods))
+            for part in areas_of(shape)
+            if part.area >= least_m2
+        ]
 
     def _gap(self, shape: shapely.Polygon, segment: str, *, on_foot: bool) -> Gap:
         areas_m2 = defaultdict[str, float](float)
-        for patch, inside in self._cells_in(shape):
-            counts = np.bincount(patch.cause[inside & (patch.overflown | on_foot)])
+        for patch in self._touching(shape):
+            inside = patch.cells_in(shape)
+            counts = np.bincount(patch.cause[inside][patch.overflown[inside] | on_foot])
             for cause, count in zip(patch.causes, counts.tolist(), strict=False):
                 areas_m2[cause] += count * self._cell_m**2
         areas_m2[NOT_FLOWN if segment else BETWEEN_LANES] += max(
@@ -164,35 +138,16 @@ class _Tracer:
         return height_m, max(height_m * float(np.median(swaths_m / heights_m)), self._cell_m)
 
     def _probability(self, shape: shapely.Geometry) -> float:
-        found = [patch.probability[inside] for patch, inside in self._cells_in(shape)]
+        found = [patch.probability[patch.cells_in(shape)] for patch in self._touching(shape)]
         cells = max(sum(map(len, found)), shape.area / self._cell_m**2)
         return float(sum(each.sum() for each in found) / cells)
 
-    def _cells_in(self, shape: shapely.Geometry) -> Iterator[tuple["Patch", NDArray[np.bool_]]]:
-        """Yield each patch that a shape touches, and which cells' centres lie in the shape."""
+    def _touching(self, shape: shapely.Geometry) -> list[Patch]:
         shapely.prepare(shape)
-        bounds = np.reshape(shape.bounds, (2, 2))
-        for patch in self._patches:
-            spans = np.ceil((bounds - patch.corner) / self._cell_m - 0.5).astype(int)
-            (left, bottom), (right, top) = spans.clip(0, patch.looked.shape[::-1]).tolist()
-            if left < right and bottom < top:
-                north, east = (np.mgrid[bottom:top, left:right] + 0.5) * self._cell_m
-                inside = np.zeros_like(patch.looked)
-                inside[bottom:top, left:right] = shapely.contains_xy(
-                    shape, east + patch.corner[0], north + patch.corner[1]
-                )
-                yield patch, inside
-
-    def _shape(self, mask_of: Callable[["Patch"], NDArray[np.bool_]]) -> shapely.Geometry:
-        """Join the chosen cells of all patches: each row's runs, in whole cells so none leak."""
-        runs = [np.empty((4, 0))]
-        for patch in self._patches:
-            rows, edges = np.nonzero(np.diff(mask_of(patch), prepend=False, append=False))
-            corner = np.round(np.divide(patch.corner * 2, self._cell_m))[:, None]
-            runs.append(np.array([edges[::2], rows[::2], edges[1::2], rows[::2] + 1]) + corner)
-        joined = shapely.MultiPolygon(_areas(shapely.union_all(shapely.box(*np.hstack(runs)))))
-        return shapely.transform(joined.simplify(0), lambda cells: cells * self._cell_m)
+        return [self.patches[index] for index in sorted(self._index.query(shape))]
 
 
-def _areas(shape: shapely.Geometry) -> list[shapely.Polygon]:
-    return [part for part in shapely.get_parts(shapely.get_parts(shape)) if part.area > 0]
+def _joined(bands: Sequence[ProbabilityBand]) -> ProbabilityBand:
+    """Make one of each patch's share of a band. Its polygons end at the patches' edges."""
+    polygons = [polygon for band in bands for polygon in band.polygons]
+    return bands[0]._replace(area_m2=sum(band.area_m2 for band in bands), polygons=polygons)
