@@ -54,7 +54,9 @@ def _paired(
 ) -> list[tuple[int, int]]:
     if not np.isfinite(gaps_m).any():
         return []
-    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
+    if len(views) == 1:  # as every live alert is, which must not wait half a second for SciPy
+        return [(0, int(gaps_m.argmin()))]
+    from scipy.optimize import linear_sum_assignment
 
     nearest_m = np.minimum(gaps_m.min(axis=0), gaps_m.min(axis=1)[:, None])
     allowed = np.isfinite(gaps_m) & (gaps_m <= RIVAL_FACTOR * nearest_m + RIVAL_MARGIN_M)
