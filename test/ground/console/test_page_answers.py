@@ -5,7 +5,7 @@ import time
 import pytest
 
 from drone_autonomy.core.types.decisions import Mode, Priority, Receipt
-from test.close_ups import RED, close_up
+from test.close_ups import BLUE, RED, close_up
 from test.ground.console.desk import natural_width, press
 from test.ground.station.helpers import place
 from test.waiting import PATIENCE_S, wait_for
@@ -100,6 +100,19 @@ def test_the_card_says_when_another_look_brought_no_new_picture(desk):
     desk.raises(1, revision=2, pictures=(old, close_up(RED, stamp_s=time.time())))
     expect(page.locator("#views button")).to_have_count(2)
     expect(page.locator("#card")).not_to_contain_text("could not see them again")
+
+
+def test_the_buttons_rest_when_a_picture_of_something_else_arrives(desk):
+    desk.raises(1, pictures=(first := close_up(RED, stamp_s=1.0),))
+    page = desk.open()
+    page.locator("#reject:enabled").wait_for()
+    page.evaluate("""() => {
+        const reject = document.getElementById("reject");
+        new MutationObserver(() => (window.rested ||= reject.disabled))
+            .observe(reject, { attributes: true });
+    }""")
+    desk.raises(1, revision=2, pictures=(first, close_up(BLUE, stamp_s=2.0)))
+    assert wait_for(lambda: page.evaluate("window.rested"))
 
 
 def test_release_tapped_twice_and_undone_releases_nobody(desk):

@@ -60,7 +60,9 @@ export function drawCard({ card: newest, drones, counts }) {
 }
 
 function restIfChanged() {
-  const gist = card && [card.id, card.priority, card.status, card.settled, card.views];
+  // A picture is added, and not replaced, when it may show somebody else.
+  const shows = card && [card.views, card.pictures.length];
+  const gist = card && [card.id, card.priority, card.status, card.settled, shows];
   const changed = JSON.stringify(gist) !== drawnAs;
   if (changed) {
     [drawnAs, changing] = [JSON.stringify(gist), false];
