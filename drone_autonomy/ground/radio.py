@@ -62,7 +62,7 @@ def listening(shared: SharedStation) -> Iterator[None]:
     with (
         listener,
         closing(Journal(shared.folder / "call_signs.sqlite")) as journal,
-        in_background(_Exchange(shared, journal).run(listener, context)),
+        in_background(_RadioServer(shared, journal).run(listener, context)),
     ):
         yield
 
@@ -75,7 +75,7 @@ class _Call:
     ordered_s: float = 0.0
 
 
-class _Exchange:
+class _RadioServer:
     """Every drone's connection."""
 
     def __init__(self, shared: SharedStation, journal: Journal) -> None:

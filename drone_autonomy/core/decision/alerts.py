@@ -36,7 +36,7 @@ class Alerts:
         self._cut: list[Target] = []
         self._changed: dict[Target, None] = {}
         self._unclaimed: dict[Target, None] = {}
-        """Those that no station has been heard since."""
+        """Those with no search id, since no station has been heard since they were raised."""
 
         latest = {alert.id: alert for alert in sorted(restored, key=attrgetter("revision"))}
         numbers = (name.removeprefix(self._prefix) for name in latest)
@@ -70,7 +70,7 @@ class Alerts:
             self.note(candidate)
 
     def join(self, search: str) -> list[Target]:
-        """Take a station's word on the search. Give the targets that turn out to be another's."""
+        """Adopt the station's search id. Give the targets that belong to another search."""
         left = []
         if search != self._search:
             self._search = search

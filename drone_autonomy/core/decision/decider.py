@@ -17,8 +17,8 @@ from drone_autonomy.core.rules.conditions import Facts, any_of, holds
 from drone_autonomy.core.rules.loading import load_rules, override_fault
 from drone_autonomy.core.rules.machine import (
     CAUTIONS,
-    PASSINGS,
     PILOT_EVENTS,
+    STAGE_OF_OTHERS,
     TARGET_EVENTS,
     Act,
     Asked,
@@ -46,7 +46,7 @@ _ANY_TARGET_EVENT = any_of(*(OCCURS[event] for event in TARGET_EVENTS))
 
 @dataclass
 class _Assessment:
-    """The drone as one camera has it, with the cautions that rules have added in this step."""
+    """One camera's facts about the drone, with the cautions that rules have added in this step."""
 
     facts: dict[str, Any]
     doubts: tuple[str, ...]
@@ -81,7 +81,7 @@ class Decider:
         self._candidates = VisibleTargets(settings, self._inputs, self._alerts.targets)
         self._modes = ModeController(settings, self._inputs, self._alerts)
         self._take_threshold(orders.detect_threshold if orders else None)
-        # Of the step in hand.
+        # Of the current step.
         self._assessments: dict[str, _Assessment] = {}
         self._fired: list[wording.Firing] = []
 
@@ -266,7 +266,7 @@ class Decider:
         reasons = {}
         for rule in rules:
             reason = wording.reason_about_candidate(rule, facts, candidate, doubts, inputs)
-            reasons[rule], logged = reason, reason + wording.postscript(candidate, answer)
+            reasons[rule], logged = reason, reason + wording.log_suffix(candidate, answer)
             self._fired.append(wording.Firing(rule, candidate, facts, self._modes.mode, logged))
         # The rule that raises the highest alert has the last word in it.
         for rule in sorted(rules, key=lambda rule: rule.priority.rank if rule.priority else -1):
@@ -278,8 +278,8 @@ class Decider:
                     self._candidates.rejected.remember(candidate, inputs.clock_s)
                 elif act is Act.CLOSE:
                     candidate.asked = Asked.CLOSED
-                elif act in PASSINGS:
-                    self._candidates.pass_over(PASSINGS[act])
+                elif act in STAGE_OF_OTHERS:
+                    self._candidates.pass_over(STAGE_OF_OTHERS[act])
             if rule.priority:
                 candidate.ask(rule.name, rule.priority, inputs.clock_s)
             if candidate.asked is Asked.OPEN:

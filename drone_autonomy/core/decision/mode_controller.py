@@ -14,7 +14,7 @@ _ACTIONS = {Mode.TRACKING: Action.TRACK, Mode.GATHERING_IMAGERY: Action.REPOSITI
 
 
 class ModeController:
-    """Changes only by `machine.advance`, whose every step the checker has explored."""
+    """Holds the mode, which changes only by `machine.advance`, as the checker has explored it."""
 
     def __init__(self, settings: DecisionSettings, inputs: InputState, alerts: Alerts) -> None:
         self.mode = Mode.SEARCHING

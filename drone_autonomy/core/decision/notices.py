@@ -8,14 +8,14 @@ from drone_autonomy.core.rules.rule_book import Rule
 from drone_autonomy.core.types.decisions import Priority
 
 QUIET_S = 3.0
-"""A spell is over only after this long, so a flickering fault is one spell."""
+"""An episode ends only after this long, so a flickering fault is one episode."""
 
 _Key = tuple[str, str]
 """A rule, and the one camera for which it holds, if not for all."""
 
 
 class Notices:
-    """Follows each rule about the drone through the spells in which it holds."""
+    """Follows each rule about the drone through the episodes in which it holds."""
 
     def __init__(self, alerts: Alerts) -> None:
         self._alerts = alerts
@@ -26,7 +26,7 @@ class Notices:
         self._told: dict[_Key, frozenset[str]] = {}
 
     def hold(self, rule: Rule, notice: Notice, clock_s: float) -> Target | None:
-        """Note that a rule holds. Give its target if that opens a spell.
+        """Note that a rule holds. Give its target if that opens an episode.
 
         The alert is revised when its causes change, and not for new figures.
         """

@@ -22,7 +22,7 @@ DRIFT_TOLERANCE_MPS = 0.5
 
 
 class RejectedPlaces:
-    """One rejection accounts for one sighting, and only for one that is like what was rejected."""
+    """Recent rejections. Each accounts for one sighting, which must be like what was rejected."""
 
     def __init__(self, settings: DecisionSettings) -> None:
         self._settings = settings

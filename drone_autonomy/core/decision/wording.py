@@ -32,7 +32,7 @@ _HEADLINES = {
     Event.RELEASE: "released",
     Event.TURN: "a confirmed person is waiting",
 }
-_DOINGS = {
+_ACT_WORDS = {
     Act.TRACK: "tracking",
     Act.TRACK_PROVISIONALLY: "tracking provisionally",
     Act.KEEP_IN_VIEW: "holding, and asking to track",
@@ -43,7 +43,7 @@ _DOINGS = {
     Act.DISTRUST: "distrusting its vision",
     Act.ASK_FIRST: "asking before it tracks",
 }
-_ASIDES = (
+_NOTED_STATES = (
     "the candidate is at a rejected place",
     "the candidate is like what was rejected",
     "the candidate is with another drone",
@@ -100,14 +100,14 @@ def reason_about_candidate(
     event = facts["event"]
     parts = [rule.message, _headline(rule, event, candidate), *_comparisons(rule, facts)]
     if event is Event.SEEN or Act.CARRY_ON in rule.acts:
-        parts += [phrase for phrase in _ASIDES if holds(STATES[phrase], facts)]
+        parts += [phrase for phrase in _NOTED_STATES if holds(STATES[phrase], facts)]
     if event in ANSWERS and Act.CARRY_ON in rule.acts:
-        parts += _hindrances(facts)
+        parts += _obstacles(facts)
     if facts["view"] is Recency.LOST and event not in (Event.REJECT, Event.RELEASE):
         parts.append(_last_seen(candidate, inputs))
     if facts["loss_of_reliability"] and event not in ANSWERS:
         parts += ["loss of reliability", *doubts]
-    return _sentences([*parts, *(_DOINGS.get(act, "") for act in rule.acts)])
+    return _sentences([*parts, *(_ACT_WORDS.get(act, "") for act in rule.acts)])
 
 
 def notice(
@@ -118,13 +118,13 @@ def notice(
         doubts = causes = ()
     headline = _HEADLINES.get(facts["event"], "")
     parts = [rule.message, headline, detail, *_comparisons(rule, facts), *doubts]
-    doings = (_DOINGS.get(act, "") for act in rule.acts)
+    doings = (_ACT_WORDS.get(act, "") for act in rule.acts)
     reason = _sentences([*(parts if any(parts) else [rule.sentence]), *doings])
     passed = (test.fact for test in _passed(rule, facts))
     return Notice(facts, reason, frozenset((detail, *passed, *causes)))
 
 
-def postscript(candidate: Target, answer: Answer | None) -> str:
+def log_suffix(candidate: Target, answer: Answer | None) -> str:
     """Give what a decision adds to the alert's reason, since the log has no field for it."""
     if answer is None:
         return f" Score {candidate.score:.2f}."
@@ -163,7 +163,7 @@ def _headline(rule: Rule, event: Event, candidate: Target) -> str:
     return _HEADLINES.get(event, f"{standing} person{_POSTURES.get(candidate.posture, '')}")
 
 
-def _hindrances(facts: Facts) -> Iterator[str]:
+def _obstacles(facts: Facts) -> Iterator[str]:
     if holds(STATES["the drone is flown by the pilot"], facts):
         yield "the pilot has the aircraft"
     elif holds(STATES["the drone is committed"], facts):
@@ -183,10 +183,10 @@ def _last_seen(candidate: Target, inputs: InputState) -> str:
         return f"{when}, with no position"
     older_s = (seen_s or 0.0) - (place.seen_s or 0.0)
     older = f", and last placed {older_s:.0f} s before that" if older_s >= 1 else ""
-    return f"{when}{older}. Should now be {_whereabouts(place)}"
+    return f"{when}{older}. Should now be {_position_text(place)}"
 
 
-def _whereabouts(place: Place) -> str:
+def _position_text(place: Place) -> str:
     latitude, longitude = place.position
     east, north = place.drift_east_mps, place.drift_north_mps
     speed, course = math.hypot(east, north), math.degrees(math.atan2(east, north)) % 360

@@ -1,4 +1,4 @@
-"""Holds a photo's heading and height against what it shares with the photos before and after it.
+"""Checks a photo's heading and height by its overlap with the photos before and after it.
 
 The way that the ground moves between two photos must be the way between their fixes. Real cards
 hold whole lanes whose tags are half a turn out, and nothing in the tags shows it.
@@ -18,7 +18,7 @@ from drone_autonomy.core.geo.rotation import compose, matrix, to_compass, turn
 from drone_autonomy.core.types.frames import Datum, Frame, Height, Image, Pose
 from drone_autonomy.core.types.geometry import LatLon
 
-SKETCH_PX, FEATURES, LEAST_MATCHES = 640, 1000, 20
+MATCHING_PX, FEATURES, LEAST_MATCHES = 640, 1000, 20
 LEAST_WAY_M, LEAST_WAY_HEIGHTS = 8.0, 0.12
 WAY_SIGMA_M = 1.0
 """Two fixes a few seconds apart share most of their error."""
@@ -45,8 +45,8 @@ class Parallax(NamedTuple):
 def landmarks_of(frame: Frame) -> Landmarks | None:
     if not (frame.camera and frame.pose.position and frame.pose.camera_enu):
         return None
-    step = max(frame.image.shape[1] // (2 * SKETCH_PX), 1)
-    scale = min(SKETCH_PX * step / frame.image.shape[1], 1.0)
+    step = max(frame.image.shape[1] // (2 * MATCHING_PX), 1)
+    scale = min(MATCHING_PX * step / frame.image.shape[1], 1.0)
     grey = cv2.cvtColor(np.ascontiguousarray(frame.image[::step, ::step]), cv2.COLOR_BGR2GRAY)
     if min(grey.shape) * scale < 64:
         return None
@@ -85,7 +85,7 @@ def parallax(one: Landmarks | None, other: Landmarks | None) -> Parallax | None:
 
 
 def borne_out(pose: Pose, shown: list[Parallax]) -> Pose:
-    """Return the pose as far as its neighbours bear it out.
+    """Return the pose, checked against its neighbours.
 
     A heading that all of them contradict is dropped, unless the picture is plainly upside down. A
     height above take-off that they confirm is then also known as a height above the ground.

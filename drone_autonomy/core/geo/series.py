@@ -1,4 +1,4 @@
-"""One quantity's samples over time: each is held against the last ones, and read with its error."""
+"""One quantity's samples over time: each is checked against the last, and read with its error."""
 
 import math
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""Holds a run's figures to their thresholds, each through a band."""
+"""Applies the reliability thresholds to a run's figures, each with hysteresis."""
 
 from typing import NamedTuple
 

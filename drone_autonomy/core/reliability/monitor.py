@@ -21,7 +21,7 @@ from drone_autonomy.core.reliability.recall import (
     local_share,
     resolved,
 )
-from drone_autonomy.core.reliability.regions import Regions, RegionWatcher
+from drone_autonomy.core.reliability.regions import RegionMonitor, Regions
 from drone_autonomy.core.reliability.scene import SceneEstimate, SceneModel, scene_model
 from drone_autonomy.core.reliability.taggers import WORDS_ONLY, taggers
 from drone_autonomy.core.settings import Settings
@@ -62,7 +62,7 @@ class Examiner:
         self._detector = detector
         self._camera = CameraFaultDetector(settings.reliability.frozen_after_s)
         self._evidence = EvidenceCollector(detector.encoder)
-        self._regions = RegionWatcher(settings.geo)
+        self._regions = RegionMonitor(settings.geo)
         self._estimated: tuple[Floats, SceneEstimate] | None = None
 
     def examine(
@@ -78,7 +78,7 @@ class Examiner:
 
 
 class Monitor:
-    """Holds one run's findings to the thresholds."""
+    """Turns one run's measurements into `Reliability`, under the thresholds."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

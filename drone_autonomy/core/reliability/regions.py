@@ -49,7 +49,7 @@ class Regions:
         }
 
 
-class RegionWatcher:
+class RegionMonitor:
     """Watches one run of frames."""
 
     def __init__(self, settings: GeoSettings) -> None:

@@ -23,7 +23,7 @@ from drone_autonomy.core.rules.invariants import (
 from drone_autonomy.core.rules.machine import (
     ANSWERS,
     CAUTIONS,
-    PASSINGS,
+    STAGE_OF_OTHERS,
     Act,
     Asked,
     Event,
@@ -80,7 +80,7 @@ class _Exploration:
         self._drones: dict[tuple[Mode, bool, bool], tuple[str, ...]] = {}
         self._bystanders: dict[tuple[Stage, bool, Asked], tuple[str, ...]] = {}
         self._findings: dict[object, Violation] = {}
-        self._oddities: dict[object, int] = {}
+        self._example_sizes: dict[object, int] = {}
         self._fired: set[Rule] = set()
         self._moves: dict[tuple[Mode, Mode, str], None] = {}
         self._waits: dict[Situation, dict[Situation, str]] = {}
@@ -110,7 +110,7 @@ class _Exploration:
         self._drones.setdefault((mode, provisional, target_confirmed), trail)
         stages: list[Stage] = [Stage.ASIDE if stage is Stage.TARGET else stage]
         if alert is Asked.OPEN and not confirmed:
-            stages += PASSINGS.values()
+            stages += STAGE_OF_OTHERS.values()
         for each in stages:
             self._bystanders.setdefault((each, confirmed, alert), trail)
         for drone, drone_trail in list(self._drones.items()):
@@ -180,9 +180,9 @@ class _Exploration:
     def _find(self, key: object, claim: str, step: Transition, where: int, outcome: str) -> None:
         """Keep the plainest counter-example of each fault."""
         facts = self._worlds[step.event].example(_first(where))
-        oddity = sum(value is True for value in facts.values())
-        if oddity < self._oddities.get(key, oddity + 1):
-            self._oddities[key] = oddity
+        size = sum(value is True for value in facts.values())
+        if size < self._example_sizes.get(key, size + 1):
+            self._example_sizes[key] = size
             scene = describe(step.before, step.event, facts, self._thresholds)
             trail = ", then ".join(self._trails[step.before])
             reached = f" It gets there by {trail}." if trail else ""

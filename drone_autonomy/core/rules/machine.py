@@ -104,7 +104,7 @@ class Stage(str, Enum):
     """Seeing it is no longer an event. Only the operator can bring it back."""
 
 
-PASSINGS = {Act.SET_ASIDE_OTHERS: Stage.ASIDE, Act.DROP_OTHERS: Stage.DROPPED}
+STAGE_OF_OTHERS = {Act.SET_ASIDE_OTHERS: Stage.ASIDE, Act.DROP_OTHERS: Stage.DROPPED}
 """What becomes of the other candidates in view that have an unanswered high-priority alert."""
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from drone_autonomy.core.tracking.tracks import BRIEF_S, SETTLED_HITS, Track
+from drone_autonomy.core.tracking.tracks import LOST_AFTER_S, SETTLED_HITS, Track
 from drone_autonomy.core.types.detections import Detection
 
 GATE_SIGMAS = 3.0
@@ -50,7 +50,7 @@ ORDINARY_SHIFT, ORDINARY_SHIFT_PER_S = 0.03, 0.5
 """Of the picture's width. A longer shift is a sudden pan."""
 
 
-def leaders(detections: Sequence[Detection]) -> list[int]:
+def group_duplicates(detections: Sequence[Detection]) -> list[int]:
     """Give each detection the index of the one that stands for its person.
 
     A box that lies mostly inside a stronger one, or round it, is a duplicate or a part. The
@@ -104,7 +104,7 @@ def match(
     # Among glitter something always lies in the gate, so a match must beat chance.
     rivals = np.searchsorted(np.sort(-score), -RIVAL_SCORE_SHARE * score, side="right")
     beats_chance = density * math.prod(picture_size) > 2 * rivals[column] - 1
-    lost = unseen_s[row] > BRIEF_S
+    lost = unseen_s[row] > LOST_AFTER_S
     plausible = (
         beats_chance & (size_gap < math.log(SIZE_RATIO)) & ~(lost & (score_gap > LOST_SCORE_GAP))
     )

@@ -1,8 +1,7 @@
 """Notices when what a track follows may have become something else.
 
 A person can step from behind a log, or take hold of it, and inherit its track. So each change of
-look, size or motion, and each leap in score, is counted,
-and the decision lets no rejection outlast one.
+look, size or motion, and each leap in score, is counted, and each of them ends a rejection.
 """
 
 import math
@@ -25,15 +24,15 @@ YOUNG_S = 1.0
 """Until then a track is still learning its velocity."""
 
 
-class Traits(NamedTuple):
-    """What is compared from frame to frame."""
+class Appearance(NamedTuple):
+    """What is compared from frame to frame: colour, size, velocity and score."""
 
     colour: tuple[float, ...]
     size_px: float
     velocity_px: complex
     score: float
 
-    def differ_from(self, other: "Traits") -> bool:
+    def differ_from(self, other: "Appearance") -> bool:
         return self.score > other.score - FADED and (
             not same_colour(self.colour, other.colour)
             or not same_size(self.size_px, other.size_px)
@@ -41,8 +40,8 @@ class Traits(NamedTuple):
             or self.score >= other.score + SCORE_RISE
         )
 
-    def towards(self, other: "Traits", share: float) -> "Traits":
-        return Traits(
+    def towards(self, other: "Appearance", share: float) -> "Appearance":
+        return Appearance(
             tuple(a + (b - a) * share for a, b in zip(self.colour, other.colour, strict=True)),
             self.size_px + (other.size_px - self.size_px) * share,
             self.velocity_px + (other.velocity_px - self.velocity_px) * share,
@@ -52,25 +51,26 @@ class Traits(NamedTuple):
 
 @dataclass(slots=True)
 class ChangeCounter:
-    """Holds one track's traits against their recent average."""
+    """Compares one track's appearance with its recent average."""
 
     count: int = 0
-    usual: Traits | None = None
+    usual: Appearance | None = None
     _age_s: float = 0.0
     _differing_s: float = 0.0
 
-    def see(self, traits: Traits, step_s: float, *, jumped: bool) -> bool:
+    def see(self, appearance: Appearance, step_s: float, *, jumped: bool) -> bool:
         """Take one frame, and say whether it completes a change."""
-        usual = self.usual or traits
+        usual = self.usual or appearance
         self._age_s += step_s
         if self._age_s < YOUNG_S:
-            usual = usual._replace(velocity_px=traits.velocity_px)
-        self._differing_s = self._differing_s + step_s if traits.differ_from(usual) else 0.0
+            usual = usual._replace(velocity_px=appearance.velocity_px)
+        self._differing_s = self._differing_s + step_s if appearance.differ_from(usual) else 0.0
         if jumped or (self._differing_s >= LASTING_S and self._differing_s > step_s):
-            self.count, self.usual, self._age_s, self._differing_s = self.count + 1, traits, 0, 0
+            self.count += 1
+            self.usual, self._age_s, self._differing_s = appearance, 0, 0
             return True
         share = 0.0 if self._differing_s else min(step_s / min(self._age_s + 1e-6, USUAL_S), 1)
-        self.usual = usual.towards(traits, share)
+        self.usual = usual.towards(appearance, share)
         return False
 
 

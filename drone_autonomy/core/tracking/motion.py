@@ -16,7 +16,7 @@ from drone_autonomy.core.types.frames import Image
 Warp = NDArray[np.float64]
 """An affine map of pixels, 3 by 3."""
 
-SKETCH_SIZE = (240, 144)
+FLOW_SIZE = (240, 144)
 WINDOW_PX = 15
 MIN_AGREEING = 7
 # Errors, as shares of the picture's width and of the distance moved. The second stands for
@@ -60,7 +60,7 @@ class CameraMotion:
         self._last_flow: Warp | None = np.eye(3)
 
     def update(self, image: Image, view: View | None) -> Motion:
-        now = _sketch(image, view)
+        now = _texture_of(image, view)
         before, self._last = self._last or now, now
         told = _from_telemetry(before, now)
         flows = (
@@ -82,9 +82,9 @@ class CameraMotion:
         yield _by_correlation(before.texture, now.texture)
 
 
-def _sketch(image: Image, view: View | None) -> _Texture:
-    width, height = SKETCH_SIZE
-    small = cv2.cvtColor(shrunk(image, SKETCH_SIZE), cv2.COLOR_BGR2GRAY)
+def _texture_of(image: Image, view: View | None) -> _Texture:
+    width, height = FLOW_SIZE
+    small = cv2.cvtColor(shrunk(image, FLOW_SIZE), cv2.COLOR_BGR2GRAY)
     texture = cv2.addWeighted(small, 2, cv2.blur(small, (25, 25)), -2, 128)
     to_source = np.diag([image.shape[1] / width, image.shape[0] / height, 1])
     return _Texture(np.asarray(texture, np.uint8), to_source, view)
@@ -92,7 +92,7 @@ def _sketch(image: Image, view: View | None) -> _Texture:
 
 def _flow(before: Image, now: Image, guess: Warp) -> Warp | None:
     """Refine `guess` by following a grid of patches. None if too few of them agree."""
-    aligned = cv2.warpAffine(before, guess[:2], SKETCH_SIZE, borderValue=(128,))
+    aligned = cv2.warpAffine(before, guess[:2], FLOW_SIZE, borderValue=(128,))
     window = (WINDOW_PX, WINDOW_PX)
     ends, found, mismatch = cv2.calcOpticalFlowPyrLK(
         aligned, now, _GRID, _GRID.copy(), winSize=window, maxLevel=2, criteria=(3, 8, 0.05)
@@ -144,7 +144,7 @@ def _steps(warp: Warp) -> Points:
 
 
 def _travel(warp: Warp) -> float:
-    """Return how far the grid moves on average, in the sketch's pixels."""
+    """Return how far the grid moves on average, in the texture's pixels."""
     return float(np.linalg.norm(_steps(warp), axis=1).mean())
 
 
@@ -152,7 +152,7 @@ def _in_source(
     warp: Warp, before: _Texture, now: _Texture, error: tuple[float, float], *, sure: bool
 ) -> Motion:
     scale = now.to_source.diagonal()[:2]
-    sigma_px = float(scale[0]) * (error[0] * SKETCH_SIZE[0] + error[1] * _travel(warp))
+    sigma_px = float(scale[0]) * (error[0] * FLOW_SIZE[0] + error[1] * _travel(warp))
     across, down = (_steps(warp).mean(axis=0) * scale).tolist()
     in_source = now.to_source @ warp @ np.linalg.inv(before.to_source)
     return Motion(in_source, (across, down), sigma_px, sure)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.tracking.tracks import BRIEF_S
+from drone_autonomy.core.tracking.tracks import LOST_AFTER_S
 from drone_autonomy.core.types.detections import Detection, Posture
 
 LONGEST_STEP_S = 0.5
@@ -60,8 +60,8 @@ class ScoreFilter:
 
     @property
     def is_spent(self) -> bool:
-        """Whoever surfaces now starts afresh, not under the frames in which they were below."""
-        return self._unseen_s > BRIEF_S
+        """Whether it has been unseen for so long that the next detection starts a new average."""
+        return self._unseen_s > LOST_AFTER_S
 
     def see(self, found: Detection, params: FilterParams, *, guessed: bool) -> None:
         if self.is_spent:
@@ -73,8 +73,8 @@ class ScoreFilter:
         self._total = self._total * params.fade + found.score
         self._frames = self._frames * params.fade + 1
         # The average rises only as far as two of the last three detections bear it out.
-        borne_out = sorted((found.score, *self._recent))[1]
-        self._level = min(self._total / self._frames, max(self._level, borne_out))
+        supported = sorted((found.score, *self._recent))[1]
+        self._level = min(self._total / self._frames, max(self._level, supported))
         self._recent = (found.score, self._recent[0])
         single_frame = found.score * params.single_frame_share
         self.maturity = min(self._steady_s / params.confirm_s, 1.0)

@@ -12,7 +12,7 @@ from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.geo.projection import NEAR_HORIZON, bearings_deg, locate
 from drone_autonomy.core.geo.view import View, view_of
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.tracking.changes import ChangeCounter, Traits
+from drone_autonomy.core.tracking.changes import Appearance, ChangeCounter
 from drone_autonomy.core.tracking.motion import Motion
 from drone_autonomy.core.tracking.pictures import mean_colour, take_picture
 from drone_autonomy.core.tracking.score_filter import FilterParams, ScoreFilter, filter_scores
@@ -108,9 +108,9 @@ class Sightings:
     def _watch(self, frame: Frame, track: Track, person: Detection, step_s: float) -> None:
         """Count a change of look, size or motion, and have it photographed."""
         record, colour = self._records[track.id], mean_colour(frame.image, person.box)
-        traits = Traits(colour, track.size_px, complex(*track.velocity_px), person.score)
-        record.changed |= record.changes.see(traits, step_s, jumped=track.jumped)
-        track.colour = (record.changes.usual or traits).colour
+        appearance = Appearance(colour, track.size_px, complex(*track.velocity_px), person.score)
+        record.changed |= record.changes.see(appearance, step_s, jumped=track.jumped)
+        track.colour = (record.changes.usual or appearance).colour
         track.see_colour(colour)
 
     def _locate(self, frame: Frame, view: View | str, people: People) -> None:

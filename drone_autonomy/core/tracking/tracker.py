@@ -11,11 +11,11 @@ import numpy as np
 from drone_autonomy.core.geo.earth import drifted, offset_m
 from drone_autonomy.core.geo.view import View
 from drone_autonomy.core.settings.tracking import TrackingSettings
-from drone_autonomy.core.tracking.association import common_shift, leaders, match
+from drone_autonomy.core.tracking.association import common_shift, group_duplicates, match
 from drone_autonomy.core.tracking.changes import COLOUR_TOLERANCE, SCORE_RISE
 from drone_autonomy.core.tracking.motion import CameraMotion, Motion
 from drone_autonomy.core.tracking.pictures import mean_colour
-from drone_autonomy.core.tracking.tracks import BRIEF_S, SETTLED_HITS, Track
+from drone_autonomy.core.tracking.tracks import LOST_AFTER_S, SETTLED_HITS, Track
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame
 
@@ -28,7 +28,7 @@ BLIND_PAN = 0.02
 
 
 @dataclass(frozen=True)
-class Linked:
+class TrackerOutput:
     """One frame's detections with their identities."""
 
     detections: tuple[Detection, ...]
@@ -56,12 +56,12 @@ class Tracker:
 
     def update(
         self, frame: Frame, detections: Sequence[Detection], view: View | None = None
-    ) -> Linked:
+    ) -> TrackerOutput:
         step_s = 0.0 if self._stamp_s is None else max(frame.stamp_s - self._stamp_s, 0.0)
         self._stamp_s = stamp_s = frame.stamp_s
         size = frame.image.shape[1], frame.image.shape[0]
         order = sorted(range(len(detections)), key=lambda index: -detections[index].score)
-        leader = leaders([detections[index] for index in order])
+        leader = group_duplicates([detections[index] for index in order])
         heads = sorted(set(leader))
         people = [detections[order[head]] for head in heads]
 
@@ -100,7 +100,7 @@ class Tracker:
         named = [
             replace(detections[index], track=ids[leader[rank]]) for rank, index in enumerate(order)
         ]
-        return Linked(
+        return TrackerOutput(
             tuple(each for _, each in sorted(zip(order, named, strict=True))),
             {ids[head]: named[head] for head in heads},
             step_s,
@@ -111,14 +111,14 @@ class Tracker:
     def _predict(self, motion: Motion, step_s: float) -> None:
         if motion.known and step_s > 0:
             self._pan_px = np.array(motion.pan_px) / step_s
-        carried = np.zeros(2) if motion.known else self._pan_px * min(step_s, BRIEF_S)
+        carried = np.zeros(2) if motion.known else self._pan_px * min(step_s, LOST_AFTER_S)
         fade = math.exp(-step_s / VELOCITY_FADE_S)
         self._pan_px *= fade
 
         tracks = list(self.tracks.values())
         state = np.array([(t.x_px, t.y_px, *t.velocity_px) for t in tracks]).reshape(-1, 4)
         velocities = state[:, 2:] @ motion.warp[:2, :2].T
-        centres = motion.apply(state[:, :2]) + velocities * min(step_s, BRIEF_S) + carried
+        centres = motion.apply(state[:, :2]) + velocities * min(step_s, LOST_AFTER_S) + carried
         zoom = math.sqrt(np.linalg.det(motion.warp))
         for track, (x_px, y_px, across, down) in zip(
             tracks, np.hstack([centres, velocities]).tolist(), strict=True
@@ -170,7 +170,7 @@ class Tracker:
         def remembered(track: Track) -> bool:
             unseen_s = stamp_s - track.last_seen_s
             if not track.confirmed:
-                return unseen_s <= BRIEF_S * min(track.hits, 3) or track.misses < 2
+                return unseen_s <= LOST_AFTER_S * min(track.hits, 3) or track.misses < 2
             elsewhere = track.place is not None and track.missing_s <= memory_s
             return unseen_s <= memory_s or (elsewhere and unseen_s <= revisit_s)
 
@@ -192,7 +192,7 @@ def _is_at_edge(person: Detection, size: tuple[int, int]) -> bool:
 
 
 def _looks_alike(frame: Frame, track: Track, person: Detection, *, steady_scene: bool) -> bool:
-    """Ask more of a track that the operator knows, lest somebody else inherit its alert."""
+    """Compare a confirmed track's colour with a detection's, so that nobody inherits its alert."""
     if track.last_colour is None:
         return True
     colour, steps = mean_colour(frame.image, person.box), track.colour_steps
@@ -201,7 +201,7 @@ def _looks_alike(frame: Frame, track: Track, person: Detection, *, steady_scene:
         # A splash or a shadow does not go so far at once, unless its colour was never steady.
         is_learning = len(steps) < 2 and (track.may_flicker or not steady_scene)
         return is_learning or apart < 2 * (COLOUR_TOLERANCE + fmean(steps or [0.0]))
-    is_lost = frame.stamp_s - track.last_seen_s > BRIEF_S
+    is_lost = frame.stamp_s - track.last_seen_s > LOST_AFTER_S
     is_surer = person.score >= track.best_score + SCORE_RISE
     flicker = median_low((0.0, *steps))  # one large step is no flicker: it was somebody else
     return apart < max(COLOUR_TOLERANCE, 2 * flicker) and not (is_lost and is_surer)

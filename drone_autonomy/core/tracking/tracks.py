@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.geometry import Box, Place
 
-BRIEF_S = 1.0
+LOST_AFTER_S = 1.0
 """A track that has gone unseen for longer than this is lost."""
 SETTLED_HITS = 3
 COLOUR_STEPS = 8
@@ -33,7 +33,7 @@ class Track:
     velocity_px: tuple[float, float] = (0.0, 0.0)
     """Pixels a second over the background."""
     camera_variance_px: float = 0.0
-    """The doubt that the camera's motion has added since it was last seen."""
+    """The variance that the camera's motion has added since it was last seen."""
     hits: int = 1
     streak: float = 1.0
     """Recent hits, ten at most. Each miss takes a share away."""
@@ -83,7 +83,7 @@ class Track:
         return sizes * max(self.size_px, least_size_px)
 
     def is_away(self, stamp_s: float, picture_size: tuple[int, int]) -> bool:
-        lost = stamp_s - self.last_seen_s > BRIEF_S
+        lost = stamp_s - self.last_seen_s > LOST_AFTER_S
         return self.away or (lost and not self._inside(picture_size))
 
     def expect(self, x_px: float, y_px: float, pixel_m: float) -> None:
@@ -106,7 +106,7 @@ class Track:
             self.missing_s += step_s
 
     def correct(self, detection: Detection, stamp_s: float) -> None:
-        """Move to a detection. The step there teaches velocity, less so as the track ages."""
+        """Update position, size and velocity from a detection. The gain falls as the track ages."""
         x_px, y_px = detection.box.centre
         span_s = stamp_s - self.last_seen_s + min(self.last_seen_s - self.first_seen_s, 0.6) + 0.2
         across, down = self.velocity_px

@@ -40,12 +40,12 @@ class Access:
         return cls(host, token or ("" if _is_loopback(host) else secrets.token_urlsafe(16)))
 
     async def guard(self, request: Request, proceed: RequestResponseEndpoint) -> Response:
-        response = self._turn_away(request) or await proceed(request)
+        response = self._refusal(request) or await proceed(request)
         response.headers.update(HEADERS)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
 
-    def _turn_away(self, request: Request) -> Response | None:
+    def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
         if not self._is_own_name(headers.get("host", "")):
             return PlainTextResponse("Open the console by its own address.", 421)

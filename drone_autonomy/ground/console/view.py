@@ -25,7 +25,7 @@ def view(
     """Give one page of a list, and the chosen card. With no page, give the one that holds it."""
     lists, queue = station.lists(), station.queue()
     entries = lists[listed]
-    entry = _entry(station, chosen) or next(filter(_opens_unasked, entries), None)
+    entry = _entry(station, chosen) or next(filter(_opens_by_itself, entries), None)
     pages = max(-(-len(entries) // PAGE_ROWS), 1)
     if page is None:
         page = lists.index(listed, entry) // PAGE_ROWS if entry and listed in entry.lists else 0
@@ -72,7 +72,7 @@ def _is_urgent(entry: Entry) -> bool:
     return bool(entry.waiting) or entry.priority is Priority.HIGH
 
 
-def _opens_unasked(entry: Entry) -> bool:
+def _opens_by_itself(entry: Entry) -> bool:
     """Keep a mere notice off the card, which is never swapped and which a person will need."""
     return entry.find is not None or _is_urgent(entry)
 
@@ -85,7 +85,7 @@ def _neighbours(station: Station, listed: ListName, entry: Entry) -> Json:
     after = index + is_listed
     above, below = entries[max(index - 1, 0) : index], entries[after : after + 1]
     urgent = takewhile(_is_urgent, entries)
-    onward = filter(_opens_unasked, chain(urgent, entries[after:] if is_listed else (), entries))
+    onward = filter(_opens_by_itself, chain(urgent, entries[after:] if is_listed else (), entries))
     return {
         "previous": next((each.id for each in above), None),
         "next": next((each.id for each in below), None),

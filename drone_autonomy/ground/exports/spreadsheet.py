@@ -36,7 +36,9 @@ def to_csv(finds: Sequence[Find]) -> bytes:
     file = io.StringIO()
     writer = csv.DictWriter(file, COLUMNS)
     writer.writeheader()
-    writer.writerows({key: _inert(value) for key, value in _row(find).items()} for find in finds)
+    writer.writerows(
+        {key: _formula_safe(value) for key, value in _row(find).items()} for find in finds
+    )
     text = file.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # or Excel would garble it
 
@@ -85,7 +87,7 @@ def _iso(time: datetime | None) -> str | None:
     return time.isoformat(timespec="seconds") if time else None
 
 
-def _inert(value: object) -> object:
+def _formula_safe(value: object) -> object:
     """Keep text from being run as a formula, even where a semicolon is taken to start a cell."""
     if not isinstance(value, str):
         return value

@@ -28,7 +28,7 @@ class FindChanges(NamedTuple):
 
 
 class FindStore:
-    """Every call sees what other processes have written. A find is named by its `name`."""
+    """The finds in the record. Every call sees what other processes have written."""
 
     def __init__(
         self, database: Database, log: SearchLog, search_name: str, merge_within_m: float

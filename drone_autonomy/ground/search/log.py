@@ -15,7 +15,7 @@ class LogLine(NamedTuple):
 
 
 class SearchLog:
-    """Lines are only ever added."""
+    """The log of one search. Lines are only ever added."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

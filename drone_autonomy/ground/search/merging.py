@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.search.finds import Find, FindView
-from drone_autonomy.ground.search.registration import on_different_spots, surroundings_of
+from drone_autonomy.ground.search.registration import ground_features, on_different_spots
 
 LONGEST_DRIFT_S = 60.0
 """A measured drift says little about where someone is after longer than this."""
@@ -141,7 +141,7 @@ def _stand_apart(one: FindView, other: FindView, pictures: PictureSource) -> boo
         picture = shown and pictures(view.id, shown.stamp_s)
         if not (shown and shown.box and picture and view.size):
             return False
-        around.append(surroundings_of(picture.context_jpeg, shown.box, view.size))
+        around.append(ground_features(picture.context_jpeg, shown.box, view.size))
     return bool(around[0] and around[1] and on_different_spots(around[0], around[1]))
 
 

@@ -21,7 +21,7 @@ APART_SIZES = 1.0
 """Boxes whose centres are further apart than this many of their sizes are on different spots."""
 
 
-class Surroundings(NamedTuple):
+class GroundFeatures(NamedTuple):
     """The features of the ground round one box, in the pixels of its context picture."""
 
     box: Box
@@ -30,7 +30,7 @@ class Surroundings(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def surroundings_of(context_jpeg: bytes, box: Box, size: tuple[int, int]) -> Surroundings | None:
+def ground_features(context_jpeg: bytes, box: Box, size: tuple[int, int]) -> GroundFeatures | None:
     """Read the context picture of a box in a photo of this size. Featureless ground gives None."""
     jpeg = np.frombuffer(context_jpeg, np.uint8)
     grey = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE) if context_jpeg else None
@@ -46,10 +46,10 @@ def surroundings_of(context_jpeg: bytes, box: Box, size: tuple[int, int]) -> Sur
     if len(features) < LEAST_MATCHES:
         return None
     points = np.array([each.pt for each in features])
-    return Surroundings(box, points, np.asarray(descriptors, np.uint8))
+    return GroundFeatures(box, points, np.asarray(descriptors, np.uint8))
 
 
-def on_different_spots(one: Surroundings, other: Surroundings) -> bool:
+def on_different_spots(one: GroundFeatures, other: GroundFeatures) -> bool:
     """Whether the two show the same ground, and their boxes lie on different parts of it."""
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(one.descriptors, other.descriptors, 2)
     clear = {a.trainIdx: a.queryIdx for a, b in pairs if a.distance < 0.85 * b.distance}

@@ -12,7 +12,7 @@ ANY_CONTENT = ""
 
 
 class ResultFiles:
-    """The record keeps each file's digest, so one that a user has saved over is theirs."""
+    """Writes them and records their digests, so one that a user has saved over is theirs."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._folder = database, database.path.parent

@@ -41,7 +41,7 @@ LOOK_INTERVAL_S = 0.2
 HARD_TO_SEE, UNPLACED = "hard to see", "position unsure"
 
 
-class Flown(NamedTuple):
+class LookOrigin(NamedTuple):
     """Where one look was taken from, and the width of ground that it showed."""
 
     below: Point
@@ -66,7 +66,7 @@ class SearchMap:
         self._settings = settings
         self.origin: LatLon | None = None
         self.cell_m = settings.map_cell_m
-        self.flown: list[Flown] = []
+        self.flown: list[LookOrigin] = []
         self._tiles: dict[tuple[int, int], Cells] = {}
         self._patches: dict[tuple[int, int], Patch | None] = {}
         """Of the tiles that no look has touched since."""
@@ -119,7 +119,7 @@ class SearchMap:
         camera.clock_s = camera.clock_s + step_s if step_s > 0 else self._clock_s
         self._clock_s = max(self._clock_s, camera.clock_s)
         swath_m = view.height_agl_m * view.camera.width / view.camera.focal_px[0]
-        self.flown.append(Flown(below, view.height_agl_m, swath_m))
+        self.flown.append(LookOrigin(below, view.height_agl_m, swath_m))
         self._lay(look, view, below, moved_m)
 
     def probability_at(self, position: LatLon) -> float:

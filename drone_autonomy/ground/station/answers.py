@@ -7,9 +7,9 @@ from typing import NamedTuple
 from drone_autonomy.core.types.decisions import Receipt, Verdict
 from drone_autonomy.ground.search.finds import FindVerdict, FindView
 from drone_autonomy.ground.station.drone import Drone
-from drone_autonomy.ground.station.live_finds import LiveFinds
-from drone_autonomy.ground.station.outbox import Outbox, overtaken
+from drone_autonomy.ground.station.outbox import overtaken
 from drone_autonomy.ground.station.records import Reply, ReplyStatus, Report
+from drone_autonomy.ground.station.state import StationState
 
 DONE = Receipt(accepted=True, message="")
 
@@ -37,17 +37,11 @@ class _Pressed(NamedTuple):
     replies: list[str]
 
 
-class Answering:
+class AnswerHandler:
     """Acts on each key press once, and can take it back."""
 
-    def __init__(
-        self,
-        reports: Mapping[str, Report],
-        drones: Mapping[str, Drone],
-        outbox: Outbox,
-        finds: LiveFinds,
-    ) -> None:
-        self._reports, self._drones, self._outbox, self._finds = reports, drones, outbox, finds
+    def __init__(self, state: StationState) -> None:
+        self._reports, self._drones, self._outbox, self._finds = state
         self._pressed: dict[str, _Pressed] = {}
         self._undone: dict[str, Receipt] = {}
 

@@ -1,4 +1,4 @@
-"""The search map and the folder's files. They have a thread of their own, so no alert waits."""
+"""Keeps the search map and the exported files up to date, in a thread so that no alert waits."""
 
 import logging
 import math

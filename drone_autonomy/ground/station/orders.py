@@ -53,7 +53,10 @@ class StandingOrders:
 
 
 class FlightSwitches:
-    """Enabling is sent once, since a late one could surprise a pilot. Disabling is never lost."""
+    """Orders to enable or disable flight.
+
+    Enabling is sent once, since a late one could surprise a pilot. Disabling is never lost.
+    """
 
     def __init__(self, settings: FleetSettings, journal: Journal, log: Log) -> None:
         self._resend_s = settings.resend_s
@@ -63,7 +66,7 @@ class FlightSwitches:
         self._sent_s: dict[str, float] = {}
         self._replied: set[str] = set()
 
-    def throw(self, drone: Drone, operator: str, *, enable: bool) -> Receipt:
+    def request(self, drone: Drone, operator: str, *, enable: bool) -> Receipt:
         name = drone.name
         if enable and not drone.linked:
             return Receipt(accepted=False, message=f"The link to {name} is lost.")
@@ -85,7 +88,7 @@ class FlightSwitches:
             self._log("", f"{drone.name}: {receipt.message}")
 
     def due(self, drones: Mapping[str, Drone], now_s: float) -> dict[str, tuple[bool, str]]:
-        """Return each switch to send now, and who threw it."""
+        """Return each switch to send now, and who asked for it."""
         due = {name: (True, operator) for name, operator in self._enabling.items()}
         self._enabling.clear()
         for name, order in list(self.disabling.items()):

@@ -1,35 +1,24 @@
 """Keeps the operator's lists in step with the search record and the drones' alerts."""
 
-from collections.abc import Mapping
-
 from drone_autonomy.core.types.decisions import Mode
 from drone_autonomy.core.types.description import Description
 from drone_autonomy.ground.clothing import Match
 from drone_autonomy.ground.search.finds import LIKELY_SCORE, Find, FindStatus, FindVerdict
-from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.lists import Entry, Lists
-from drone_autonomy.ground.station.live_finds import LiveFinds
 from drone_autonomy.ground.station.matches import DescriptionMatches
-from drone_autonomy.ground.station.outbox import Outbox
-from drone_autonomy.ground.station.records import Report
+from drone_autonomy.ground.station.state import StationState
 
 JUST_SEEN_S = 60.0
 """A find this fresh that no drone reported is from a live stream."""
 
 
 class Queue:
-    """Makes only the entries that have changed again, so its work does not grow with the search."""
+    """Rebuilds only the entries that have changed, so its work does not grow with the search."""
 
-    def __init__(
-        self,
-        reports: Mapping[str, Report],
-        drones: Mapping[str, Drone],
-        outbox: Outbox,
-        finds: LiveFinds,
-    ) -> None:
-        self._reports, self._drones, self._outbox, self._finds = reports, drones, outbox, finds
+    def __init__(self, state: StationState) -> None:
+        self._reports, _, self._outbox, self._finds = self._state = state
         self.lists = Lists()
-        self.outdated = set(reports)
+        self.outdated = set(state.reports)
         """The reports and views whose entries must be made again."""
         self.names: dict[str, str] = {}
         """The name of each view's find."""
@@ -72,12 +61,7 @@ class Queue:
         reports = [self._reports[each] for each in report_ids if each in self._reports]
         reports.sort(key=lambda report: (-report.alert.priority.rank, -report.updated_s))
         unanswered = tuple(filter(self._outbox.is_unanswered, reports))
-        waiting = tuple(
-            report
-            for report in unanswered
-            if (drone := self._drones.get(report.drone))
-            and drone.attention(report.alert.id) is Mode.AWAITING_OPERATOR
-        )
+        waiting = tuple(r for r in unanswered if self._state.attention(r) is Mode.AWAITING_OPERATOR)
         match = self.matches.of(find) if find else Match()
         return Entry(id_, find, tuple(reports), unanswered, waiting, match)
 

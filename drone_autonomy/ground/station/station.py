@@ -16,7 +16,7 @@ from drone_autonomy.core.types.description import Description, read_description
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search.finds import Find
 from drone_autonomy.ground.search.record import Search
-from drone_autonomy.ground.station.answers import Answering, KeyPress
+from drone_autonomy.ground.station.answers import AnswerHandler, KeyPress
 from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.lists import Entry, ListName, Lists
 from drone_autonomy.ground.station.live_finds import LiveFinds
@@ -30,6 +30,7 @@ from drone_autonomy.ground.station.records import (
     Report,
     report_id,
 )
+from drone_autonomy.ground.station.state import StationState
 from drone_autonomy.ground.station.supervision import Assignments, over_budget
 from drone_autonomy.io.journal import Journal
 
@@ -59,9 +60,9 @@ class Station:
         self.switches = FlightSwitches(settings, journal, self.log)
         expected = {r.drone for r in self.reports.values() if r.open} | set(self.switches.disabling)
         self.drones = {name: Drone(name) for name in expected}
-        self._answering = Answering(self.reports, self.drones, self.outbox, self.finds)
-        self._queue = Queue(self.reports, self.drones, self.outbox, self.finds)
-        self._assignments = Assignments(self.drones, self.outbox)
+        state = StationState(self.reports, self.drones, self.outbox, self.finds)
+        self._answers, self._queue = AnswerHandler(state), Queue(state)
+        self._assignments = Assignments(state)
         self._refreshed, self._urgent_alerts = (-1, now_s), 0
         described = journal.read(Described)[-1:]
         stands = described and described[0].setting == settings.description
@@ -106,7 +107,7 @@ class Station:
 
     def on_state(self, name: str, state: State) -> None:
         drone = self.drone(name)
-        is_news = not drone.linked or _gist(drone.state) != _gist(state)
+        is_news = not drone.linked or _summary(drone.state) != _summary(state)
         if is_news:
             self._note_target(drone)
         drone.state, drone.heard_s, drone.linked = state, self.now_s, True
@@ -173,15 +174,15 @@ class Station:
 
     def answer(self, press: KeyPress) -> Receipt:
         self.version += 1
-        return self._answering.answer(press, self.now_s)
+        return self._answers.answer(press, self.now_s)
 
     def undo(self, action: str) -> Receipt:
         self.version += 1
-        return self._answering.undo(action)
+        return self._answers.undo(action)
 
     def enable_flight(self, name: str, operator: str, *, enable: bool) -> Receipt:
         """Let a drone command its autopilot, or stop it."""
-        return self.switches.throw(self.drones[name], operator, enable=enable)
+        return self.switches.request(self.drones[name], operator, enable=enable)
 
     def separate(self, find: Find, operator: str) -> None:
         """Take the operator's word that a find's views are of different people."""
@@ -226,7 +227,7 @@ class Station:
         deferred = over_budget(self.queue(), self.settings.intervention_budget)
         waiting = (report for entry in deferred for report in entry.waiting)
         saturated = {r.drone for r in waiting if r.alert.verdict is not Verdict.MORE_IMAGERY}
-        yielded = self._assignments.yielded(self._entries_in_hand())
+        yielded = self._assignments.yielded(self._attended_entries())
         attended = self.watched_s is not None and self.now_s - self.watched_s < UNATTENDED_AFTER_S
         return {
             name: Supervision(
@@ -251,7 +252,7 @@ class Station:
     def take_flight_requests(self) -> dict[str, tuple[bool, str]]:
         return self.switches.due(self.drones, self.now_s)
 
-    def _entries_in_hand(self) -> Iterable[Entry]:
+    def _attended_entries(self) -> Iterable[Entry]:
         """Return the entries that a drone attends to, or is about to."""
         linked = [drone for drone in self.drones.values() if drone.linked]
         ids = {target.id for drone in linked if (target := self.target_of(drone))}
@@ -278,5 +279,5 @@ class Station:
         self.version += 1
 
 
-def _gist(state: State | None) -> object:
+def _summary(state: State | None) -> object:
     return state and (state.mode, state.target_alert, state.level, state.loss_of_reliability)

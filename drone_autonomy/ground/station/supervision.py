@@ -1,13 +1,12 @@
 """How the operator and the people in view are shared out among the drones."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from drone_autonomy.core.types.decisions import Mode, Verdict
-from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.lists import Entry
-from drone_autonomy.ground.station.outbox import Outbox
 from drone_autonomy.ground.station.records import Report
+from drone_autonomy.ground.station.state import StationState
 
 _HAS_IN_VIEW = (Mode.TRACKING, Mode.AWAITING_OPERATOR, Mode.GATHERING_IMAGERY)
 
@@ -25,8 +24,8 @@ def over_budget(queue: Sequence[Entry], budget: int) -> list[Entry]:
 class Assignments:
     """The one drone that stays with each person."""
 
-    def __init__(self, drones: Mapping[str, Drone], outbox: Outbox) -> None:
-        self._drones, self._outbox = drones, outbox
+    def __init__(self, state: StationState) -> None:
+        self._drones, self._outbox, self._mode = state.drones, state.outbox, state.attention
         self._assigned: set[str] = set()
 
     def yielded(self, entries: Iterable[Entry]) -> list[Report]:
@@ -45,9 +44,6 @@ class Assignments:
                 self._assigned.add(chosen.id)
                 yielded += [report for report in entry.reports if report.drone != chosen.drone]
         return yielded
-
-    def _mode(self, report: Report) -> Mode | None:
-        return self._drones[report.drone].attention(report.alert.id)
 
     def _can_stay(self, report: Report) -> bool:
         drone, reply = self._drones.get(report.drone), self._outbox.answering(report.id)
