@@ -19,7 +19,7 @@ from drone_autonomy.core.types.geometry import Box, LatLon, Place
 from drone_autonomy.ground.console.access import Access
 from drone_autonomy.ground.console.server import serving
 from drone_autonomy.ground.console.view import view
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.station.shared import SharedStation
 from drone_autonomy.ground.station.station import Station
@@ -67,7 +67,7 @@ def flood(folder: Path, alerts: int) -> float:
 def review(folder: Path, finds: int) -> str:
     with Search(folder) as search, search.database.transaction():
         for number in range(finds):
-            shown = {"place": somewhere(), "pictures": (Shown(0.0, BOX),)}
+            shown = {"place": somewhere(), "pictures": (PictureRef(0.0, BOX),)}
             seen = FindView(str(number), f"/{number // 2}.jpg", RNG.uniform(0.35, 1), 0, 0, **shown)
             search.finds.add([seen], {seen.id: [PICTURE]})
     settings, started_s = Settings(fleet=FleetSettings(search=str(folder))), time.process_time()

@@ -53,7 +53,7 @@ def command(
     from rich.markup import escape
 
     from drone_autonomy.core.settings.loading import load_settings
-    from drone_autonomy.ground.exports.features import percent
+    from drone_autonomy.ground.exports.wording import percent
     from drone_autonomy.reports.destination import REPORT
     from drone_autonomy.reports.replay import pass_on_interruption, replay
 

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeVar
 import PIL.Image
 
 from drone_autonomy.core.geo.earth import distance_m
-from drone_autonomy.core.geo.heights import grounded
-from drone_autonomy.core.geo.overlap import Landmarks, borne_out, landmarks_of, parallax
+from drone_autonomy.core.geo.heights import with_height_agl
+from drone_autonomy.core.geo.overlap import Landmarks, checked_pose, landmarks_of, parallax
 from drone_autonomy.core.settings.camera import CameraSettings
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Frame, Image, Pose
@@ -58,11 +58,11 @@ def read_photos(
                 yield item
                 continue
             shown = (parallax(landmarks, each[1]) for each in (before, after) if each)
-            pose = borne_out(item.frame.pose, list(filter(None, shown)))
+            pose = checked_pose(item.frame.pose, list(filter(None, shown)))
             if item.frame.pose.camera_enu and not pose.camera_enu:
                 unplaced[MISDIRECTED].append(item.file or "")
             start = start or pose.position
-            pose = grounded(replace(pose, start=start), geo)
+            pose = with_height_agl(replace(pose, start=start), geo)
             yield item._replace(frame=replace(item.frame, pose=pose))
         for why, (first, *others) in unplaced.items():
             more = f" (and {len(others)} more)" if others else ""

@@ -19,7 +19,7 @@ from drone_autonomy.ground.search.finds import (
     UNIX_EPOCH,
     FindVerdict,
     FindView,
-    Shown,
+    PictureRef,
     is_unix_time,
 )
 from drone_autonomy.reports.step import Step
@@ -134,11 +134,11 @@ class Follower:
         if picture:
             moment_s = step.shot.moment_s if step.shot else None
             file = "" if self._stills else self._photo(step)
-            shown = Shown(picture.stamp_s, sighting.box, moment_s, file)
+            shown = PictureRef(picture.stamp_s, sighting.box, moment_s, file)
             followed.pictured_score = sighting.score if best else followed.pictured_score
             self._show(followed, picture, (shown,) if best else (followed.view.pictures[0], shown))
 
-    def _show(self, followed: _Followed, picture: Picture, shown: tuple[Shown, ...]) -> None:
+    def _show(self, followed: _Followed, picture: Picture, shown: tuple[PictureRef, ...]) -> None:
         stamps = {each.stamp_s for each in shown}
         followed.unsaved = {s: each for s, each in followed.unsaved.items() if s in stamps}
         followed.unsaved[picture.stamp_s] = picture
@@ -156,7 +156,7 @@ class Follower:
             match_strength=max(matched.strength, view.match_strength),
         )
         if alert.pictures and not view.pictures:
-            self._show(followed, alert.pictures[-1], (Shown(alert.pictures[-1].stamp_s),))
+            self._show(followed, alert.pictures[-1], (PictureRef(alert.pictures[-1].stamp_s),))
         if alert.verdict in _VERDICTS and alert.verdict is not followed.verdict:
             followed.verdict, given = alert.verdict, step.input
             if not (isinstance(given, Answer) and given.verdict is alert.verdict):

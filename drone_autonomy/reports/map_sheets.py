@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from drone_autonomy.core.geo.earth import offset_m
-from drone_autonomy.ground.exports.features import STATUS_COLOURS, Area, areas
+from drone_autonomy.ground.exports.areas import STATUS_COLOURS, Area, areas
 from drone_autonomy.ground.exports.routes import LONGEST_LEG_M
 from drone_autonomy.ground.search.finds import Find, FindStatus
 from drone_autonomy.ground.search_map.survey import Point, Survey

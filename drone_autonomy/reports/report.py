@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from jinja2 import Environment
 
 from drone_autonomy.core.types.observations import Picture
-from drone_autonomy.ground.exports import Export, coordinates, features
-from drone_autonomy.ground.search.finds import Find, FindStatus, FindView, Shown
+from drone_autonomy.ground.exports import Export, areas, coordinates, wording
+from drone_autonomy.ground.search.finds import Find, FindStatus, FindView, PictureRef
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.search_map.survey import CAVEAT
 from drone_autonomy.reports.chart import Chart
@@ -30,7 +30,7 @@ class DatedPicture(NamedTuple):
     """One picture on a card, with the view that it is from."""
 
     view: FindView
-    shown: Shown
+    shown: PictureRef
     picture: Picture
 
 
@@ -94,26 +94,26 @@ def _environment() -> Environment:
     environment = templates_of(__package__)
     environment.filters.update(
         area=_area_text,
-        causes=features.causes_text,
-        clock=features.clock,
+        causes=wording.causes_text,
+        clock=wording.clock,
         data_url=_data_url,
         degrees=coordinates.degrees_text,
-        drift=features.drift_text,
+        drift=wording.drift_text,
         mgrs=coordinates.mgrs_text,
-        moment=lambda moment: moment.file or features.clock(moment.elapsed_s),
-        percent=features.percent,
+        moment=lambda moment: moment.file or wording.clock(moment.elapsed_s),
+        percent=wording.percent,
         radius=coordinates.radius_m,
-        source=features.source_name,
+        source=wording.source_name,
         time=coordinates.time_text,
         unix=lambda at_s: coordinates.time_text(datetime.fromtimestamp(at_s, timezone.utc)),
         utm=coordinates.utm_text,
-        when=features.when,
+        when=wording.when,
         words=lambda text: text.replace("_", " "),
     )
     environment.globals.update(
-        bands=features.BAND_COLOURS,
+        bands=areas.BAND_COLOURS,
         caveat=CAVEAT,
-        colours=features.STATUS_COLOURS,
+        colours=areas.STATUS_COLOURS,
         most_cards=MOST_CARDS,
         most_confirmed_cards=MOST_CONFIRMED_CARDS,
         most_gap_rows=MOST_GAP_ROWS,

@@ -11,7 +11,7 @@ from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.decisions import Answer, Mode, Outcome, State, Verdict
 from drone_autonomy.core.types.frames import Pose
 from drone_autonomy.ground.exports.coordinates import degrees_text
-from drone_autonomy.ground.exports.features import clock
+from drone_autonomy.ground.exports.wording import clock
 from drone_autonomy.reports.replay import replay
 from drone_autonomy.reports.step import Step
 from drone_autonomy.reports.timeline import MAX_SLICES, Timeline, runs

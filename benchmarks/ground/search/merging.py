@@ -29,7 +29,7 @@ from drone_autonomy.core.geo.earth import moved
 from drone_autonomy.core.tracking.pictures import take_picture
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.geometry import Box, LatLon, Place
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 from drone_autonomy.ground.search.record import Search
 
 ORIGIN = LatLon(47.25, 11.5)
@@ -75,7 +75,7 @@ def _stay_apart(side_px: float, *photos: tuple[Image, NDArray[np.float64]]) -> b
             box = Box(*(centre - side_px / 2).tolist(), side_px, side_px)
             picture = replace(take_picture(image, box, 0), crop_jpeg=b"")  # dressed alike
             view = FindView(name, name, 0.9, 0, 0, None, Place(ORIGIN, RADIUS_M), is_photo=True)
-            view = replace(view, pictures=(Shown(0, box),), size=(image.shape[1], len(image)))
+            view = replace(view, pictures=(PictureRef(0, box),), size=(image.shape[1], len(image)))
             search.finds.add([view], {name: [picture]})
         return len(search.finds.ranked()) == 2
 

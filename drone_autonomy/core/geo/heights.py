@@ -42,7 +42,7 @@ class Clearance(NamedTuple):
     """How far from `level_with` that point may really be."""
 
 
-def grounded(pose: Pose, settings: GeoSettings) -> Pose:
+def with_height_agl(pose: Pose, settings: GeoSettings) -> Pose:
     """Fill in the launch point that the settings give, and `height_agl_m`."""
     pose = replace(pose, takeoff=settings.takeoff_position or pose.takeoff)
     found = clearance(pose, settings)

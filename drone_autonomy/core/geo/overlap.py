@@ -84,7 +84,7 @@ def parallax(one: Landmarks | None, other: Landmarks | None) -> Parallax | None:
     return Parallax(abs(cmath.phase(way_m / way)), abs(way_m / way), WAY_SIGMA_M / abs(way))
 
 
-def borne_out(pose: Pose, shown: list[Parallax]) -> Pose:
+def checked_pose(pose: Pose, shown: list[Parallax]) -> Pose:
     """Return the pose, checked against its neighbours.
 
     A heading that all of them contradict is dropped, unless the picture is plainly upside down. A

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from drone_autonomy.core.geo.earth import distance_m, moved, offset_m, position_on_earth
-from drone_autonomy.core.geo.heights import grounded
+from drone_autonomy.core.geo.heights import with_height_agl
 from drone_autonomy.core.geo.rotation import angle_deg, blend, compose, turn
 from drone_autonomy.core.geo.series import Dynamics, Series
 from drone_autonomy.core.settings.geo import GeoSettings
@@ -124,7 +124,7 @@ class Telemetry:
         pose = Pose(
             position, None, camera_enu, sigma_m, heights, turn_sigma_deg, self.takeoff, self._start
         )
-        return grounded(pose, self._settings)
+        return with_height_agl(pose, self._settings)
 
     def _position_at(self, stamp_s: float) -> tuple[LatLon | None, float | None]:
         if not (found := self._fixes.at(stamp_s)):

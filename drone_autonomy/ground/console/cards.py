@@ -10,8 +10,8 @@ from drone_autonomy.core.geo.earth import distance_m
 from drone_autonomy.core.types.decisions import Mode, Verdict
 from drone_autonomy.ground.console.originals import has_original
 from drone_autonomy.ground.exports.coordinates import degrees_text, mgrs_text, time_text, utm_text
-from drone_autonomy.ground.exports.features import clock, source_name
-from drone_autonomy.ground.search.finds import Find, FindView, Shown
+from drone_autonomy.ground.exports.wording import clock, source_name
+from drone_autonomy.ground.search.finds import Find, FindView, PictureRef
 from drone_autonomy.ground.station.drone import Drone
 from drone_autonomy.ground.station.lists import Entry
 from drone_autonomy.ground.station.records import ReplyStatus, Report
@@ -98,18 +98,18 @@ def _moment_in(station: Station, view: FindView, stamp_s: float) -> Json:
     return {"age_s": None, "time": time_text(time) if time else ""}
 
 
-def _pictures(find: Find) -> list[tuple[FindView, Shown]]:
+def _pictures(find: Find) -> list[tuple[FindView, PictureRef]]:
     """Put first what nobody has judged, then what speaks for the find, the best first."""
     standing = {view.id for view in find.standing}
     views = sorted(find.views, key=lambda v: (v.review is not None, v.id not in standing, -v.score))
     return [(view, shown) for view in views for shown in view.pictures]
 
 
-def _key(view: FindView, shown: Shown) -> str:
+def _key(view: FindView, shown: PictureRef) -> str:
     return urlencode({"view": view.id, "stamp_s": shown.stamp_s})
 
 
-def _picture(station: Station, view: FindView, shown: Shown) -> Json:
+def _picture(station: Station, view: FindView, shown: PictureRef) -> Json:
     source, into_s = source_name(replace(view, pictures=(shown,))), shown.moment_s
     original = {
         "size": view.size,

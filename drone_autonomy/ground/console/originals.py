@@ -9,21 +9,21 @@ from av.video.reformatter import VideoReformatter
 
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.frames import Image
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 from drone_autonomy.io.messages.packets import picture_of
 from drone_autonomy.io.pictures import PHOTO_SUFFIXES, read_image
 
 QUALITY = 92
 
 
-def has_original(view: FindView, shown: Shown) -> bool:
+def has_original(view: FindView, shown: PictureRef) -> bool:
     """Tell a photo or a video file from a drone, a stream or a bag."""
     path = Path(shown.file or view.source)
     is_file = shown.moment_s is not None or path.suffix.lower() in PHOTO_SUFFIXES
     return bool(path.is_absolute() and is_file and view.size and shown.box)
 
 
-def original_jpeg(view: FindView, shown: Shown, offset_s: float) -> bytes:
+def original_jpeg(view: FindView, shown: PictureRef, offset_s: float) -> bytes:
     """Give the pixels that the detector saw. `offset_s` steps through a video."""
     path = Path(shown.file or view.source)
     try:

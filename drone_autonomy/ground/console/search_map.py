@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from drone_autonomy.ground.console.tiles import Basemap, MapTile, hill_shading
 from drone_autonomy.ground.exports import Export, exports_of
-from drone_autonomy.ground.exports.features import BAND_COLOURS
+from drone_autonomy.ground.exports.areas import BAND_COLOURS
 from drone_autonomy.ground.exports.geojson import map_geojson
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.search_map.survey import CAVEAT

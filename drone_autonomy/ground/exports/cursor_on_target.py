@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from xml.etree.ElementTree import Element
 
-from drone_autonomy.ground.exports.features import describe, placed_at
 from drone_autonomy.ground.exports.markup import child, zip_file
+from drone_autonomy.ground.exports.wording import describe, placed_at
 from drone_autonomy.ground.search.finds import Find, FindStatus
 from drone_autonomy.ground.search_map.survey import CAVEAT
 

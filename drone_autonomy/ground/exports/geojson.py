@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 import shapely
 
-from drone_autonomy.ground.exports.coordinates import mgrs_text, utm_text
-from drone_autonomy.ground.exports.features import (
+from drone_autonomy.ground.exports.areas import (
     SEGMENT_COLOUR,
     STATUS_COLOURS,
     areas,
-    describe,
     in_degrees,
-    placed_at,
     polygons_in_degrees,
 )
+from drone_autonomy.ground.exports.coordinates import mgrs_text, utm_text
+from drone_autonomy.ground.exports.wording import describe, placed_at
 from drone_autonomy.ground.search.finds import Find
 from drone_autonomy.ground.search_map.survey import CAVEAT, Survey
 

@@ -4,13 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from xml.etree.ElementTree import Element
 
-from drone_autonomy.ground.exports.features import (
-    STATUS_COLOURS,
-    areas,
-    describe,
-    polygons_in_degrees,
-)
+from drone_autonomy.ground.exports.areas import STATUS_COLOURS, areas, polygons_in_degrees
 from drone_autonomy.ground.exports.markup import child, xml_file
+from drone_autonomy.ground.exports.wording import describe
 from drone_autonomy.ground.search.finds import Find
 from drone_autonomy.ground.search_map.survey import CAVEAT, Point, Survey
 

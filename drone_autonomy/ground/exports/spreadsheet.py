@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from drone_autonomy.ground.exports.coordinates import mgrs_text, utm_text
-from drone_autonomy.ground.exports.features import placed_at, source_name
+from drone_autonomy.ground.exports.wording import placed_at, source_name
 from drone_autonomy.ground.search.finds import Find
 
 COLUMNS = (

@@ -48,7 +48,7 @@ class Review:
 
 
 @dataclass(frozen=True)
-class Shown:
+class PictureRef:
     """The moment that one stored picture shows."""
 
     stamp_s: float
@@ -81,7 +81,7 @@ class FindView:
     placed_s: float = 0.0
     """When the person was at `place`."""
     posture: Posture = Posture.PERSON
-    pictures: tuple[Shown, ...] = ()
+    pictures: tuple[PictureRef, ...] = ()
     """The best first. `FindStore.picture` gives their pixels."""
     is_photo: bool = False
     camera: str = ""

@@ -10,7 +10,7 @@ from drone_autonomy.core.types.geometry import Place
 from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.search.database import RecordError
 from drone_autonomy.ground.search.find_store import FindChanges
-from drone_autonomy.ground.search.finds import Find, FindVerdict, FindView, Shown
+from drone_autonomy.ground.search.finds import Find, FindVerdict, FindView, PictureRef
 from drone_autonomy.ground.search.record import Search
 from drone_autonomy.ground.station.records import Reply, Report
 
@@ -126,7 +126,7 @@ def _view_of(report: Report) -> FindView:
         first_seen_s=min(report.raised_s, seen_s) - SAME_PASS_S,
         last_seen_s=seen_s,
         posture=alert.posture,
-        pictures=tuple(Shown(picture.stamp_s) for picture in reversed(report.pictures)),
+        pictures=tuple(PictureRef(picture.stamp_s) for picture in reversed(report.pictures)),
         camera=alert.camera_name,
         sighting=alert.sighting,
         alert=alert.id,

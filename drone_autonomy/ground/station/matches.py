@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from drone_autonomy.core.types.description import Description
 from drone_autonomy.ground.clothing import Match, match_pictures
 from drone_autonomy.ground.search.find_store import FindStore
-from drone_autonomy.ground.search.finds import Find, FindView, Shown
+from drone_autonomy.ground.search.finds import Find, FindView, PictureRef
 
 READ_AT_ONCE = 50
 """Views at each refresh of the queue, so that a new description never stalls the links."""
@@ -19,7 +19,7 @@ class DescriptionMatches:
         self.description = description
         self._store = store
         self._matches: dict[str, Match] = {}
-        self._noted: dict[str, tuple[Shown, ...]] = {}
+        self._noted: dict[str, tuple[PictureRef, ...]] = {}
         self._unread: deque[FindView] = deque()
 
     def of(self, find: Find) -> Match:

@@ -10,7 +10,7 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo import heights, projection
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.earth import moved, offset_m
-from drone_autonomy.core.geo.heights import grounded
+from drone_autonomy.core.geo.heights import with_height_agl
 from drone_autonomy.core.geo.projection import locate, resolutions_m
 from drone_autonomy.core.geo.rotation import from_compass
 from drone_autonomy.core.geo.terrain import terrain_of
@@ -75,7 +75,9 @@ def test_a_ray_ends_where_it_first_meets_the_ground(over, ground, heading_deg):
 )
 def test_each_datum_gives_the_same_height_far_below_the_launch_point(over, height):
     geo = over[slope].model_copy(update={"geoid_m": 48.0, "takeoff": "47.25, 11.5"})
-    assert grounded(pose(height, position=VALLEY), geo).height_agl_m == pytest.approx(60, abs=0.5)
+    assert with_height_agl(pose(height, position=VALLEY), geo).height_agl_m == pytest.approx(
+        60, abs=0.5
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import numpy as np
 from drone_autonomy.core.tracking.pictures import take_picture
 from drone_autonomy.core.types.decisions import Mode, State
 from drone_autonomy.core.types.geometry import Box
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 from test.close_ups import RED, close_up
 from test.ground.station.helpers import alert, place
 from test.waiting import PATIENCE_S, wait_for
@@ -92,6 +92,11 @@ def add_photo(search, path, score, east_m, size=(1600, 1200)):
     image, box = np.full((size[1], size[0], 3), (60, 110, 70), np.uint8), Box(300, 200, 20, 40)
     cv2.rectangle(image, box, RED, cv2.FILLED)
     cv2.imwrite(str(path), image)
-    shown = {"pictures": (Shown(0.0, box),), "size": size, "place": place(east_m), "epoch": None}
+    shown = {
+        "pictures": (PictureRef(0.0, box),),
+        "size": size,
+        "place": place(east_m),
+        "epoch": None,
+    }
     view = FindView(path.name, str(path), score, 0.0, 0.0, **shown)
     return search.finds.add([view], {view.id: [take_picture(image, box, 0.0)]})[0].name

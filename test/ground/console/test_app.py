@@ -6,7 +6,7 @@ import pytest
 
 from drone_autonomy.core.types.decisions import Mode, Priority, State
 from drone_autonomy.core.types.observations import Picture
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 from test.ground.station.helpers import DRONE_CLOCK_S, alert, full_disk, place
 from test.waiting import wait_for
 
@@ -32,7 +32,7 @@ def test_a_merged_entry_has_both_pictures_and_one_mark(client):
 
 
 def test_a_card_shows_every_view_that_its_verdict_would_cover(serve, shared):
-    pictures = (Shown(1.0), Shown(2.0))
+    pictures = (PictureRef(1.0), PictureRef(2.0))
     views = [FindView(str(n), f"{n}.jpg", 0.5, 0.0, 0.0, pictures=pictures) for n in range(60)]
     shared.search.finds.merge([find.name for find in shared.search.finds.add(views)], "ana")
     card = serve().get("/api/view").json()["card"]

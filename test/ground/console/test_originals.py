@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drone_autonomy.core.types.geometry import Box
-from drone_autonomy.ground.search.finds import FindView, Shown
+from drone_autonomy.ground.search.finds import FindView, PictureRef
 
 FPS, FRAMES, GREY_A_FRAME = 10, 40, 6
 
@@ -18,7 +18,7 @@ def client(serve, shared, tmp_path):
             grey = np.full((48, 64, 3), GREY_A_FRAME * index, np.uint8)
             video.mux(stream.encode(av.VideoFrame.from_ndarray(grey, "bgr24")))
         video.mux(stream.encode())
-    shown = Shown(2.0, Box(1, 1, 9, 9), moment_s=2.0)
+    shown = PictureRef(2.0, Box(1, 1, 9, 9), moment_s=2.0)
     view = FindView("v", str(path), 0.9, 1.0, 3.0, pictures=(shown,), size=(64, 48))
     shared.search.finds.add([view])
     return serve()

@@ -8,7 +8,7 @@ from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.tracking.pictures import take_picture
 from drone_autonomy.core.types.geometry import Box
-from drone_autonomy.ground.search.finds import FindStatus, FindVerdict, Shown
+from drone_autonomy.ground.search.finds import FindStatus, FindVerdict, PictureRef
 from drone_autonomy.ground.search.record import Search
 from test.close_ups import BLUE, RED, close_up
 from test.core.tracking.flights import texture
@@ -72,7 +72,7 @@ def test_no_crowd_ever_has_fewer_finds_than_one_photo_shows(search):
 def test_other_clothes_are_another_person(search, colour, count):
     for photo, worn in enumerate([RED, colour]):
         picture = close_up(worn)
-        seen = view(f"{photo}.jpg", photo, pictures=(Shown(picture.stamp_s),))
+        seen = view(f"{photo}.jpg", photo, pictures=(PictureRef(picture.stamp_s),))
         search.finds.add([seen], {seen.id: [picture]})
     assert len(search.finds.ranked()) == count
 
@@ -82,7 +82,7 @@ def photograph(search, name, ground, spot, turns=0):
     image = np.rot90(ground, turns).copy()
     x, y = (len(ground) - spot[0], len(ground) - spot[1]) if turns else spot
     cv2.circle(image, (x, y), 15, RED, -1)
-    shown = Shown(0.0, Box(x - 20, y - 20, 40, 40))
+    shown = PictureRef(0.0, Box(x - 20, y - 20, 40, 40))
     seen = view(name, pictures=(shown,), is_photo=True, size=image.shape[:2])
     return search.finds.add([seen], {seen.id: [take_picture(image, shown.box, 0.0)]})[0].number
 
