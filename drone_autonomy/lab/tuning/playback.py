@@ -26,15 +26,20 @@ WAIT_S = 1.0
 
 @dataclass
 class FlightCounts:
-    """What came of one flight. The sets hold alerts' ids."""
+    """What came of one flight. Alerts are given by their ids."""
 
     log: PerceptionLog
     found: set[int] = field(default_factory=set)
     """The people whom the operator confirmed."""
     tracked_after_s: dict[int, float] = field(default_factory=dict)
     wrong_tracks: set[str] = field(default_factory=set)
-    interruptions: set[str] = field(default_factory=set)
+    interruptions: list[str] = field(default_factory=list)
+    """An alert is here once for each time that it set off the console's alarm."""
     false_alerts: set[str] = field(default_factory=set)
+
+    @property
+    def false_interruptions(self) -> list[str]:
+        return [each for each in self.interruptions if each in self.false_alerts]
 
 
 def fly(log: PerceptionLog, settings: Settings, *, always_ask: bool = False) -> FlightCounts:
@@ -65,6 +70,7 @@ class _LogPlayer(Player):
         self._now_s = self._log_s = self._ordered_s = 0.0
         self._target: int | None = None
         self._appeared_s: dict[int, float] = {}
+        self._urgent: set[str] = set()
 
     def run(self, frames: Sequence[Observation]) -> FlightCounts:
         self._decider.step(self._now_s, self._orders)
@@ -116,8 +122,11 @@ class _LogPlayer(Player):
 
     def _count_alerts(self, outcome: Outcome) -> None:
         for alert in outcome.alerts:
-            if alert.priority is Priority.HIGH:
-                self._tally.interruptions.add(alert.id)
+            if not alert.open or alert.priority is not Priority.HIGH:
+                self._urgent.discard(alert.id)
+            elif alert.id not in self._urgent:
+                self._urgent.add(alert.id)
+                self._tally.interruptions.append(alert.id)
             if alert.sighting is None:
                 continue
             if alert.open and all(each.alert != alert.id for each in self._operator.waiting):

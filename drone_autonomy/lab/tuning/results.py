@@ -43,7 +43,7 @@ class Figures(_Stored):
     wrong_tracks: Estimate
     """Tracks of nobody that the drone began on its own, provisional ones included."""
     interruptions: Estimate
-    """High-priority alerts, which sound the console's alarm."""
+    """Alarms: each time that an alert is raised at, rises to, or reopens at high priority."""
     false_interruptions: Estimate
     """Those of them that were about nobody."""
     false_alerts: Estimate

@@ -1,6 +1,6 @@
 """Flights' tallies, pooled into figures with bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from statistics import mean
 
 from drone_autonomy.core.settings import Settings
@@ -28,7 +28,7 @@ class PooledFlights:
         tallies = [fly(log, settings, always_ask=always_ask) for log in logs]
         hours = [log.times_s[-1] / 3600 for log in logs]
 
-        def rate(events: Sequence[set[str]]) -> Sample:
+        def rate(events: Sequence[Sized]) -> Sample:
             return Sample.of(list(zip(map(len, events), hours, strict=True)))
 
         def ground(of: Sequence[PerceptionLog]) -> Sample:
@@ -39,7 +39,7 @@ class PooledFlights:
             "found": Sample.of(found, is_share=True),
             "wrong_tracks": rate([each.wrong_tracks for each in tallies]),
             "interruptions": rate([each.interruptions for each in tallies]),
-            "false_interruptions": rate([e.interruptions & e.false_alerts for e in tallies]),
+            "false_interruptions": rate([each.false_interruptions for each in tallies]),
             "false_alerts": rate([each.false_alerts for each in tallies]),
             "blind_searched": ground([log for log in logs if log.blind]),
             "clear_searched": ground([log for log in logs if log.clear]),

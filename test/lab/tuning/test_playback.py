@@ -32,7 +32,7 @@ def test_asking_costs_an_interruption_and_the_operator_s_time(uncertainty, alway
 
 def test_a_faint_person_is_reached_only_after_flying_back():
     tally = fly(log(people=[FAINT]), SETTINGS)
-    assert (tally.found, tally.interruptions) == ({0}, set())
+    assert (tally.found, tally.interruptions) == ({0}, [])
     assert tally.tracked_after_s[0] == pytest.approx(2 * operator.MEDIAN_S - 1.8, abs=2)
 
 
