@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -73,10 +74,11 @@ def test_the_shipped_network_finds_real_people_as_its_evidence_says(shared_data,
     done = run("evaluate", shared_data / "people/test.json", "--set", CPU, "--out", tmp_path)
     assert mean_ap50(done) >= 0.55
     subject = Subject(load_settings(None, [CPU]), [tmp_path])
-    shipped, fresh = (e.content for e in subject.pictures if not subject.staleness(e.content))
-    for measure in (measures.people_alerted, measures.tracks_right, measures.clean_flagged):
-        stored, now = (measure(subject, each).overall.value for each in (shipped, fresh))
-        assert stored == pytest.approx(now, abs=0.03), "run `make evidence`"
+    *shipped, fresh = (e.content for e in subject.pictures if not subject.staleness(e.content))
+    checked = measures.people_alerted, measures.tracks_right, measures.clean_flagged
+    for counts, measure in product(shipped, checked):  # stale ones fail test_evidence.py
+        stored, now = (measure(subject, each).overall.value for each in (counts, fresh))
+        assert stored == pytest.approx(now, abs=0.03), "run `make figures`"
 
 
 def test_a_flight_stays_in_one_batch_and_unnamed_neighbours_share_one():

@@ -1,4 +1,4 @@
-"""The argument's verdicts on sound and reckless set-ups, from the evidence that ships."""
+"""The argument's verdicts on sound and reckless set-ups, from stored evidence."""
 
 from functools import cache
 

@@ -3,7 +3,6 @@
 import json
 import math
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -20,7 +19,8 @@ from drone_autonomy.lab.safety.reach import ScoreRange
 from drone_autonomy.lab.safety.readings import estimate, scoring
 from drone_autonomy.lab.safety.subject import Subject
 from drone_autonomy.lab.tuning.results import Budget, TuneResult
-from test.lab.safety.current import INT8
+from test.lab.safety.current import FORMAT_1, INT8
+from test.lab.tuning.made import TUNED_FORMAT_1
 
 RECALL = HAZARDS[0].requirements[0]
 WRONG_TRACKS = HAZARDS[3].requirements[3]
@@ -47,10 +47,12 @@ def test_what_ships_is_for_the_shipped_bundle_settings_and_rules(monkeypatch):
     for precision in PRECISIONS:
         ours = subject(f"detector.precision={precision}")
         current = [each.content for each in ours.pictures if not ours.staleness(each.content)]
-        assert len(current) == 1, "run `make evidence`"
+        assert len(current) == 1, "run `make model`, or `make figures`"
         assert current[0].alert_threshold == ours.settings.decision.alert_threshold
     ours = subject()
-    assert [ours.staleness(each.content) for each in ours.flights] == [""]
+    assert [ours.staleness(each.content) for each in ours.flights] == [""], "run `make figures`"
+    chosen = ours.flights[0].content.chosen.thresholds
+    assert {name: getattr(ours.settings.decision, name) for name in chosen} == chosen
 
 
 def test_a_config_for_a_gpu_is_argued_at_its_precision_on_any_machine():
@@ -126,9 +128,10 @@ def test_a_crowded_source_weighs_no_more_than_a_sparse_one():
     assert found_share(("town", 9000, 1000), ("river", 1, 9)).value == pytest.approx(0.5)
 
 
-def test_evidence_of_format_1_opens():
-    pictures, _ = read_evidence([Path(__file__).parent / "data" / "evidence-1.json"])
-    assert pictures[-1].content.pictures == 6
+def test_evidence_of_0_2_0_opens_whole():
+    pictures, flights = read_evidence([FORMAT_1, TUNED_FORMAT_1])
+    for stored in (pictures[-1], flights[-1]):
+        assert json.loads(stored.content.model_dump_json()) == json.loads(stored.path.read_text())
 
 
 def test_a_teams_stale_file_is_named_though_the_shipped_one_is_current(tmp_path):

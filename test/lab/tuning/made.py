@@ -1,12 +1,14 @@
 """Tapes of made-up detections, through the real tracker."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from drone_autonomy.core.types.observations import Observation
 from drone_autonomy.core.types.reliability import Covariate, Reliability
 from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from test.core.tracking.flights import HEIGHT, WIDTH, Flight, person
 
+TUNED_FORMAT_1 = Path(__file__).with_name("data") / "tune-1.json"
 FPS = 5
 CLEAR = Reliability(0.01, coverage=0.9, expected_recall=0.9, covariates=(Covariate("fog", 0),))
 

@@ -1,19 +1,12 @@
 import pytest
 
-from drone_autonomy.core.settings import Settings
 from drone_autonomy.lab.tuning.outputs import advice, verdict
-from drone_autonomy.lab.tuning.results import SHIPPED, BudgetCheck, TuneResult
-
-
-def test_the_default_thresholds_are_those_that_the_shipped_result_measured():
-    result, defaults = TuneResult.model_validate_json(SHIPPED.read_bytes()), Settings().decision
-    chosen = result.chosen.thresholds
-    assert {name: getattr(defaults, name) for name in chosen} == chosen
-    assert result.recordings == []
+from drone_autonomy.lab.tuning.results import BudgetCheck, TuneResult
+from test.lab.tuning.made import TUNED_FORMAT_1
 
 
 def test_the_verdict_says_how_many_people_the_budget_costs():
-    *_, last = verdict(TuneResult.model_validate_json(SHIPPED.read_bytes()))
+    *_, last = verdict(TuneResult.model_validate_json(TUNED_FORMAT_1.read_bytes()))
     assert last.startswith("An alert_threshold of 0.15 would find")
 
 
