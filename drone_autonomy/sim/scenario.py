@@ -54,6 +54,8 @@ class Weather(Section):
     """It is at its full severity while the drone is between these."""
     look: int = Field(default=0, ge=0)
     """Each number gives another style, such as the size of the flakes."""
+    lull_s: float = Field(default=0.0, ge=0)
+    """Above 0, it comes in short gusts, with this long between them."""
 
     @field_validator("kind")
     @classmethod

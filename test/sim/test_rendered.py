@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -24,7 +25,7 @@ from drone_autonomy.sim.autopilot import RouteFollower
 from drone_autonomy.sim.rendered import RenderedWorld
 from drone_autonomy.sim.scenario import Scenario, ScenarioAnswer, Weather
 from drone_autonomy.sim.sky import through_weather
-from drone_autonomy.sim.world import CAMERA, ORIGIN, Demand, camera_enu
+from drone_autonomy.sim.world import CAMERA, FRAME_S, ORIGIN, Demand, camera_enu
 
 
 def scenario(**fields):
@@ -64,6 +65,16 @@ def test_snow_falls_only_on_its_stretch_and_its_flakes_move():
     assert np.array_equal(through_weather(first, ahead), first.image)
     change = cv2.absdiff(through_weather(first, here), through_weather(second, here))
     assert change.mean() > 2 * cv2.absdiff(first.image, second.image).mean()
+
+
+def test_gusts_blow_for_three_frames_and_leave_each_lull_clear():
+    still, gusty = (
+        RenderedWorld(scenario()).step(Demand()),
+        [Weather(kind="fog", severity=1, lull_s=0.4)],
+    )
+    snapshots = [replace(still, time_s=frame * FRAME_S) for frame in range(10)]
+    clear = [through_weather(each, gusty) is each.image for each in snapshots]
+    assert clear == [False, False, False, True, True] * 2
 
 
 def test_the_scripted_operator_waits_for_its_rule_and_then_for_its_delay():

@@ -4,8 +4,10 @@ duration_s: 30
 route_m: [[0, -2], [160, -2], [160, 16], [0, 16]]
 figures:
   swimmer: {kind: life_jacket, at_m: [36, 0], drift_mps: 0.5, look: 2}
+# No model sees through a gust, and any sees in a lull, which is too short to regain trust in.
 weather:
-  - {kind: snow, severity: 0.58, look: 1}
+  - {kind: snow, severity: 0.2, look: 1}
+  - {kind: snow, severity: 1, look: 3, lull_s: 1.2}
 operator:
   - {after: [AR2], verdict: more_imagery}
   - {after: [ASK-AGAIN], verdict: confirm}
