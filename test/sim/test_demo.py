@@ -31,9 +31,9 @@ def test_the_demo_shows_the_three_rules_and_ends_with_its_report(tmp_path):
     rules = {}
     for event in events:
         rules.setdefault(event["sighting"], []).append(event["rule"])
-    assert ["AR3"] in rules.values(), "the doubtful object never holds the drone"
     (in_clear,) = (fired for fired in rules.values() if "AR1" in fired)
     (in_snow,) = (fired for fired in rules.values() if "AR2" in fired)
+    assert in_clear[0] == "AR3", "a first glimpse does not stop the drone"
     assert "AR2" not in in_clear
     assert in_snow[-2:] == ["AR2", "CONFIRM"]
 
