@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>drone_autonomy</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Onboard autonomy for search-and-rescue drones that knows when it cannot see</description>
   <maintainer email="maintainers@example.org">drone_autonomy maintainers</maintainer>
   <license>Apache-2.0</license>

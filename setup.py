@@ -18,7 +18,7 @@ NODES = {
 ALOFT = bool(os.environ.get("DRONE_AUTONOMY_ONBOARD"))
 """Install only what the aircraft's nodes load. Its ONNX Runtime is the GPU maker's build."""
 ONBOARD = [
-    "av>=14",
+    "av>=14,<19",  # 19 drops `metadata_errors`, without which 18 fails on a title not in UTF-8
     "cryptography>=42",
     "lark>=1.2",
     "lz4>=4",
@@ -62,7 +62,7 @@ def package_files() -> list[str]:
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Onboard autonomy for search-and-rescue drones that knows when it cannot see",
     license="Apache-2.0",
     python_requires=">=3.10",

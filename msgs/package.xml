@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>drone_autonomy_msgs</name>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>Messages and services of drone_autonomy</description>
   <maintainer email="maintainers@example.org">drone_autonomy maintainers</maintainer>
   <license>Apache-2.0</license>
