@@ -87,13 +87,14 @@ def test_a_journal_of_0_2_0_opens_whole_as_a_search_of_its_own(tmp_path, monkeyp
             finds = [(find.status, find.score) for find in shared.search.finds.ranked()]
             assert finds == [("confirmed", 0.9), ("possible", 0.8)]
             assert shared.search.survey().searched_m2 > 0
-            assert [line.operator for line in shared.search.log.newest(9)] == ["Ada"] * 3
+            assert [line.operator for line in shared.search.log.newest(9)] == ["Ada"] * 4
             with shared.station() as station:
                 station.on_state("a", State(DRONE_CLOCK_S, Mode.SEARCHING))
                 assert [entry.reports[0].id for entry in station.queue()] == ["a#2"]
                 assert [reply.verdict for reply in station.due_replies()] == [Verdict.CONFIRM]
                 assert station.supervision()["a"].always_ask
                 assert station.conditions == ("fog",)
+                assert station.description.text == "red jacket"
     assert (tmp_path / "station-1.sqlite").read_bytes() == (DATA / "station-1.sqlite").read_bytes()
 
 
