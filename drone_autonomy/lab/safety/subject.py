@@ -83,7 +83,7 @@ def _on_any_machine(detector: DetectorSettings) -> DetectorSettings:
 
 
 def _differences(measured: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:
-    others = [
-        f"{name}={measured.get(name)}" for name in wanted if measured.get(name) != wanted[name]
-    ]
+    if wanted.keys() - measured.keys():
+        return "an earlier release"
+    others = [f"{name}={measured[name]}" for name in wanted if measured[name] != wanted[name]]
     return f"other settings, {', '.join(others)}" if others else ""

@@ -134,6 +134,12 @@ def test_evidence_of_0_2_0_opens_whole():
         assert json.loads(stored.content.model_dump_json()) == json.loads(stored.path.read_text())
 
 
+def test_evidence_that_lacks_a_setting_is_for_an_earlier_release(tmp_path):
+    earlier = INT8 | {"settings": json.loads(FORMAT_1.read_text())["settings"]}
+    (note,) = subject(evidence=written(tmp_path, earlier)).unused
+    assert note.endswith("it is for an earlier release.")
+
+
 def test_a_teams_stale_file_is_named_though_the_shipped_one_is_current(tmp_path):
     (note,) = subject(evidence=written(tmp_path, INT8 | {"precision": "float16"})).unused
     assert "evidence.json is not used: it is for another precision" in note
