@@ -9,10 +9,10 @@ GAZEBO := .tools/gazebo/bin/gz
 MEDIAMTX := .tools/mediamtx/bin/mediamtx
 AIRCRAFT := .tools/aircraft/.installed
 PEERS := .tools/peers/.installed
-EVALUATE := $(BIN)/drone-autonomy evaluate ../shared/data/people/test.json --renders 60
-VIDEO ?= $(wildcard ../shared/data/flights/lawn.mp4)
+DATA ?= ../shared/data
+VIDEO ?= $(wildcard $(DATA)/flights/lawn.mp4)
 
-.PHONY: demo test test-all lint sim bench evidence install install-all lock
+.PHONY: demo test test-all lint sim bench model bundle figures evidence page install install-all lock
 
 demo: install
 	$(BIN)/drone-autonomy demo
@@ -36,17 +36,78 @@ sim: install $(GAZEBO)
 bench: install $(PEERS)
 	$(BIN)/python -m benchmarks.core.speed --peers .tools/peers/bin/python $(VIDEO)
 
-# What the safety case knows of the shipped bundle. A CPU is slow in float16, so it spoils fewer.
-evidence: install
-	rm -rf out/evidence
-	$(EVALUATE) --spoil 3 --set detector.precision=int8 --out out/evidence/int8
-	$(EVALUATE) --spoil 1 --set detector.precision=float16 --out out/evidence/float16
-	for each in int8 float16; do \
-		cp out/evidence/$$each/evidence.json drone_autonomy/lab/safety/shipped/$$each.json; done
-	$(BIN)/drone-autonomy tune --keep --rendered 24 --wrong-tracks 100 --interruptions 600 \
-		--alerts 2000 --out out/evidence/tune
-	cp out/evidence/tune/tune.json drone_autonomy/lab/tuning/defaults.json
-	cp out/evidence/tune/trade-off.png docs/images/
+# `make --jobs 2 model TRAINED=FOLDER GROUND=FOLDER` ships what `train` wrote. GROUND has a folder
+# for each empty site. `make figures` resumes after the calibration, and repeats no finished step.
+model: bundle
+	$(MAKE) figures
+
+BUNDLE := drone_autonomy/models/default
+WORK := out/model
+RESULTS := benchmarks/figures/results
+RULES := drone_autonomy/core/rules/requirements.ears
+CALIBRATION_SITES ?= decatur
+MEASURING_SITES ?= seneca brighton
+RENDERED ?= 24
+CLIPS ?= $(DATA)/flights/swimmer.mp4 $(DATA)/flights/lawn.mp4
+sites = $(foreach site,$(2),$(1) $(or $(GROUND),$(error set GROUND to the empty sites))/$(site))
+ONE_THREAD := OMP_NUM_THREADS=1 $(BIN)/python -m
+FLIGHTS := --cache $(WORK)/flights --set detector.threads=1
+
+# The shipped bundle is replaced only by one that is whole. The taggers read the encoder alone.
+bundle: | install
+	test -f "$(TRAINED)/weights.safetensors" # TRAINED is the folder that `train` wrote
+	rm -rf $(WORK)/default && mkdir -p $(WORK)/default
+	cp "$(TRAINED)"/*.onnx "$(TRAINED)"/*.json "$(TRAINED)"/*.safetensors $(WORK)/default
+	$(BIN)/drone-autonomy calibrate $(WORK)/default --backgrounds $(DATA)/backgrounds \
+		--train $(DATA)/people/train.json --val $(DATA)/people/val.json \
+		$(call sites,--val-empty-ground,$(CALIBRATION_SITES)) $(CALIBRATE)
+	rm -rf $(WORK)/previous $(WORK)/flights
+	mv $(BUNDLE) $(WORK)/previous && mv $(WORK)/default $(BUNDLE)
+	cmp -s $(WORK)/previous/encoder.onnx $(BUNDLE)/encoder.onnx || $(BIN)/python -m \
+		drone_autonomy.lab.fitting.scene_taggers $(DATA)/people/train.json $(DATA)/backgrounds
+
+EVIDENCE := $(addprefix $(WORK)/,int8.json tune.json float16.json)
+BENCHMARKS := $(addprefix $(WORK)/,policies.json video.json search_map.json palettes.json)
+$(EVIDENCE) $(BENCHMARKS): $(BUNDLE)/card.json | install
+$(WORK)/tune.json $(WORK)/policies.json: $(RULES)
+
+figures: $(EVIDENCE) $(BENCHMARKS)
+	$(MAKE) page
+	$(BIN)/drone-autonomy safety-case --out $(WORK) --overwrite
+
+evidence: $(EVIDENCE)
+	$(MAKE) page
+
+page: | install
+	mkdir -p $(WORK) && $(BIN)/python -m benchmarks.figures.page > $(WORK)/figures.md
+	mv $(WORK)/figures.md docs/
+
+# A CPU is slow in float16, so that precision is shown fewer spoiled pictures and no empty ground.
+SHOWN_int8 = --spoil 3 $(call sites,--empty-ground,$(MEASURING_SITES))
+SHOWN_float16 = --spoil 1
+$(WORK)/int8.json $(WORK)/float16.json: $(WORK)/%.json:
+	rm -rf $(WORK)/$*
+	$(ONE_THREAD) drone_autonomy evaluate $(DATA)/people/test.json --renders 60 $(SHOWN_$*) \
+		--set detector.precision=$* --out $(WORK)/$*
+	cp $(WORK)/$*/evidence.json drone_autonomy/lab/safety/shipped/$*.json
+	cp $(WORK)/$*/scores.json $(RESULTS)/$*.json
+	cp $(WORK)/$*/scores.json $@
+
+# `--keep` measures the default thresholds. Real ground chose them, and renders must not move them.
+$(WORK)/tune.json:
+	$(ONE_THREAD) drone_autonomy tune --keep --rendered $(RENDERED) $(FLIGHTS) --overwrite \
+		--wrong-tracks 100 --interruptions 600 --alerts 2000 --out $(WORK)/tune
+	cp $(WORK)/tune/trade-off.png docs/images/
+	cp $(WORK)/tune/tune.json drone_autonomy/lab/tuning/defaults.json
+	cp $(WORK)/tune/tune.json $@
+
+RUN_policies = lab.policies $(CLIPS) --rendered $(RENDERED) $(FLIGHTS)
+RUN_video = core.uncertainty $(DATA) video
+RUN_search_map = ground.search_map $(DATA)/people/test.json
+RUN_palettes = lab.palettes $(DATA)/people/test.json
+$(BENCHMARKS): $(WORK)/%.json:
+	$(ONE_THREAD) benchmarks.$(RUN_$*)
+	cp $@ $(RESULTS)/
 
 install: .venv/.installed .venv/.messages
 

@@ -1,8 +1,8 @@
 """The scoreboard of "is it blind?", on real pictures under faults that nothing was fitted to.
 
-Usage: python -m benchmarks.core.uncertainty DATA PART... The parts are `clean` and `photos`, on
-people/test.json; `video`, on flights/; and `families`, which refits on people/val.json with whole
-kinds of fault and whole sites left out, and compares the one-class classifiers.
+Usage: python -m benchmarks.core.uncertainty DATA PART... The parts are `video`, on flights/, and
+`families`, which refits on people/val.json with whole kinds of fault and whole sites left out, and
+compares the one-class classifiers. `evaluate --spoil` does the same for photos.
 """
 
 import json
@@ -14,45 +14,27 @@ from pathlib import Path
 import av
 import numpy as np
 
+from benchmarks.figures.store import store
 from drone_autonomy.core.detection.bundle import DEFAULT_BUNDLE
 from drone_autonomy.core.detection.layout import BLIND_BELOW, MATCH_IOU
 from drone_autonomy.core.detection.network_output import overlaps
 from drone_autonomy.core.pipeline import Perception
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.frames import Frame, Image
-from drone_autonomy.lab.evaluation import evaluate, scoreboard
 from drone_autonomy.lab.evaluation.metrics import auroc, mean
-from drone_autonomy.lab.evaluation.printing import print_table
 from drone_autonomy.lab.evaluation.scoreboard import Table
 from drone_autonomy.lab.fitting import scene
 from drone_autonomy.lab.fitting.novelty import METHODS, fit_frame_novelty
 from drone_autonomy.lab.fitting.scene_samples import FOLDS
 from drone_autonomy.lab.training.datasets import read_dataset
-from drone_autonomy.lab.training.trials import CLEAN, SIGHTED_FROM, Plan, spread_over_sources
+from drone_autonomy.lab.training.trials import CLEAN, SIGHTED_FROM
 from drone_autonomy.sim import weather
 
 SETTINGS = load_settings(None, ["detector.threads=1"])
-CLEAN_PHOTOS, SPOILED_PHOTOS = 60, 6
 CLIPS, FRAMES, FPS = ("lawn", "shore", "swimmer", "wake"), 24, 10
 FAULT_FROM, VIDEO_SEVERITY = 4, 0.8
 ON_THE_LENS = ("frost", "grass", "facets")
 """These keep still from frame to frame. The others are drawn afresh."""
-
-
-def clean(data: Path) -> Table:
-    images = read_dataset(data / "people" / "test.json", "test")
-    plans = [Plan(at, images[at], [CLEAN]) for at in spread_over_sources(images, CLEAN_PHOTOS)]
-    table = scoreboard.accuracy(evaluate.judge(plans, SETTINGS).trials, SETTINGS)
-    columns = "recall", "expected recall", "loss of reliability"
-    return {source: {name: row[name] for name in columns} for source, row in table.items()}
-
-
-def photos(data: Path) -> Table:
-    planned = evaluate.plans(read_dataset(data / "people" / "test.json", "test"), SPOILED_PHOTOS, 0)
-    unseen = [CLEAN, *(each for each in evaluate.SPOILED if each.kind in weather.HELD_OUT)]
-    plans = [plan._replace(conditions=unseen) for plan in planned if len(plan.conditions) > 1]
-    table = scoreboard.conditions(evaluate.judge(plans, SETTINGS), SETTINGS)
-    return {kind: table[kind] for kind in (*weather.HELD_OUT, "held-out kinds")}
 
 
 def video(data: Path) -> Table:
@@ -127,6 +109,6 @@ def families(data: Path) -> Table:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (clean, photos, video, families)}
+    parts = {part.__name__: part for part in (video, families)}
     for chosen in sys.argv[2:]:
-        print_table(chosen, parts[chosen](Path(sys.argv[1])))
+        store(chosen, {chosen: parts[chosen](Path(sys.argv[1]))})

@@ -13,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.figures.store import store
 from drone_autonomy.core.detection.layout import MATCH_IOU
 from drone_autonomy.core.detection.network_output import overlaps
 from drone_autonomy.core.geo.camera import camera_from_fov
@@ -27,7 +28,7 @@ from drone_autonomy.core.types.geometry import LatLon
 from drone_autonomy.core.types.looks import Look
 from drone_autonomy.ground.search_map.grid import SearchMap
 from drone_autonomy.ground.search_map.survey import BAND_EDGES
-from drone_autonomy.lab.evaluation.printing import print_table
+from drone_autonomy.lab.evaluation.scoreboard import Table
 from drone_autonomy.lab.training.datasets import LabelledImage, read_dataset
 from drone_autonomy.lab.training.trials import spread_over_sources
 from drone_autonomy.sim.weather import spoil
@@ -84,6 +85,10 @@ def figures(rows: Floats) -> dict[str, float]:
     return {"people": len(rows), "claimed": claimed, "found": found, "off by": claimed - found}
 
 
+def figures_of(groups: dict[str, Floats]) -> Table:
+    return {name: figures(rows) for name, rows in groups.items() if len(rows)}
+
+
 def main(labels: Path) -> None:
     photos = [each for each in read_dataset(labels, "test") if each.people]
     perception, groups = Perception(SETTINGS), dict[str, list[Floats]]()
@@ -93,9 +98,11 @@ def main(labels: Path) -> None:
             groups.setdefault(kind or f"clean {photos[index].source}", []).append(flight)
     table = {name: np.vstack(flights) for name, flights in sorted(groups.items())}
     rows = np.vstack(list(table.values()))
-    for low, high in pairwise(BAND_EDGES):
-        table[f"band {low} to {high}"] = rows[(rows[:, 0] >= low) & (rows[:, 0] < high)]
-    print_table("The map's claim", {name: figures(own) for name, own in table.items() if len(own)})
+    bands = {
+        f"{low} to {high}": rows[(rows[:, 0] >= low) & (rows[:, 0] < high)]
+        for low, high in pairwise(BAND_EDGES)
+    }
+    store("search_map", {"Conditions": figures_of(table), "Bands": figures_of(bands)})
 
 
 if __name__ == "__main__":

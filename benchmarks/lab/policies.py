@@ -1,22 +1,24 @@
 """Fly always asking, a fixed threshold and the adaptive rules over the same flights.
 
 Each policy is the shipped rule file under other settings. The first two have one threshold and no
-notion of reliability, and each gets its best threshold on these very flights.
+notion of reliability, and each gets its best threshold on these very flights. Alarms are all that
+sound, for people and for the drone itself too, but not the reminders of one that still waits.
 """
 
 import argparse
+import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
+from benchmarks.figures.store import store
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import flatten, load_settings, unflatten
 from drone_autonomy.io.opening import ReadOptions
+from drone_autonomy.lab.evaluation.scoreboard import Table
 from drone_autonomy.lab.tuning.labels import labels_of
 from drone_autonomy.lab.tuning.library import PerceptionCache, pictures_of
-from drone_autonomy.lab.tuning.outputs import spelt
 from drone_autonomy.lab.tuning.perception_log import PerceptionLog
 from drone_autonomy.lab.tuning.trial import PooledFlights
 from drone_autonomy.sim.scenario import Weather
@@ -33,9 +35,13 @@ CLIP_WEATHER = [
     for severity in (0.4, 0.8)
 ]
 UNGATED = {"uncertainty_threshold": 1, "covariate_coverage": 0, "min_expected_recall": 0}
-COUNTS = ("wrong_tracks", "interruptions", "false_interruptions", "false_alerts")
-
-Policy = Callable[[Sequence[PerceptionLog]], PooledFlights]
+COUNTS = {
+    "found": "found",
+    "wrong tracks": "wrong_tracks",
+    "alarms": "interruptions",
+    "false alarms": "false_interruptions",
+    "false alerts": "false_alerts",
+}
 
 
 def ungated(settings: Settings, **more: float) -> Settings:
@@ -53,51 +59,38 @@ def one_threshold(
 
 def at_its_best(
     logs: Sequence[PerceptionLog], settings: Settings, found: float, *, ask: bool
-) -> tuple[float, Policy]:
+) -> tuple[float, PooledFlights]:
     """Take the highest threshold that finds as many people or, failing that, the lowest."""
 
     def finds(at: float) -> float:
         return one_threshold(settings, at, logs, ask=ask).samples["found"].count
 
     best = THRESHOLDS[bisect_left(THRESHOLDS[:-1], found, key=finds)]
-    return best, partial(one_threshold, settings, best, ask=ask)
+    return best, one_threshold(settings, best, logs, ask=ask)
 
 
-def compare(title: str, logs: Sequence[PerceptionLog], settings: Settings) -> None:
+def compare(logs: Sequence[PerceptionLog], settings: Settings) -> Table:
     adaptive = PooledFlights(logs, settings)
     found = adaptive.samples["found"].count
-    asks_at, asking = at_its_best(logs, settings, found, ask=True)
-    tracks_at, fixed = at_its_best(logs, settings, found, ask=False)
     policies = {
-        f"Always ask, at {asks_at:g}": asking,
-        f"Fixed threshold, at {tracks_at:g}": fixed,
-        "Adaptive": partial(PooledFlights, settings=settings, searched=adaptive.searched),
-        "Adaptive, with no gate": partial(PooledFlights, settings=ungated(settings)),
+        "always ask": at_its_best(logs, settings, found, ask=True),
+        "fixed threshold": at_its_best(logs, settings, found, ask=False),
+        "adaptive": (settings.decision.detect_threshold, adaptive),
+        "no gate": (settings.decision.detect_threshold, PooledFlights(logs, ungated(settings))),
     }
-    groups = {
-        "all": logs,
-        "clear": [log for log in logs if log.clear],
-        "bad": [log for log in logs if not log.clear],
-    }
-    for name, group in groups.items():
-        blind = sum(log.blind for log in group)
-        minutes = sum(log.times_s[-1] for log in group) / 60
-        print(f"\n{title}, {name}: {len(group)} flights ({blind} blind), {minutes:.1f} min")
-        print("| Policy | Found | Time to track |", " | ".join(COUNTS), "| Blind | Clear |")
-        for policy, fly in policies.items():
-            print(f"| {policy} |", " | ".join(cells(fly(group))), "|", flush=True)
+    return {name: {"threshold": at} | figures(flown) for name, (at, flown) in policies.items()}
 
 
-def cells(trial: PooledFlights) -> Iterator[str]:
-    figures = trial.figures
-    yield f"{trial.samples['found'].count:.0f} of {figures.people}"
-    yield f"{figures.time_to_track_s or 0:.1f} s"
-    for name in COUNTS:
-        figure = getattr(figures, name)
-        count, low, high = (x * figures.hours for x in (figure.value, figure.low, figure.high))
-        yield f"{count:.0f} ({low:.0f} to {high:.0f})"
-    for name in ("blind_searched", "clear_searched"):
-        yield spelt(name, figure) if (figure := getattr(figures, name)) else ""
+def figures(flown: PooledFlights) -> dict[str, float]:
+    counts = {title: flown.samples[name].count for title, name in COUNTS.items()}
+    shares = {"blind": flown.figures.blind_searched, "clear": flown.figures.clear_searched}
+    return {
+        "flights": flown.figures.flights,
+        "people": flown.figures.people,
+        **counts,
+        "seconds to track": flown.figures.time_to_track_s or math.nan,
+        **{f"{name} searched": each.value if each else math.nan for name, each in shares.items()},
+    }
 
 
 def clip_in(
@@ -133,17 +126,18 @@ def main() -> None:
     parser.add_argument("--set", action="append", help="change a setting")
     given = parser.parse_args()
     settings = load_settings(None, given.set)
-    library = PerceptionCache(settings, given.cache)
+    library, tables = PerceptionCache(settings, given.cache), {}
     if seeds := range(FIRST_SEED, FIRST_SEED + given.rendered):
         logs = [library.rendered(Sortie(seed, FITTED + HELD_OUT)) for seed in seeds]
-        compare("Rendered", logs, settings)
+        tables["Rendered"] = compare(logs, settings)
     if given.clips:
         logs = [
             clip_in(weather, path, library, settings)
             for path in given.clips
             for weather in (None, *CLIP_WEATHER)
         ]
-        compare("Real clips", logs, settings)
+        tables["Real clips"] = compare(logs, settings)
+    store("policies", tables, settings.detector.bundle)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,10 @@ def _figures(name: str) -> Column:
     return Column(name, justify="right", width=1 + max(5, *map(len, name.split())))
 
 
+def _spelt(figure: float) -> str:
+    return "-" if math.isnan(figure) else f"{figure:.3f}" if figure < 10 else f"{figure:.0f}"
+
+
 def print_table(title: str, table: Table) -> None:
     names = list(dict.fromkeys(name for row in table.values() for name in row))
     columns = [Column(no_wrap=True), *map(_figures, names)]
@@ -23,5 +27,5 @@ def print_table(title: str, table: Table) -> None:
     )
     for label, row in table.items():
         figures = (row.get(name, math.nan) for name in names)
-        grid.add_row(label, *("-" if math.isnan(each) else f"{each:.3f}" for each in figures))
-    Console(markup=False, emoji=False).print(grid)
+        grid.add_row(label, *map(_spelt, figures))
+    Console(markup=False, emoji=False, width=120).print(grid)
