@@ -9,7 +9,9 @@ import typer
 
 from drone_autonomy.cli import build_app
 from drone_autonomy.core.settings import Settings
-from drone_autonomy.core.settings.loading import flatten
+from drone_autonomy.core.settings.loading import flatten, load_settings
+from drone_autonomy.reports.answers import read_answers
+from drone_autonomy.sim.scenario import load_scenario
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted(ROOT.glob("docs/*.md"))
@@ -53,7 +55,9 @@ def options_of(command):
     return own.union({"--help"}, *map(options_of, getattr(command, "commands", {}).values()))
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     broken = [
         (path.name, anchor)
@@ -106,3 +110,19 @@ def test_settings_exist(page):
     names = quoted(page, rf"(?<![\w/.-])(?:{'|'.join(Settings.model_fields)})\.\w+\b(?![*.])")
     names = {name for name in names if name.partition(".")[2] not in FILE_SUFFIXES}
     assert names - known.keys() == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("settings", load_settings), ("formats", read_answers), ("simulate", load_scenario)],
+)
+def test_the_sample_files_load(name, read, tmp_path):
+    page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    (sample,) = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "sample.yaml").write_text(sample, "utf-8")
+    assert read(tmp_path / "sample.yaml")
+
+
+def test_the_readme_installs_this_release():
+    (version,) = re.findall(r'version="(.*)"', (ROOT / "setup.py").read_text("utf-8"))
+    assert quoted(ROOT / "README.md", r"drone_autonomy-([\d.]+)-py3") == [version]
