@@ -165,7 +165,7 @@ def _node(survey: TopicSamples, name: str) -> Diagnosis:
         return Diagnosis(subject, "the node is not running", remedy)
     if status.level == DiagnosticStatus.OK:
         return Diagnosis(subject, "running")
-    is_fault = status.level == DiagnosticStatus.ERROR or name == "gateway"
+    is_fault = status.level == DiagnosticStatus.ERROR or name in {"gateway", "decision"}
     return Diagnosis(subject, status.message, _NODE_REMEDIES[name] if is_fault else "")
 
 

@@ -4,7 +4,7 @@ import queue
 import shutil
 import threading
 import time
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -24,26 +24,22 @@ RESERVE_BYTES = 100_000_000
 FRAMES_RESERVE_BYTES = 1_000_000_000
 """Camera frames stop with this much left, which holds hours of what decisions rest on."""
 _LEAST_STEP_S = 1e-6
-_STARTED = "%Y-%m-%dT%H-%M-%SZ"
-_FLIGHT_NAMES = "????-??-??T??-??-??Z_*"
 
 
 class Recorder:
     """Writes one flight into a new bag under `flights`, on a thread of its own.
 
     Once anything is lost it stops for good, since a recording with a hole would replay wrongly.
+    It never deletes a flight, which may be a search's only record.
     """
 
     def __init__(self, flights: Path, settings: RecorderSettings, start: DecisionStart) -> None:
         started = datetime.now(timezone.utc)
-        self.folder = flights / f"{started:{_STARTED}}_{start.flight}"
+        self.folder = flights / f"{started:%Y-%m-%dT%H-%M-%SZ}_{start.flight}"
         self.fault = ""
         """Why recording has stopped."""
         self.warning = ""
         """Why camera frames are no longer kept."""
-        self.deleted: list[str] = []
-        """The flights that had to make room."""
-        self._kept_from = f"{started - timedelta(days=settings.keep_days):{_STARTED}}"
         self._cap_bytes = settings.max_size_mb * 1e6
         self._backlog: queue.SimpleQueue[tuple[Topic, float, Any] | None] = queue.SimpleQueue()
         self._epoch_s = started.timestamp() - time.monotonic()
@@ -68,7 +64,6 @@ class Recorder:
     def _run(self) -> None:
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
-            self._make_room()
             with BagWriter(self.folder) as bag:
                 more = True
                 while more:
@@ -92,10 +87,10 @@ class Recorder:
         return not (self.fault and self._backlog.empty())
 
     def _check_room(self, size_bytes: int) -> None:
-        free_bytes, flights = self._make_room(), self.folder.parent
+        flights = self.folder.parent
+        free_bytes = shutil.disk_usage(flights).free
         if free_bytes < FRAMES_RESERVE_BYTES:
             self.warning = f"frames are not kept: move old flights off {flights} to free its disk"
-            self.warning += f"; {len(self.deleted)} have been deleted" if self.deleted else ""
         elif size_bytes >= FRAME_SHARE * self._cap_bytes:
             self.warning = f"frames are not kept: {self.folder} is near recorder.max_size_mb"
         else:
@@ -104,14 +99,3 @@ class Recorder:
             self.fault = f"{self.folder} has reached recorder.max_size_mb"
         elif free_bytes < RESERVE_BYTES:
             self.fault = f"the disk is nearly full: move old flights off {flights}"
-
-    def _make_room(self) -> int:
-        """Delete the oldest flights past `keep_days`, if this one would stop. Give what is free."""
-        flights = self.folder.parent
-        while (free_bytes := shutil.disk_usage(flights).free) < 2 * RESERVE_BYTES:
-            oldest = min(flights.glob(_FLIGHT_NAMES), default=self.folder)
-            if oldest == self.folder or oldest.name >= self._kept_from:
-                break
-            shutil.rmtree(oldest)
-            self.deleted.append(oldest.name)
-        return free_bytes

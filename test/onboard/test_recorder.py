@@ -120,18 +120,15 @@ def test_the_last_of_the_disk_is_left_for_the_journal(tmp_path, monkeypatch):
     assert earlier.folder.exists()
 
 
-def test_on_a_full_disk_only_flights_past_their_keep_give_way_to_the_newest(tmp_path, monkeypatch):
-    names = ["2001-01-01T10-00-00Z_a", "2002-01-01T10-00-00Z_b", "2999-01-01T10-00-00Z_c", "notes"]
-    for name in names:
-        (tmp_path / name).mkdir()
-
-    def usage(_):
-        return SimpleNamespace(free=0 if (tmp_path / names[0]).exists() else 3e8)
-
-    monkeypatch.setattr(shutil, "disk_usage", usage)
+def test_a_filling_disk_costs_frames_and_then_this_flight_but_no_old_one(tmp_path, monkeypatch):
+    old, disk = tmp_path / "2001-01-01T10-00-00Z_a", SimpleNamespace(free=3e8)
+    old.mkdir()
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: disk)
     recorder = recorded(tmp_path)
-    assert "1 have been deleted" in wait_for(lambda: recorder.warning)
-    keep_frame(recorder, 1000)
+    assert "move old flights off" in wait_for(lambda: recorder.warning)
+    assert not recorder.fault
+    disk.free = 0
+    assert "nearly full" in wait_for(lambda: recorder.fault)
     recorder.close()
-    assert (recorder.fault, items(recorder.folder)) == ("", [START, *RECORDS])
-    assert [name for name in names if not (tmp_path / name).exists()] == names[:1]
+    assert items(recorder.folder) == [START, *RECORDS]
+    assert old.exists()

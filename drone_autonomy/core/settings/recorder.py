@@ -14,8 +14,6 @@ class RecorderSettings(Section):
     """Holds each drone's `journal.sqlite` and `flights/`."""
     max_size_mb: float = Field(default=4000.0, ge=0.01)
     """The cap on one flight. Frames stop at 80% of it."""
-    keep_days: float = Field(default=30.0, ge=0, le=36_500)
-    """A full disk may delete older flights, the oldest first."""
     frame_rate_hz: float = Field(default=1.0, ge=0, le=60)
     """How often a frame is kept. 0 keeps none."""
     jpeg_quality: int = Field(default=90, ge=10, le=100)
