@@ -22,7 +22,6 @@ from drone_autonomy.io.radio.channel import (
 )
 from drone_autonomy.io.radio.keys import is_local, tls_context
 from drone_autonomy.io.ros.dialect import RCLPY
-from drone_autonomy.io.ros.environment import SMALL_MESSAGES_PROFILE
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
 from drone_autonomy.onboard.gateway import Gateway, aircraft_identity
@@ -36,8 +35,6 @@ NO_AUTOPILOT = Receipt(accepted=False, message="This drone has no autopilot link
 
 class GatewayNode(AutonomyNode):
     """The only node that speaks to another computer. Only a holder of the team's key can answer."""
-
-    dds_profile = SMALL_MESSAGES_PROFILE
 
     def __init__(self) -> None:
         super().__init__("gateway")

@@ -6,7 +6,6 @@ from drone_autonomy.ground.console.access import TOKEN_VARIABLE, Access
 from drone_autonomy.ground.console.server import serving
 from drone_autonomy.ground.radio import listening
 from drone_autonomy.ground.station.shared import SharedStation
-from drone_autonomy.io.ros.environment import SMALL_MESSAGES_PROFILE
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
 from drone_autonomy.reports.handover import publish, render_report
@@ -14,8 +13,6 @@ from drone_autonomy.reports.handover import publish, render_report
 
 class GroundStationNode(AutonomyNode):
     """Serves the console, and supervises every drone that calls with the team's key."""
-
-    dds_profile = SMALL_MESSAGES_PROFILE
 
     def __init__(self) -> None:
         super().__init__("ground_station")

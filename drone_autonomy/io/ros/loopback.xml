@@ -2,6 +2,9 @@
 <!--
   Fast DDS profile that keeps a node on its own computer. ROS's LOCALHOST range is not enough: it
   still listens on every address, and answers any computer that names this one as a static peer.
+
+  Only a node that receives raw images adds shared memory. There a subscriber that hangs while it
+  holds its port's lock stops each of its publishers for a second.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
@@ -12,6 +15,7 @@
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <receiveBufferSize>4194304</receiveBufferSize>
       <maxInitialPeersRange>100</maxInitialPeersRange>
       <interfaceWhiteList>
         <address>127.0.0.1</address>
@@ -21,7 +25,6 @@
   <participant profile_name="loopback" is_default_profile="true">
     <rtps>
       <userTransports>
-        <transport_id>shared_memory</transport_id>
         <transport_id>loopback</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>

@@ -10,6 +10,8 @@ import pytest
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.onboard.supervisor import NodeSupervisor
+from test.waiting import wait_for
 
 SCRIPT = """
 import os, time
@@ -60,6 +62,16 @@ def test_only_perception_can_be_put_on_the_network(ros_domain, name, discovery, 
     set_up, flags = f"print(os.environ['{RANGE}'])", ["-r", f"__node:={name}"]
     result = run(set_up, f"ros.discovery:={discovery}", flags=flags, **{RANGE: "OFF"})
     assert (result.returncode, result.stdout.strip()) == (0, expected)
+
+
+def test_only_a_node_that_receives_images_opens_shared_memory(probe, tmp_path):
+    """A process that hangs there can hold a lock, and stop a publisher for a second."""
+    with NodeSupervisor(Settings(recorder={"folder": str(tmp_path)})) as nodes:
+        for name in nodes.processes:
+            wait_for(lambda name=name: name in probe.node.get_node_names())
+        maps = {name: Path(f"/proc/{each.pid}/maps") for name, each in nodes.processes.items()}
+        sharing = [name for name in maps if "/dev/shm/fastrtps" in maps[name].read_text()]
+    assert sharing == ["perception"]
 
 
 def test_the_shipped_parameter_file_suits_ros_and_config_alike(ros_domain):
