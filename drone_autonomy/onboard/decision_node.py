@@ -124,9 +124,9 @@ class DecisionNode(AutonomyNode):
         return recorder
 
     def _observe(self, observation: Observation) -> None:
-        self._step(observation)
+        outcome = self._step(observation)
         if self._look_throttles[observation.camera_name].is_due(observation.stamp_s):
-            self._looks(Look.of(observation))
+            self._looks(Look.of(observation, outcome.distrusted_by))
 
     def _tick(self) -> None:
         if self.now_s():  # simulated time is zero until /clock is first heard

@@ -118,7 +118,9 @@ class Digest:
             totals.started = epoch + timedelta(seconds=step.now_s)
         if seen := step.observation:
             totals.frames += 1
-            totals.trusted_frames += not seen.reliability.loss_of_reliability
+            totals.trusted_frames += not (
+                seen.reliability.loss_of_reliability or step.outcome.distrusted_by
+            )
             totals.detections += len(seen.detections)
             ids = [each.id for each in seen.sightings] + [d.track or 0 for d in seen.detections]
             totals.last_sighting = max([totals.last_sighting, *ids])

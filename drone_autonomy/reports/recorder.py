@@ -91,7 +91,7 @@ class SortieRecorder:
             self._looked_s[seen.camera_name] = seen.stamp_s
             # The map is laid again without this sortie's settings, so each look keeps its own.
             pose = replace(seen.pose, takeoff=self._geo.takeoff_position or seen.pose.takeoff)
-            self._looks.append(replace(Look.of(seen), pose=pose))
+            self._looks.append(replace(Look.of(seen, step.outcome.distrusted_by), pose=pose))
         return view
 
 
