@@ -15,7 +15,7 @@ from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.records import ReliabilityStamped
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
-from drone_autonomy.io.ros.environment import image_receiver_profile
+from drone_autonomy.io.ros.environment import IMAGE_RECEIVER_PROFILE
 from drone_autonomy.io.ros.main import run_node
 from drone_autonomy.io.ros.node import AutonomyNode, Health
 from drone_autonomy.onboard.camera import CameraFeed, Capture
@@ -31,7 +31,7 @@ STREAM_FAULT_LASTS_S = 1.0
 class PerceptionNode(AutonomyNode):
     """Callbacks only store what arrives. Each camera's threads work on its newest frame."""
 
-    dds_profile = image_receiver_profile()
+    dds_profile = IMAGE_RECEIVER_PROFILE
 
     def __init__(self) -> None:
         super().__init__("perception")

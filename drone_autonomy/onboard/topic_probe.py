@@ -22,7 +22,7 @@ from drone_autonomy.io.messages.images import ImageDecoder, ImageError
 from drone_autonomy.io.messages.sensors import CAMERA_TOPICS, SENSOR_TOPICS, Sensors
 from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.ros.dialect import message_class, qos_profile
-from drone_autonomy.io.ros.environment import image_receiver_profile, loopback_only
+from drone_autonomy.io.ros.environment import IMAGE_RECEIVER_PROFILE, loopback_only
 from drone_autonomy.io.ros.spinner import Spinner
 from drone_autonomy.onboard.cameras import AircraftCamera, CameraWiring, cameras_of
 
@@ -66,7 +66,7 @@ def take_survey(
     if namespace.strip("/"):
         topics.check_name(namespace, "namespace")
     if settings.ros.discovery == "localhost":
-        os.environ.update(loopback_only(image_receiver_profile()))
+        os.environ.update(loopback_only(IMAGE_RECEIVER_PROFILE))
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("doctor", namespace=f"/{namespace.strip('/')}")
     try:

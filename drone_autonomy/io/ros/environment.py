@@ -2,12 +2,12 @@
 
 import ctypes
 import os
-from functools import cache
 from pathlib import Path
 
 SHARED_MEMORY_PROFILE = Path(__file__).with_name("shared_memory.xml")
 """The Fast DDS profile that a publisher of raw images needs."""
 LOOPBACK_PROFILE = Path(__file__).with_name("loopback.xml")
+IMAGE_RECEIVER_PROFILE = Path(__file__).with_name("image_receiver.xml")
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 FAULT_VARIABLE = "DRONE_AUTONOMY_FAULT_FILE"
@@ -33,16 +33,6 @@ def loopback_only(profile: Path = LOOPBACK_PROFILE) -> dict[str, str]:
         variables[RANGE_VARIABLE] = "SYSTEM_DEFAULT"  # any other adds a transport to the profile's
     profiles = dict.fromkeys((PROFILE_VARIABLE, "FASTDDS_DEFAULT_PROFILES_FILE"), str(profile))
     return {**variables, **profiles, "ROS_STATIC_PEERS": ""}
-
-
-@cache
-def image_receiver_profile() -> Path:
-    """Give the loopback profile with shared memory added, in memory, as a disk can be full."""
-    tag = b"<userTransports>"
-    added = tag + b"<transport_id>shared_memory</transport_id>"
-    file = os.memfd_create(LOOPBACK_PROFILE.name)
-    os.write(file, LOOPBACK_PROFILE.read_bytes().replace(tag, added))
-    return Path(f"/proc/{os.getpid()}/fd/{file}")
 
 
 def camera_environment() -> dict[str, str]:

@@ -9,10 +9,6 @@
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
-      <transport_id>shared_memory</transport_id>
-      <type>SHM</type>
-    </transport_descriptor>
-    <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
       <receiveBufferSize>4194304</receiveBufferSize>

@@ -5,11 +5,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree.ElementTree import canonicalize
 
 import pytest
 
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import load_settings
+from drone_autonomy.io.ros.environment import IMAGE_RECEIVER_PROFILE, LOOPBACK_PROFILE
 from drone_autonomy.onboard.supervisor import NodeSupervisor
 from test.waiting import wait_for
 
@@ -64,14 +66,32 @@ def test_only_perception_can_be_put_on_the_network(ros_domain, name, discovery, 
     assert (result.returncode, result.stdout.strip()) == (0, expected)
 
 
-def test_only_a_node_that_receives_images_opens_shared_memory(probe, tmp_path):
+def udp_addresses(pid):
+    own = {os.path.realpath(each).rpartition("/")[2] for each in Path(f"/proc/{pid}/fd").iterdir()}
+    rows = map(str.split, Path("/proc/net/udp").read_text().splitlines()[1:])
+    return {row[1].split(":")[0] for row in rows if f"socket:[{row[9]}]" in own}
+
+
+def test_all_bind_to_loopback_and_only_perception_opens_shared_memory(probe, tmp_path):
     """A process that hangs there can hold a lock, and stop a publisher for a second."""
     with NodeSupervisor(Settings(recorder={"folder": str(tmp_path)})) as nodes:
         for name in nodes.processes:
             wait_for(lambda name=name: name in probe.node.get_node_names())
         maps = {name: Path(f"/proc/{each.pid}/maps") for name, each in nodes.processes.items()}
         sharing = [name for name in maps if "/dev/shm/fastrtps" in maps[name].read_text()]
+        addresses = {at for each in nodes.processes.values() for at in udp_addresses(each.pid)}
     assert sharing == ["perception"]
+    assert addresses == {"0100007F"}  # 127.0.0.1
+
+
+def test_the_image_receivers_profile_adds_nothing_but_shared_memory():
+    plain, shared = (
+        canonicalize(from_file=each, strip_text=True)
+        for each in (LOOPBACK_PROFILE, IMAGE_RECEIVER_PROFILE)
+    )
+    name = "<transport_id>shared_memory</transport_id>"
+    descriptor = f"<transport_descriptor>{name}<type>SHM</type></transport_descriptor>"
+    assert shared.replace(descriptor, "").replace(name, "") == plain
 
 
 def test_the_shipped_parameter_file_suits_ros_and_config_alike(ros_domain):
