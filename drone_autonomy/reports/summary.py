@@ -16,6 +16,9 @@ from drone_autonomy.reports.logs import FORMAT_VERSION
 from drone_autonomy.reports.planning import PHOTO_MARK
 from drone_autonomy.reports.sorties import ReplayedSortie, Sorties
 
+_NO_SUBTITLES = (
+    "the video has no telemetry (on a DJI, turn on Video Subtitles, and keep the .SRT beside it)"
+)
 _REMEDIES = {
     heights.NO_TAKEOFF: "give --takeoff",
     heights.BELOW_TAKEOFF: "give --terrain",
@@ -115,6 +118,8 @@ def _sortie_warnings(sortie: ReplayedSortie) -> Iterator[str]:
         reasons = (reason for reason, _ in totals.unplaced.most_common(3))
         why = "; ".join(f"{r} ({_REMEDIES[r]})" if r in _REMEDIES else r for r in reasons)
         why = "a stream carries no position" if sortie.kind == "stream" else why
+        if sortie.kind == "video" and sortie.facts.get("sources") == {}:
+            why = _NO_SUBTITLES
         if unplaced == totals.frames:
             yield f"nothing could be placed, so it gives no position and no map: {why}"
         elif sortie.kind == "photos" or unplaced > totals.frames / 20:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -87,7 +88,7 @@ def test_a_card_is_one_search_in_which_an_id_means_one_sighting(whole):
     assert {row["source"] for row in rows(whole)} == {
         *("100MEDIA/DJI_0.JPG", "100MEDIA/DJI_1.JPG", "100MEDIA/DJI_2.MP4", "101MEDIA/DJI_0.JPG")
     }
-    assert any(w.startswith("DJI_2.MP4: nothing could be placed") for w in summary["warnings"])
+    assert any(re.match("DJI_2.MP4: nothing could.*Subtitles", w) for w in summary["warnings"])
 
 
 def test_review_gets_the_originals_pixels_and_where_they_are(whole, card):
