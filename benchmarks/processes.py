@@ -21,7 +21,7 @@ class Cost(NamedTuple):
 
 def run(*arguments: object) -> Cost:
     started_s = time.perf_counter()
-    with _start(arguments) as process:
+    with start(arguments) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):  # 1 is a check that found a fault
         sys.exit(f"failed: drone-autonomy {' '.join(map(str, arguments))}")
@@ -31,7 +31,7 @@ def run(*arguments: object) -> Cost:
 
 def stop_s(*arguments: object, after_s: float, by: signal.Signals) -> float | None:
     """Signal the command, and give the time until it has gone. None if it was done before."""
-    with _start(arguments) as process:
+    with start(arguments) as process:
         with suppress(subprocess.TimeoutExpired):
             process.wait(after_s)
             return None
@@ -45,7 +45,7 @@ def stop_s(*arguments: object, after_s: float, by: signal.Signals) -> float | No
     return time.perf_counter() - signalled_s
 
 
-def _start(arguments: Sequence[object]) -> subprocess.Popen[bytes]:
+def start(arguments: Sequence[object]) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-m", "drone_autonomy", *map(str, arguments)]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True)

@@ -24,7 +24,8 @@ from drone_autonomy.io.messages.topics import Topic
 from drone_autonomy.io.ros.dialect import RCLPY, message_class, qos_profile
 from drone_autonomy.io.ros.environment import camera_environment, reuse_large_buffers
 from drone_autonomy.io.ros.spinner import Spinner
-from drone_autonomy.onboard.supervisor import NodeSupervisor
+from drone_autonomy.onboard.cameras import CameraWiring
+from drone_autonomy.onboard.supervisor import NodeSupervisor, onboard_nodes
 from drone_autonomy.sim.world import CAMERA
 
 SPEED_DEG_PER_S = 5e-5
@@ -124,14 +125,20 @@ class Rig:
 
 
 @contextmanager
-def rig(arguments: argparse.Namespace) -> Iterator[Rig]:
-    """Start the nodes with their default settings, the recorder included."""
+def rig(arguments: argparse.Namespace, stream: str = "") -> Iterator[Rig]:
+    """Start the nodes with their defaults, the recorder included. A stream is a second camera."""
+    wiring = CameraWiring.of(topics.IMAGE.name, stream)
     os.environ.update(camera_environment())
     reuse_large_buffers()
     rclpy.init()
     with tempfile.TemporaryDirectory() as folder:
-        settings = load_settings(None, [f"recorder.folder={folder}", *arguments.set])
-        nodes = NodeSupervisor(settings, output=subprocess.DEVNULL)
+        settings = load_settings(
+            None, [f"recorder.folder={folder}", *wiring.overrides, *arguments.set]
+        )
+        names = [*wiring.nodes, *onboard_nodes(settings)]
+        nodes = NodeSupervisor(
+            settings, names, environment=wiring.environment, output=subprocess.DEVNULL
+        )
         made = Rig(nodes, arguments.rate)
         try:
             with nodes:

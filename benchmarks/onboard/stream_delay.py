@@ -3,11 +3,9 @@
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ import rclpy
 from benchmarks.clips import pictures_of
 from benchmarks.onboard.live import spread
 from benchmarks.onboard.rig import Rig, options
+from benchmarks.onboard.servers import Sender, Server, number_of
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.io.messages import topics
 from drone_autonomy.io.messages.convert import seconds
@@ -23,11 +22,6 @@ from drone_autonomy.io.messages.images import ImageDecoder
 from drone_autonomy.io.ros.environment import camera_environment, reuse_large_buffers
 from drone_autonomy.onboard.cameras import USUAL_DELAY_S, CameraWiring
 from drone_autonomy.onboard.supervisor import NodeSupervisor
-
-# The tests' folder, which the standard library's package of the same name would hide.
-sys.modules["test"] = ModuleType("test")
-sys.modules["test"].__path__ = [str(Path(__file__).parents[2] / "test")]
-from test.io.streams.server import Sender, Server, number_of  # noqa: E402
 
 
 def measure(url: str, camera: Sender, arguments: argparse.Namespace) -> str:
