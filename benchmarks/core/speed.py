@@ -29,7 +29,7 @@ from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.runtime import Runtime
 from drone_autonomy.core.detection.track_verifier import TrackVerifier
 from drone_autonomy.core.pipeline import Pipeline
-from drone_autonomy.core.reliability.monitor import Examiner, Monitor
+from drone_autonomy.core.reliability.monitor import Monitor, SceneAnalyser
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.tracking.sightings import Sightings
@@ -44,7 +44,7 @@ STAGES = {
     "network": (Runtime, "run"),
     "network and boxes": (PersonDetector, "detect"),
     "verifier": (TrackVerifier, "review"),
-    "reliability": (Examiner, "examine"),
+    "reliability": (SceneAnalyser, "analyse"),
     "reliability's thresholds": (Monitor, "judge"),
     "tracking, with the verifier": (Sightings, "update"),
     "decision": (Decider, "step"),

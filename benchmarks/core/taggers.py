@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from drone_autonomy.core.detection.detector import PersonDetector
-from drone_autonomy.core.reliability.monitor import Examiner, Findings
+from drone_autonomy.core.reliability.monitor import Measurements, SceneAnalyser
 from drone_autonomy.core.reliability.taggers import taggers
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
@@ -29,8 +29,8 @@ TAG_OF_FAULT = {"defocus": "blur", "noise": "noise"}
 DETECTOR = PersonDetector(DetectorSettings(threads=1))
 
 
-def examined(image: Image) -> Findings:
-    return Examiner(Settings(), DETECTOR).examine(Frame(0, image), DETECTOR.detect(image)[0])
+def examined(image: Image) -> Measurements:
+    return SceneAnalyser(Settings(), DETECTOR).analyse(Frame(0, image), DETECTOR.detect(image)[0])
 
 
 def tags(image: Image) -> dict[str, float]:

@@ -9,7 +9,7 @@ from drone_autonomy.core.detection.network_output import NetworkOutput
 from drone_autonomy.core.detection.runtime import NetworkError
 from drone_autonomy.core.detection.track_verifier import TrackVerifier
 from drone_autonomy.core.geo.terrain import terrain_of
-from drone_autonomy.core.reliability.monitor import Examiner, Monitor, discounted
+from drone_autonomy.core.reliability.monitor import Monitor, SceneAnalyser, discounted
 from drone_autonomy.core.reliability.reasons import Reason
 from drone_autonomy.core.reliability.scene import scene_model
 from drone_autonomy.core.settings import Settings
@@ -72,7 +72,7 @@ class Perception:
         self._run = run
         self._sightings = Sightings(self._settings, self._ids)
         self._verifier = TrackVerifier(self._detector, self._settings)
-        self._examiner = Examiner(self._settings, self._detector)
+        self._analyser = SceneAnalyser(self._settings, self._detector)
         self._monitor = Monitor(self._settings)
 
     def _observe(self, frame: Frame, detected: Detected, *, steady: bool) -> Observation:
@@ -87,7 +87,7 @@ class Perception:
             review = partial(self._verifier.review, frame, output)
             detections, sightings = track(found, review=review)
             try:
-                findings = self._examiner.examine(frame, output, self._sightings.motion)
+                findings = self._analyser.analyse(frame, output, self._sightings.motion)
                 reliability, trees = self._monitor.judge(findings, detections), findings.canopy
             except NetworkError as error:
                 reliability, trees = self._monitor.fail(frame.stamp_s, Reason(*error.args)), b""

@@ -38,7 +38,7 @@ MOST_RECALL = 0.98
 
 
 @dataclass(frozen=True)
-class Findings:
+class Measurements:
     """All that was measured of one frame. No threshold has been applied to it."""
 
     frame: Frame
@@ -55,7 +55,7 @@ class Findings:
         return _as_bytes(self.regions.canopy) if self.frame.pose.position else b""
 
 
-class Examiner:
+class SceneAnalyser:
     """Measures one run of frames. The first is measured alone, which is how a photo is."""
 
     def __init__(self, settings: Settings, detector: PersonDetector) -> None:
@@ -65,16 +65,16 @@ class Examiner:
         self._regions = RegionMonitor(settings.geo)
         self._estimated: tuple[Floats, SceneEstimate] | None = None
 
-    def examine(
+    def analyse(
         self, frame: Frame, output: NetworkOutput, motion: Motion | None = None
-    ) -> Findings:
+    ) -> Measurements:
         model = scene_model(self._detector)
         evidence = self._evidence.collect(frame.stamp_s, output)
         regions = self._regions.update(frame, evidence, motion)
         fault = frame.fault or self._camera.fault(frame)
         if self._estimated is None or self._estimated[0] is not evidence.features:
             self._estimated = evidence.features, model.estimate(evidence.features)
-        return Findings(frame, output, model, evidence, self._estimated[1], regions, fault)
+        return Measurements(frame, output, model, evidence, self._estimated[1], regions, fault)
 
 
 class Monitor:
@@ -93,7 +93,7 @@ class Monitor:
             uncertainty_interval=(1.0, 1.0), reasons=(str(fault),), causes=(fault.cause,)
         )
 
-    def judge(self, found: Findings, detections: Sequence[Detection]) -> Reliability:
+    def judge(self, found: Measurements, detections: Sequence[Detection]) -> Reliability:
         frame, scene, regions = found.frame, found.scene, found.regions
         if fault := Reason(found.fault) if found.fault else self._flood(detections):
             return replace(self.fail(frame.stamp_s, fault), coverage=scene.coverage)
@@ -143,7 +143,7 @@ class Monitor:
             return None
         return Reason("the detector is flooded", f"{count} candidates in one frame")
 
-    def _recall_by_region(self, found: Findings, sizes_px: Floats, size_px: float) -> Floats:
+    def _recall_by_region(self, found: Measurements, sizes_px: Floats, size_px: float) -> Floats:
         recall = found.model.recall.expected(
             found.scene.predictors,
             sizes_px,
@@ -156,7 +156,7 @@ class Monitor:
 
     def _claimed(
         self,
-        found: Findings,
+        found: Measurements,
         detections: Sequence[Detection],
         seen: float,
         reported: dict[str, str],
@@ -195,7 +195,7 @@ def discounted(
     )
 
 
-def _has_scale(found: Findings) -> bool:
+def _has_scale(found: Measurements) -> bool:
     return found.regions.resolution_m is not None
 
 
@@ -213,13 +213,15 @@ def _reported(frame: Frame) -> dict[str, str]:
     }
 
 
-def _tags(found: Findings) -> dict[str, float]:
+def _tags(found: Measurements) -> dict[str, float]:
     """Leave out the light and the weather for a thermal picture, which does not show them."""
     tags = taggers().tags(found.evidence.features)
     return {tag: tags[tag] for tag in ("blur", "noise")} if found.output.thermal else tags
 
 
-def _covariates(found: Findings, tags: dict[str, float], size_px: float) -> tuple[Covariate, ...]:
+def _covariates(
+    found: Measurements, tags: dict[str, float], size_px: float
+) -> tuple[Covariate, ...]:
     frame, regions = found.frame, found.regions
     values = {
         **{tag: chance for tag, chance in tags.items() if tag not in WORDS_ONLY},

@@ -10,7 +10,7 @@ import numpy as np
 from drone_autonomy.core.detection.calibration import Z_90
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.layout import BLIND_BELOW
-from drone_autonomy.core.reliability.monitor import Examiner, Findings, Monitor
+from drone_autonomy.core.reliability.monitor import Measurements, Monitor, SceneAnalyser
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.detections import Detection
@@ -48,7 +48,10 @@ def alert_levels(settings: Settings) -> list[float]:
 
 
 def _ungated(
-    findings: Findings, detections: Sequence[Detection], settings: Settings, alert_threshold: float
+    findings: Measurements,
+    detections: Sequence[Detection],
+    settings: Settings,
+    alert_threshold: float,
 ) -> Reliability:
     def judged(min_expected_recall: float) -> Reliability:
         changes = {"alert_threshold": alert_threshold, "min_expected_recall": min_expected_recall}
@@ -77,7 +80,7 @@ class PictureEvaluator:
         output, found = self._detector.detect(image, verify=True)
         raw, settings = output.candidates, self.settings
         reported = [each for each in found if each.score >= settings.detector.min_score]
-        findings = Examiner(settings, self._detector).examine(Frame(0, image), output)
+        findings = SceneAnalyser(settings, self._detector).analyse(Frame(0, image), output)
         return PictureResult(
             boxes=np.array([each.box for each in found]).reshape(-1, 4),
             scores=np.array([each.score for each in found]),

@@ -5,7 +5,7 @@ import pytest
 from drone_autonomy.core.detection import strips
 from drone_autonomy.core.detection.detector import PersonDetector
 from drone_autonomy.core.detection.network_output import overlaps
-from drone_autonomy.core.reliability.monitor import Examiner
+from drone_autonomy.core.reliability.monitor import SceneAnalyser
 from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.detector import DetectorSettings
 from drone_autonomy.core.types.detections import Posture
@@ -114,9 +114,11 @@ def test_int8_agrees_with_the_float_network(model):
             if each.score > 0.5
         ]
         uncertainty_gaps.append(
-            Examiner(Settings(), model).examine(Frame(0, scene.image), output).scene.uncertainty
-            - Examiner(Settings(), exact)
-            .examine(Frame(0, scene.image), exact_output)
+            SceneAnalyser(Settings(), model)
+            .analyse(Frame(0, scene.image), output)
+            .scene.uncertainty
+            - SceneAnalyser(Settings(), exact)
+            .analyse(Frame(0, scene.image), exact_output)
             .scene.uncertainty
         )
     assert len(score_gaps) > 20
