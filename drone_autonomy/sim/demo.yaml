@@ -9,8 +9,8 @@ figures:
   swimmer_in_snow: {kind: life_jacket, at_m: [95, -2], drift_mps: 0.5, look: 8}
 # No model sees through a gust, and any sees in a lull, which is too short to regain trust in.
 weather:
-  - {kind: snow, severity: 0.2, east_m: [64, 170], look: 1}
-  - {kind: snow, severity: 1, east_m: [64, 170], look: 3, lull_s: 1.2}
+  - {kind: snow, severity: 0.15, east_m: [64, 170], look: 1}
+  - {kind: snow, severity: 1, east_m: [64, 170], look: 3, lull_s: 1}
 operator:
   - {after: [AR1], verdict: confirm}
   - {after: [CONFIRM], verdict: release}

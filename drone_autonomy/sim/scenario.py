@@ -55,7 +55,7 @@ class Weather(Section):
     look: int = Field(default=0, ge=0)
     """Each number gives another style, such as the size of the flakes."""
     lull_s: float = Field(default=0.0, ge=0)
-    """Above 0, it comes in short gusts, with this long between them."""
+    """Above 0, it comes in gusts of one frame, with this long between them."""
 
     @field_validator("kind")
     @classmethod

@@ -12,7 +12,6 @@ from drone_autonomy.sim.world import FRAME_S, Snapshot
 
 EDGE_M = 6.0
 """Weather thickens over this distance before its stretch, and thins after it."""
-GUST_S = 0.6
 _FALLING = ("snow", "rain")
 _FALL_PX_PER_S = 245, 115
 _SLIDE_PX = 127
@@ -22,7 +21,7 @@ def through_weather(snapshot: Snapshot, weather: Sequence[Weather]) -> Image:
     image, east_m = snapshot.image, snapshot.position_m[0]
     for each in weather:
         outside_m = max(min(each.east_m) - east_m, east_m - max(each.east_m), 0)
-        blowing = (snapshot.time_s + FRAME_S / 2) % (GUST_S + each.lull_s) < GUST_S
+        blowing = (snapshot.time_s + FRAME_S / 2) % (FRAME_S + each.lull_s) < FRAME_S
         if outside_m < EDGE_M and blowing:
             image = weathered(image, snapshot.time_s, each, 1 - outside_m / EDGE_M)
     return image

@@ -67,14 +67,14 @@ def test_snow_falls_only_on_its_stretch_and_its_flakes_move():
     assert change.mean() > 2 * cv2.absdiff(first.image, second.image).mean()
 
 
-def test_gusts_blow_for_three_frames_and_leave_each_lull_clear():
+def test_gusts_blow_for_one_frame_and_leave_each_lull_clear():
     still, gusty = (
         RenderedWorld(scenario()).step(Demand()),
         [Weather(kind="fog", severity=1, lull_s=0.4)],
     )
-    snapshots = [replace(still, time_s=frame * FRAME_S) for frame in range(10)]
+    snapshots = [replace(still, time_s=frame * FRAME_S) for frame in range(9)]
     clear = [through_weather(each, gusty) is each.image for each in snapshots]
-    assert clear == [False, False, False, True, True] * 2
+    assert clear == [False, True, True] * 3
 
 
 def test_the_scripted_operator_waits_for_its_rule_and_then_for_its_delay():

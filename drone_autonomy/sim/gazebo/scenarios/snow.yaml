@@ -6,8 +6,8 @@ figures:
   swimmer: {kind: life_jacket, at_m: [36, 0], drift_mps: 0.5, look: 2}
 # No model sees through a gust, and any sees in a lull, which is too short to regain trust in.
 weather:
-  - {kind: snow, severity: 0.2, look: 1}
-  - {kind: snow, severity: 1, look: 3, lull_s: 1.2}
+  - {kind: snow, severity: 0.15, look: 1}
+  - {kind: snow, severity: 1, look: 3, lull_s: 1}
 operator:
   - {after: [AR2], verdict: more_imagery}
   - {after: [ASK-AGAIN], verdict: confirm}
