@@ -79,9 +79,9 @@ def packed(pictures: Iterable[Image], encoding: str) -> list[bytes]:
     return [b"".join(map(bytes, codec.encode(frame))) for frame in frames]
 
 
-def encode(path: Path, pictures: list[Image], count: int) -> None:
+def encode(path: Path, pictures: list[Image], count: int, fps: int = FPS) -> None:
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", rate=FPS, options={"preset": "superfast"})
+        stream = container.add_stream("libx264", rate=fps, options={"preset": "superfast"})
         stream.height, stream.width = pictures[0].shape[:2]
         for index in range(count):
             frame = av.VideoFrame.from_ndarray(pictures[index % len(pictures)], "bgr24")

@@ -1,12 +1,16 @@
 """Recordings of every kind and size, made from one clip, for `wide.py` to replay."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import rasterio
+from rasterio.transform import from_bounds
 
 from benchmarks.clips import FPS, Scenes, encode, packed
 from drone_autonomy.core.decision.decider import Decider
@@ -27,6 +31,8 @@ from drone_autonomy.io.messages.topics import Topic
 START_S = 1_800_000_000
 SMALL = (320, 240)
 TELEMETRY_HZ = 25
+SLOW_FPS = 2
+LAUNCH = LatLon(41.67, -86.25)
 SWIMMER_PERIOD_S, SWIMMER_S = 30, 3
 
 
@@ -39,6 +45,36 @@ def photos(scenes: Scenes, path: Path, size: tuple[int, int], count: int, people
 
 def video(scenes: Scenes, path: Path, size: tuple[int, int], count: int, people: int) -> None:
     encode(path, list(islice(scenes.of(size, people), count)), count)
+
+
+def placed_video(scenes: Scenes, path: Path, minutes: float) -> None:
+    """Write a small, slow video with a DJI's subtitles, so that what grows with time shows."""
+    swimmer, water = (cycle(scenes.of(SMALL, count)) for count in (1, 0))
+    times_s = list(_times_s(minutes, SLOW_FPS))
+    pictures = [next(swimmer if _shows_swimmer(time_s) else water) for time_s in times_s]
+    path.mkdir()
+    encode(path / "DJI_0001.MP4", pictures, len(pictures), SLOW_FPS)
+    with (path / "DJI_0001.SRT").open("w") as file:
+        for number, time_s in enumerate(times_s, 1):
+            moment = f"0{timedelta(seconds=int(time_s))},{int(time_s % 1 * 1000):03}"
+            latitude, longitude = _pose(time_s).position
+            file.write(
+                f"{number}\n{moment} --> {moment}\n[focal_len: 40.0] [latitude: {latitude:.6f}] "
+                f"[longitude: {longitude:.6f}] [rel_alt: 30.0] "
+                "[gb_yaw: 0.0 gb_pitch: -90.0 gb_roll: 0.0]\n\n"
+            )
+
+
+def terrain(_: Scenes, path: Path, side_m: int, cell_m: int) -> None:
+    """Write hills round the launch point, and beside them one segment that holds them all."""
+    south_west, north_east = (moved(LAUNCH, at_m, at_m) for at_m in (-side_m / 2, side_m / 2))
+    (south, west), (north, east), cells = south_west, north_east, side_m // cell_m
+    waves = np.sin(np.linspace(-side_m, side_m, cells, dtype=np.float32) / 900)
+    place = {"crs": "EPSG:4326", "transform": from_bounds(west, south, east, north, cells, cells)}
+    with rasterio.open(path, "w", "GTiff", cells, cells, 1, dtype="float32", **place) as file:
+        file.write(200 + 8 * np.outer(waves, waves), 1)
+    ring = [(west, south), (east, south), (east, north), (west, north)]
+    path.with_suffix(".json").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
 
 
 def camera_bag(scenes: Scenes, path: Path, size: tuple[int, int], encoding: str) -> None:
@@ -119,7 +155,7 @@ def _shows_swimmer(time_s: float) -> bool:
 def _pose(time_s: float) -> Pose:
     """Mow lanes of 600 m, 20 m apart, at 5 m/s and 30 m up."""
     lane, along_m = divmod(5 * time_s, 600)
-    position = moved(LatLon(41.67, -86.25), 20 * lane, 600 - along_m if lane % 2 else along_m)
+    position = moved(LAUNCH, 20 * lane, 600 - along_m if lane % 2 else along_m)
     return Pose(position, 30.0, from_compass(np.pi * lane, -np.pi / 2))
 
 

@@ -1,6 +1,6 @@
 """Times every command and topic that users call, on small and large inputs.
 
-Prints Markdown tables. All of it takes about a quarter of an hour on two cores.
+Prints Markdown tables. All of it takes about half an hour on two cores. `card.py` times a card.
 """
 
 import argparse
@@ -25,10 +25,12 @@ RECORDINGS: dict[str, tuple[Any, ...]] = {
     "a 48-megapixel photo": ("photos", (8000, 6000), 1, 1),
     "four 48-megapixel photos": ("photos", (8000, 6000), 4, 1),
     "a 48-megapixel photo of 300 people": ("photos", (8000, 6000), 1, 300),
-    "500 photos of 320x240": ("photos", (320, 240), 500, 1),
     "60 frames of 1080p video, nobody": ("video", FULL_HD, 60, 0),
     "60 frames of 1080p video, 30 people": ("video", FULL_HD, 60, 30),
     "60 frames of 1080p video, 300 people": ("video", FULL_HD, 60, 300),
+    "60 frames of 4K video": ("video", (3840, 2160), 60, 1),
+    "a 6-minute video with subtitles": ("placed_video", 6),
+    "a 60-minute video with subtitles": ("placed_video", 60),
     "a bag of 58 raw 720p frames": ("camera_bag", HD, "bgr8"),
     "a bag of 58 JPEG 720p frames": ("camera_bag", HD, "jpeg"),
     "a bag of 58 H.264 720p frames": ("camera_bag", HD, "h264"),
@@ -47,25 +49,40 @@ CAMERAS = {
     "4K JPEG at 5 Hz": "--people 1 --encoding jpeg --size 3840x2160 --rate 5",
 }
 PICKED_FROM = "a bag of 58 JPEG 720p frames"
+OVER_TERRAIN = "a 6-minute video with subtitles"
+TERRAINS = {"1 km2": ("terrain", 1000, 2), "100 km2": ("terrain", 10_000, 2)}
+SUFFIXES = {"video": ".mp4", "terrain": ".tif"}
 SERVERS = ("run", "console --port 0")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def commands(folder: Path, only: str) -> Iterator[tuple[str, list[object]]]:
     """Give each row's label and arguments. Recordings are made only for the rows that will run."""
+
+    def made(label: str, name: str) -> Path:
+        kind, *details = (RECORDINGS | TERRAINS)[name]
+        path = folder / (name + SUFFIXES.get(kind, ""))
+        if re.search(only, label) and not path.exists():
+            with ProcessPoolExecutor(1) as pool:  # so that this process stays small
+                pool.submit(make, kind, path, details).result()
+        return path
+
     out = ["--out", folder / "out"]
     for line in ("--help", "rules check", "rules diagram", "doctor --seconds 1"):
         yield f"`{line}`", [*line.split()]
     for name in ("demo", "safety-case"):
         yield f"`{name}`", [name, *out]
     for command, name in [("pick", PICKED_FROM), *product(["replay"], RECORDINGS)]:
-        kind, *details = RECORDINGS[name]
-        label, path = f"`{command}`, {name}", folder / (name + ".mp4" * (kind == "video"))
-        if re.search(only, label) and not path.exists():
-            with ProcessPoolExecutor(1) as pool:  # so that this process stays small
-                pool.submit(make, kind, path, details).result()
-        yield label, [command, path, *out]
+        label = f"`{command}`, {name}"
+        yield label, [command, made(label, name), *out]
     yield f"`rules explain`, {name}", ["rules", "explain", folder / "out"]
+    for name in TERRAINS:
+        label = f"`terrain`, {name}"
+        yield label, ["terrain", made(label, name), "--out", folder / "terrain.npz"]
+        label = f"`replay`, 6 minutes in a terrain and an area of {name}"
+        hills, video = made(label, name), made(label, OVER_TERRAIN)
+        ground = ["--terrain", hills, "--area", hills.with_suffix(".json")]
+        yield label, ["replay", video, *ground, "--takeoff", "41.67,-86.25", *out]
     for count in (2, 6):
         tune = ["tune", "--rendered", count, "--cache", folder / f"cache{count}", *out]
         yield f"`tune`, {count} rendered flights", tune
