@@ -7,8 +7,8 @@ four people in five. Everybody is dressed alike, as in thermal, so only position
 and the ground shows nothing, as on water.
 
 A SITE is a folder of real photos that overlap. A box is put on some ground of one photo, and in the
-next photo on the same ground or beside it, by their homography. Both get the same position, so only
-the ground tells them apart. A box is 30 to 70 px, and is taken to be 1.4 m.
+next photo on the same ground or beside it, by their homography. They are placed 3 m apart either
+way, as one spot is in real photos. A box is 30 to 70 px, and is taken to be 1.4 m.
 """
 
 import argparse
@@ -42,7 +42,7 @@ PHOTOS_A_SITE, SPOTS_A_PAIR, BESIDE_M = 24, 12, (0, 2, 3, 5, 8)
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="merging was tuned on 0")
+    parser.add_argument("--seed", type=int, default=2, help="merging was tuned on 0 and 1")
     parser.add_argument("sites", nargs="*", type=Path)
     given = parser.parse_args()
     rng = np.random.default_rng(given.seed)
@@ -74,7 +74,8 @@ def _stay_apart(side_px: float, *photos: tuple[Image, NDArray[np.float64]]) -> b
         for name, (image, centre) in zip("ab", photos, strict=True):
             box = Box(*(centre - side_px / 2).tolist(), side_px, side_px)
             picture = replace(take_picture(image, box, 0), crop_jpeg=b"")  # dressed alike
-            view = FindView(name, name, 0.9, 0, 0, None, Place(ORIGIN, RADIUS_M), is_photo=True)
+            place = Place(moved(ORIGIN, 3.0 * (name == "b"), 0), RADIUS_M)
+            view = FindView(name, name, 0.9, 0, 0, None, place, is_photo=True)
             view = replace(view, pictures=(PictureRef(0, box),), size=(image.shape[1], len(image)))
             search.finds.add([view], {name: [picture]})
         return len(search.finds.ranked()) == 2
@@ -115,7 +116,9 @@ def _photos(
             spot = people[person] + error_m + rng.normal(0, OWN_SIGMA_M, 2)
             facts = f"{centre}/{person}", str(centre), 0.9, 0, 0, None
             place = Place(moved(ORIGIN, *spot.tolist()), RADIUS_M)
-            views.append(FindView(*facts, place, sighting=person, footprint=footprint))
+            views.append(
+                FindView(*facts, place, is_photo=True, sighting=person, footprint=footprint)
+            )
         yield views
 
 

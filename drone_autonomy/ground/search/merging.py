@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from drone_autonomy.core.geo.earth import offset_m
 from drone_autonomy.core.types.observations import Picture
 from drone_autonomy.ground.search.finds import Find, FindView
-from drone_autonomy.ground.search.registration import ground_features, on_different_spots
+from drone_autonomy.ground.search.registration import GroundFeatures, ground_features, on_one_spot
 
 LONGEST_DRIFT_S = 60.0
 """A measured drift says little about where someone is after longer than this."""
@@ -22,6 +22,8 @@ RIVAL_FACTOR, RIVAL_MARGIN_M = 1.5, 0.5
 REGISTERED_M, WARP_SHARE = 1.2, 0.1
 """How far errors differ within one picture: this much, and this share of the distance across it."""
 EDGE_MARGIN_M = 2.0
+UNCONFIRMED_M = 2.0
+"""Views in two photos are one person beyond this only if the ground round them says so."""
 COMPARED_VIEWS = 4
 """A new view is held against the first view of a find and this many of its latest."""
 
@@ -37,8 +39,7 @@ def same_people(
 
     @cache
     def is_neighbour(row: int, column: int) -> bool:
-        others = _compared(finds[column])
-        return any(_stand_apart(views[row], other, pictures) for other in others)
+        return _may_be_neighbour(views[row], finds[column], pictures)
 
     # Registering pictures is slow, so only the pairs that would be merged are put to it.
     while True:
@@ -133,21 +134,32 @@ def _compared(find: Find) -> tuple[FindView, ...]:
     return find.views[0], *find.views[1:][-COMPARED_VIEWS:]
 
 
-def _stand_apart(one: FindView, other: FindView, pictures: PictureSource) -> bool:
-    """Whether two photos show their people on different spots of the same ground."""
-    around = []
-    for view in (one, other):
-        shown = view.pictures[0] if view.is_photo and view.pictures else None
-        picture = shown and pictures(view.id, shown.stamp_s)
-        if not (shown and shown.box and picture and view.size):
-            return False
-        around.append(ground_features(picture.context_jpeg, shown.box, view.size))
-    return bool(around[0] and around[1] and on_different_spots(around[0], around[1]))
+def _may_be_neighbour(view: FindView, find: Find, pictures: PictureSource) -> bool:
+    """Judge photos by the ground round them or, where it shows nothing, by a short distance."""
+    photos = [other for other in _compared(find) if view.is_photo and other.is_photo]
+    own = _ground_round(view, pictures) if photos else None
+    grounds = (_ground_round(other, pictures) for other in photos if own)
+    answers = {on_one_spot(own, each) for each in grounds if own and each} - {None}
+    if answers:
+        return not all(answers)
+    alike = (other for other in photos if other.place and _is_same_camera(view, other))
+    return any(_distance_m(view, other) >= UNCONFIRMED_M for other in alike)
+
+
+def _ground_round(view: FindView, pictures: PictureSource) -> GroundFeatures | None:
+    for shown in view.pictures[:1]:
+        if shown.box and view.size and (picture := pictures(view.id, shown.stamp_s)):
+            return ground_features(picture.context_jpeg, shown.box, view.size)
+    return None
+
+
+def _is_same_camera(one: FindView, other: FindView) -> bool:
+    return (one.size, one.camera) == (other.size, other.camera)
 
 
 def _other_clothes(one: FindView, other: FindView) -> bool:
     """Compare colours only within one kind of camera: a thermal palette has colours too."""
-    if not (one.tint and other.tint) or (one.size, one.camera) != (other.size, other.camera):
+    if not (one.tint and other.tint and _is_same_camera(one, other)):
         return False
     return math.dist(one.tint, other.tint) > OTHER_TINT
 

@@ -49,16 +49,16 @@ def ground_features(context_jpeg: bytes, box: Box, size: tuple[int, int]) -> Gro
     return GroundFeatures(box, points, np.asarray(descriptors, np.uint8))
 
 
-def on_different_spots(one: GroundFeatures, other: GroundFeatures) -> bool:
-    """Whether the two show the same ground, and their boxes lie on different parts of it."""
+def on_one_spot(one: GroundFeatures, other: GroundFeatures) -> bool | None:
+    """Whether two boxes lie on the same ground. None if their pictures cannot be registered."""
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(one.descriptors, other.descriptors, 2)
     clear = {a.trainIdx: a.queryIdx for a, b in pairs if a.distance < 0.85 * b.distance}
     if len(clear) < LEAST_MATCHES:
-        return False
+        return None
     fit, agreeing = cv2.estimateAffinePartial2D(
         one.points[list(clear.values())], other.points[list(clear)], ransacReprojThreshold=3
     )
     if fit is None or agreeing.sum() < LEAST_MATCHES or not 0.5 < math.hypot(*fit[0, :2]) < 2:
-        return False
+        return None
     apart_px = math.dist(fit @ (*one.box.centre, 1), other.box.centre)
-    return apart_px > APART_SIZES * max(other.box.width, other.box.height)
+    return apart_px <= APART_SIZES * max(other.box.width, other.box.height)

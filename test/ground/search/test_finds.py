@@ -77,13 +77,13 @@ def test_other_clothes_are_another_person(search, colour, count):
     assert len(search.finds.ranked()) == count
 
 
-def photograph(search, name, ground, spot, turns=0):
-    """Add a figure on a spot of the ground, in a photo that is turned. All get one position."""
+def photograph(search, name, ground, spot, turns=0, east_m=0.0):
+    """Add a figure on a spot of the ground, in a photo that may be turned."""
     image = np.rot90(ground, turns).copy()
     x, y = (len(ground) - spot[0], len(ground) - spot[1]) if turns else spot
     cv2.circle(image, (x, y), 15, RED, -1)
     shown = PictureRef(0.0, Box(x - 20, y - 20, 40, 40))
-    seen = view(name, pictures=(shown,), is_photo=True, size=image.shape[:2])
+    seen = view(name, east_m, pictures=(shown,), is_photo=True, size=image.shape[:2])
     return search.finds.add([seen], {seen.id: [take_picture(image, shown.box, 0.0)]})[0].number
 
 
@@ -95,9 +95,16 @@ def test_the_ground_round_them_tells_apart_neighbours_who_are_never_in_one_photo
     assert numbers == [1, 2, 1, 2]
 
 
-def test_on_featureless_water_position_alone_decides(search):
-    water = np.full((1000, 1000, 3), 90, np.uint8)
-    assert [photograph(search, f"{x}.jpg", water, (x, 500)) for x in (500, 580)] == [1, 1]
+@pytest.mark.parametrize(
+    ("kind", "apart_m", "number"), [("land", 5, 1), ("water", 1, 1), ("water", 3, 2)]
+)
+def test_places_that_differ_are_one_person_only_if_the_ground_says_so(
+    search, kind, apart_m, number
+):
+    land = texture(np.random.default_rng(0), 1000, 1000, 10)
+    ground = land if kind == "land" else np.full_like(land, 90)
+    photograph(search, "a.jpg", ground, (500, 500))
+    assert photograph(search, "b.jpg", ground, (500, 500), 2, apart_m) == number
 
 
 def test_a_drifting_swimmer_is_met_downstream_by_the_second_drone(search):
