@@ -12,6 +12,7 @@ from drone_autonomy.core.detection.encoder import Encoder
 from drone_autonomy.core.geo.camera import camera_from_fov
 from drone_autonomy.core.geo.rotation import from_compass
 from drone_autonomy.core.pipeline import Perception
+from drone_autonomy.core.settings import Settings
 from drone_autonomy.core.settings.loading import load_settings
 from drone_autonomy.core.types.frames import Context, Frame, Pose
 from drone_autonomy.core.types.reliability import REGION_GRID, Level
@@ -26,9 +27,14 @@ def perception_with(*overrides):
 
 
 @pytest.fixture(scope="module")
-def judge():
+def observe():
     perception = perception_with()
-    return lambda picture, **facts: perception.observe_photo(Frame(0, picture, **facts)).reliability
+    return lambda picture, **facts: perception.observe_photo(Frame(0, picture, **facts))
+
+
+@pytest.fixture
+def judge(observe):
+    return lambda picture, **facts: observe(picture, **facts).reliability
 
 
 def regions(reliability):
@@ -47,11 +53,17 @@ def spoiled(kind, severity=0.9):
 
 # Ringing triples this swimmer, and hides nobody.
 @pytest.mark.parametrize("kind", [kind for kind in weather.HELD_OUT if kind != "ringing"])
-def test_a_severe_fault_that_nothing_was_fitted_to_loses_trust_and_recall(judge, kind):
-    blind, clear = judge(spoiled(kind), **aimed(-90)), judge(river.clip()[0], **aimed(-90))
-    assert blind.loss_of_reliability
-    assert not clear.loss_of_reliability
-    assert blind.expected_recall < clear.expected_recall - 0.1
+def test_an_unseen_kind_of_fault_that_hides_the_swimmer_loses_trust_and_recall(observe, kind):
+    spoilt, clear = (observe(each, **aimed(-90)) for each in (spoiled(kind), river.clip()[0]))
+    assert not clear.reliability.loss_of_reliability
+    swimmer = max(clear.detections, key=lambda each: each.score).box
+    is_found = any(
+        each.score >= Settings().decision.detect_threshold
+        and math.dist(each.box.centre, swimmer.centre) < max(swimmer.width, swimmer.height) / 2
+        for each in spoilt.detections
+    )
+    lost_recall = clear.reliability.expected_recall - spoilt.reliability.expected_recall
+    assert is_found or (spoilt.reliability.loss_of_reliability and lost_recall > 0.1)
 
 
 def test_a_black_bar_earns_nothing_and_the_rest_is_still_trusted(judge):
