@@ -33,6 +33,6 @@
 
     recorder:
       folder: ~/.ros/drone_autonomy
-      # For each flight. Only a full disk deletes earlier flights, and none under 30 days old.
+      # For each flight. Earlier flights are never deleted.
       max_size_mb: 4000.0
       frame_rate_hz: 1.0
