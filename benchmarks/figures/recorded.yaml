@@ -51,6 +51,14 @@ speed:
     command: python -m benchmarks.reports.card
   - figure: Deciding takes 0.6 ms with 30 candidates in view, and 1.6 s for 5,000 alerts.
     command: python -m benchmarks.core.rules
+  - figure: >-
+      On a busy core, a rendered photo of 12 megapixels replays in 3.4 s and one of 48 in 6.4 s.
+      A terrain of 100 km² takes 2.8 s.
+    command: python -m benchmarks.reports.wide
+  - figure: >-
+      Eight minutes of two rendered 720p cameras and 30 faults, starved of CPU (492 frames, with longer
+      time-outs), bring no crash and lose none of 224 alerts.
+    command: python -m benchmarks.onboard.soak --stream --minutes 8
 station:
   - figure: >-
       On an emulated radio of 250 kbit/s with 10% loss, an alert reaches the screen in a median 0.6 s.
