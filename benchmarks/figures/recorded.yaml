@@ -19,13 +19,14 @@ places:
     command: python -m benchmarks.overlaps FOLDER
 finds:
   - figure: >-
-      In 10,000 flights of **scripted** detections, with restarts, link cuts, fog and lost GPS, 2 of
-      17,892 people who were plainly in view for a second had no alert, and 12 shared one.
-    command: python -m benchmarks.core.finds --quick --first 20000
+      In 8,185 flights of **scripted** detections, with restarts, link cuts, fog and lost GPS, all 14,481
+      people who were plainly in view for a second had an alert. One shared it with an overlapping neighbour.
+    command: python -m benchmarks.core.finds --quick --first 40000 --flights 8185
   - figure: >-
-      In **simulated** overlapping photos, a person makes 1.0 to 1.4 finds, and 18 of 4,494 are shown
-      only as a view of a neighbour.
-    command: python -m benchmarks.ground.search.merging
+      With boxes put on real overlapping photos, a neighbour 2 to 8 m away keeps their own find at least
+      98.4% of the time, and up to 6.4% of spots become two finds. On **simulated** featureless ground,
+      2 of 4,043 neighbours are merged, and a person makes 1.1 to 2.3 finds.
+    command: python -m benchmarks.ground.search.merging $E/brighton $E/seneca
 flight:
   - figure: >-
       ArduCopter 4.6.2 SITL and PX4 1.15 SIH pass all eleven trials, with no wind. On each, none of
@@ -49,11 +50,10 @@ speed:
     command: python -m benchmarks.onboard.stream_delay --video CLIP --rate 15
   - figure: A card of 500 small rendered photos, with 10,000 finds, takes 147 s and 455 MB.
     command: python -m benchmarks.reports.card
-  - figure: Deciding takes 0.6 ms with 30 candidates in view, and 1.6 s for 5,000 alerts.
+  - figure: Deciding takes 0.7 ms with 30 candidates in view, and 2 s for 5,000 alerts.
     command: python -m benchmarks.core.rules
   - figure: >-
       On a busy core, a rendered photo of 12 megapixels replays in 3.4 s and one of 48 in 6.4 s.
-      A terrain of 100 km² takes 2.8 s.
     command: python -m benchmarks.reports.wide
   - figure: >-
       Eight minutes of two rendered 720p cameras and 30 faults, starved of CPU (492 frames, with longer
@@ -69,3 +69,6 @@ station:
     command: python -m benchmarks.ground.fleet faults
   - figure: A search of 10,000 finds opens in 0.9 s, and a verdict takes 20 ms.
     command: python -m benchmarks.ground.console
+  - figure: >-
+      A made-up search of 100 km² takes 89 s to map, then 7 s an update, 26 s to export, and 1 GB.
+    command: python -m benchmarks.ground.scale
