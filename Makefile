@@ -45,6 +45,7 @@ BUNDLE := drone_autonomy/models/default
 WORK := out/model
 RESULTS := benchmarks/figures/results
 RULES := drone_autonomy/core/rules/requirements.ears
+TRAINING_SITES ?= boruszyn caliterra garfield lewis
 CALIBRATION_SITES ?= decatur
 MEASURING_SITES ?= seneca brighton
 RENDERED ?= 24
@@ -60,6 +61,7 @@ bundle: | install
 	cp "$(TRAINED)"/*.onnx "$(TRAINED)"/*.json "$(TRAINED)"/*.safetensors $(WORK)/default
 	$(BIN)/drone-autonomy calibrate $(WORK)/default --backgrounds $(DATA)/backgrounds \
 		--train $(DATA)/people/train.json --val $(DATA)/people/val.json \
+		$(call sites,--empty-ground,$(TRAINING_SITES)) \
 		$(call sites,--val-empty-ground,$(CALIBRATION_SITES)) $(CALIBRATE)
 	rm -rf $(WORK)/previous $(WORK)/flights
 	mv $(BUNDLE) $(WORK)/previous && mv $(WORK)/default $(BUNDLE)
