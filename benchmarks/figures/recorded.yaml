@@ -39,9 +39,10 @@ flight:
     command: python -m benchmarks.onboard.whole_loop PILOT_URL NODE_URL
 speed:
   - figure: >-
-      The whole job on a real 1080p clip takes a median 29.6 ms. YOLO11n, only detecting, through
-      Ultralytics on ONNX Runtime, takes 169 ms: **5.7 times** as long (aim 5). On an H100, 0.2.0 took
-      6.4 ms against 6.9: **1.1 times** (aim 3).
+      Without AVX-512, the whole job on a real 1080p clip takes a median 77 ms. YOLO11n, only detecting, through
+      Ultralytics on ONNX Runtime, takes 365 ms: **4.8 times** as long (aim 5). All of `replay` is 4.3 times
+      as fast, and the job at 4K 7.7 times. YOLO26n in 8 bits on OpenVINO takes 2.3 times as long.
+      This release has not run on a GPU. On an H100, 0.2.0 took 6.4 ms against 6.9: **1.1 times** (aim 3).
     command: make bench
   - figure: >-
       The live network waits 3.1 ms between 720p frames (0.2.0: 10.1), given a spare core.
