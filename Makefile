@@ -148,7 +148,8 @@ $(MEDIAMTX): | $(GAZEBO)
 		--channel conda-forge mediamtx=1.17
 
 # JetPack 6's Python, NumPy and setuptools, with only the libraries that an aircraft installs.
-$(AIRCRAFT): setup.py $(wildcard msgs/*.* msgs/*/*.msg msgs/*/*.srv) | $(MEDIAMTX) $(UV)
+# It follows the messages, whose two builds would wait on one lock until it timed out.
+$(AIRCRAFT): setup.py $(wildcard msgs/*.* msgs/*/*.msg msgs/*/*.srv) | $(MEDIAMTX) .venv/.messages
 	test -d $(@D) || $(CONDA) create --quiet --yes --prefix $(CURDIR)/$(@D) --override-channels \
 		--channel conda-forge python=3.10
 	DRONE_AUTONOMY_ONBOARD=1 $(UV) pip install --quiet --python $(@D)/bin/python \
