@@ -57,9 +57,9 @@ speed:
       On a busy core, a rendered photo of 12 megapixels replays in 3.4 s and one of 48 in 6.4 s.
     command: python -m benchmarks.reports.wide
   - figure: >-
-      Eight minutes of two rendered 720p cameras and 30 faults, starved of CPU (492 frames, with longer
-      time-outs), bring no crash and lose none of 224 alerts.
-    command: python -m benchmarks.onboard.soak --stream --minutes 8
+      Five minutes of two rendered 720p cameras, the gateway and injected faults (4,538 frames) bring no
+      crash and lose none of 383 alerts. The decision is never silent for over 0.45 s, and grows by 10 MB.
+    command: python -m benchmarks.onboard.soak --stream --minutes 5
 station:
   - figure: >-
       On an emulated radio of 250 kbit/s with 10% loss, an alert reaches the screen in a median 0.6 s.
