@@ -23,8 +23,13 @@ class StreamClock:
         self._own_s = self._arrived_s = -math.inf
         self._backlog_ends_s = self._late_since_s = math.inf
 
-    def sent_s(self, own_s: float, arrived_s: float) -> float | None:
-        """Give a frame's time, or None for one of a server's backlog, whose age is unknown."""
+    def sent_s(self, own_s: float | None, arrived_s: float) -> float | None:
+        """Give a frame's time, or None for one of a connection's backlog, whose age is unknown.
+
+        Frames with no times of their own cannot show that the backlog is over, so it is waited out.
+        """
+        is_timed = own_s is not None
+        own_s = arrived_s if own_s is None else own_s
         step_s, waited_s = own_s - self._own_s, arrived_s - self._arrived_s
         self._own_s, self._arrived_s = own_s, arrived_s
         if step_s <= 0:  # the camera's clock began again, or stands still
@@ -35,6 +40,6 @@ class StreamClock:
         self._late_since_s = min(self._late_since_s, arrived_s) if is_late else math.inf
         self.is_behind = arrived_s - self._late_since_s > MAX_LAG_FOR_S
 
-        keeps_pace = step_s / 2 <= waited_s < math.inf
+        keeps_pace = is_timed and step_s / 2 <= waited_s < math.inf
         self._backlog_ends_s = min(self._backlog_ends_s, arrived_s + BACKLOG_S * (not keeps_pace))
         return sent_s if arrived_s >= self._backlog_ends_s else None

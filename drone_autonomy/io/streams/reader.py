@@ -136,7 +136,7 @@ class StreamReader:
             if self._closing.is_set() or arrived_s - decoded_s > KEYFRAME_TIMEOUT_S:
                 return "has had no keyframe"
             for frame, fault in self._decode(decoder, packet):
-                decoded_s = own_s = arrived_s
+                decoded_s, own_s = arrived_s, None
                 if is_timed and frame.pts is not None and video.time_base:
                     own_s = float(frame.pts * video.time_base)
                 sent_s = clock.sent_s(own_s, arrived_s)

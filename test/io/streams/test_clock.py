@@ -21,6 +21,12 @@ def test_the_old_frames_that_a_server_sends_first_are_passed_over():
     assert times(StreamClock(), [0.3, 0.2, 0.1, 0, 0]) == [None] * 4 + [pytest.approx(0, abs=1e-3)]
 
 
+def test_a_burst_of_old_frames_with_no_times_of_their_own_is_not_taken_for_live():
+    clock = StreamClock()
+    assert [clock.sent_s(None, 100 + index / 1000) for index in range(15)] == [None] * 15
+    assert clock.sent_s(None, 101.1) == pytest.approx(101.1)
+
+
 def test_a_camera_whose_clock_runs_slow_is_followed_for_an_hour():
     clock = StreamClock()
     assert times(clock, [0] * 36_000, rate=0.999)[-1] == pytest.approx(0, abs=1e-3)
