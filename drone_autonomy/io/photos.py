@@ -19,6 +19,7 @@ from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Frame, Image, Pose
 from drone_autonomy.io.messages.images import MAX_MESSAGE_BYTES, ImageError
 from drone_autonomy.io.pictures import decode_photo
+from drone_autonomy.io.radiometric import without_palette
 from drone_autonomy.io.recording import Dropped, Item, Recording, Shot
 from drone_autonomy.io.streams.lens import StatedLens
 from drone_autonomy.io.telemetry.photo_lens import lens_of
@@ -82,13 +83,14 @@ def _as_tagged(
     for index, (before, header, after) in enumerate(_with_neighbours(map(_header, paths))):
         name, pose, taken = header.path.name, header.pose, header.taken
         try:
-            image, fault = _pixels(header.path)
+            as_saved, fault = _pixels(header.path)
+            image = without_palette(header.path, as_saved)
         except (ImageError, OSError) as error:
             yield Dropped(str(error), name), None
             continue
         if header.more_pages:
             warnings.append(f"only the first page of {name} was searched")
-        camera = lens_of(header.tags, image, named.at(image.shape[1], image.shape[0]))
+        camera = lens_of(header.tags, as_saved, named.at(image.shape[1], image.shape[0]))
         if fault:
             warnings.append(f"{name} is damaged: it was searched, but its ground does not count")
             camera = DAMAGED

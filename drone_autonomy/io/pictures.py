@@ -5,6 +5,7 @@ from pathlib import Path
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.messages.images import ImageError, decode_file
+from drone_autonomy.io.radiometric import without_palette
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".rjpg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
@@ -24,6 +25,6 @@ def decode_photo(data: bytes) -> tuple[Image, str]:
 def read_image(path: Path) -> Image:
     """Give the pixels that the aircraft would see: 16-bit thermal is stretched, not cut."""
     try:
-        return decode_file(path.read_bytes())
+        return without_palette(path, decode_file(path.read_bytes()))
     except ImageError as error:
         raise InputError(f"{path} is not an image that can be read: {error}") from None
