@@ -39,8 +39,8 @@ def _options(threads: int) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _ERRORS_ONLY
     options.intra_op_num_threads = threads or len(os.sched_getaffinity(0))
-    # Between frames the cores belong to the tracker and the other nodes.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A thread that spins as it waits takes a core from the encoder, the decoder or another node.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options
 
 
