@@ -39,9 +39,9 @@ flight:
     command: python -m benchmarks.onboard.whole_loop PILOT_URL NODE_URL
 speed:
   - figure: >-
-      Without AVX-512, the whole job on a real 1080p clip takes a median 77 ms. YOLO11n, only detecting, through
-      Ultralytics on ONNX Runtime, takes 365 ms: **4.8 times** as long (aim 5). All of `replay` is 4.3 times
-      as fast, and the job at 4K 7.7 times. YOLO26n in 8 bits on OpenVINO takes 2.3 times as long.
+      Without AVX-512, the whole job on a real 1080p clip takes a median 68 ms. YOLO11n, only detecting, through
+      Ultralytics on ONNX Runtime, takes 291 ms: **4.3 times** as long (aim 5). All of `replay` is 4.3 times
+      as fast, and the job at 4K 9.0 times. YOLO26n in 8 bits on OpenVINO takes 2.5 times as long.
       This release has not run on a GPU. On an H100, 0.2.0 took 6.4 ms against 6.9: **1.1 times** (aim 3).
     command: make bench
   - figure: >-
