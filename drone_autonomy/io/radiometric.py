@@ -1,5 +1,6 @@
-"""Undoes any palette of a DJI radiometric JPEG, by the sensor's readings that the file carries."""
+"""Undoes any palette of a radiometric JPEG, by the sensor's readings that the file carries."""
 
+import struct
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from drone_autonomy.core.types.arrays import Floats
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.io.thermal import white_hot
 
-SEGMENTS = ("APP3", "APP4")
+DJI_SEGMENTS = ("APP3", "APP4")
 """The readings are little-endian 16-bit counts, split over many segments. The XT S uses APP4."""
-SENSORS = ((512, 640), (1024, 1280))
+DJI_SENSORS = ((512, 640), (1024, 1280))
+FLIR_READINGS = (1, 2)
+"""The type and subtype of FLIR's record of little-endian counts, as ExifTool documents them."""
 GREY_WITHIN = 8  # levels
 LEAST_EXPLAINED = 0.7
 """Where colour tells less of the heat than this, the picture was zoomed, cropped or turned."""
@@ -44,11 +47,27 @@ def without_palette(path: Path, image: Image) -> Image:
 def _heat(path: Path) -> Image | None:
     with PIL.Image.open(path) as file:
         segments = getattr(file, "applist", ())
-    for name in SEGMENTS:
+    for name in DJI_SEGMENTS:
         counts = b"".join(data for marker, data in segments if marker == name)
-        for rows, columns in SENSORS:
+        for rows, columns in DJI_SENSORS:
             if len(counts) == 2 * rows * columns:
                 return white_hot(np.frombuffer(counts, "<u2").reshape(rows, columns))
+    try:
+        return _flir_heat(b"".join(data[8:] for _, data in segments if data.startswith(b"FLIR\0")))
+    except (struct.error, ValueError):  # there are no such segments, or they are cut short
+        return None
+
+
+def _flir_heat(records: bytes) -> Image | None:
+    """Read FLIR's FFF records, which DJI's XT2 and XTR write too."""
+    order = "<" if any(records[20:21]) else ">"  # the version there, 100 or so, fills one byte
+    directory, entries = struct.unpack_from(f"{order}24x2I", records)
+    for entry in range(entries):
+        *kind, start = struct.unpack_from(f"{order}2H8xI", records, directory + 32 * entry)
+        if tuple(kind) == FLIR_READINGS:
+            columns, rows = struct.unpack_from("<2x2H", records, start)
+            counts = np.frombuffer(records, "<u2", rows * columns, start + 32)
+            return white_hot(counts.reshape(rows, columns)) if counts.size else None
     return None
 
 

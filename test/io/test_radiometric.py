@@ -1,3 +1,5 @@
+import struct
+
 import cv2
 import numpy as np
 import pytest
@@ -16,23 +18,49 @@ def heat(seed=0):
     return ground
 
 
-def save(path, picture, readings, marker=b"\xff\xe3"):
-    counts = (18_000 + 4 * readings.astype("<u2")).tobytes()
-    parts = (counts[start : start + 65_532] for start in range(0, len(counts), 65_532))
-    segments = b"".join(marker + (len(part) + 2).to_bytes(2, "big") + part for part in parts)
+def counts_of(readings):
+    return (18_000 + 4 * readings.astype("<u2")).tobytes()
+
+
+def segments(marker, data, heading=b""):
+    parts = (heading + data[start : start + 65_524] for start in range(0, len(data), 65_524))
+    return b"".join(marker + (len(part) + 2).to_bytes(2, "big") + part for part in parts)
+
+
+def dji(readings, marker=b"\xff\xe3"):
+    return segments(marker, counts_of(readings))
+
+
+def flir(readings, size=(640, 512), order="<"):
+    header = struct.pack(f"{order}20s3I32x", b"FFF", 100, 64, 2)
+    directory = struct.pack(order + 2 * "2H8xI16x", 32, 1, 0, 1, 2, 128)
+    record = struct.pack("<3H26x", 2, *size) + counts_of(readings)
+    return segments(b"\xff\xe1", header + directory + record, b"FLIR\0\1\0\0")
+
+
+def save(path, picture, carried):
     jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
-    path.write_bytes(jpeg[:2] + segments + jpeg[2:])
+    path.write_bytes(jpeg[:2] + carried + jpeg[2:])
     return path
 
 
 @pytest.mark.parametrize("palette", ["OCEAN", "VIRIDIS", "TURBO", "COOL"])
-@pytest.mark.parametrize(("marker", "enlarged"), [(b"\xff\xe3", 2), (b"\xff\xe4", 1)])
+@pytest.mark.parametrize(
+    ("carried", "enlarged"),
+    [
+        (dji(heat()), 2),
+        (dji(heat(), b"\xff\xe4"), 1),
+        (flir(heat()), 1),
+        (flir(heat(), order=">"), 1),
+    ],
+    ids=["DJI", "XT S", "XT2", "FLIR, big-endian"],
+)
 def test_any_palette_becomes_white_hot_with_the_person_brightest(
-    tmp_path, palette, marker, enlarged
+    tmp_path, palette, carried, enlarged
 ):
     shown = cv2.resize(heat(), None, None, enlarged, enlarged)
     coloured = cv2.applyColorMap(shown, getattr(cv2, f"COLORMAP_{palette}"))
-    path = save(tmp_path / "DJI_0001_T.JPG", coloured, heat(), marker)
+    path = save(tmp_path / "DJI_0001_T.JPG", coloured, carried)
 
     image = read(path)[0][0].image
 
@@ -42,16 +70,18 @@ def test_any_palette_becomes_white_hot_with_the_person_brightest(
     assert np.median(image[shown == 255]) > np.quantile(image, 0.999)
 
 
-@pytest.mark.parametrize(
-    ("picture", "readings"),
-    [
-        (cv2.applyColorMap(heat(), cv2.COLORMAP_OCEAN), heat(seed=1)),
-        (cv2.applyColorMap(heat(), cv2.COLORMAP_OCEAN), heat() * 0),
-        (cv2.applyColorMap(heat(), cv2.COLORMAP_OCEAN), heat()[:-1]),
-        (np.dstack([~heat()] * 3), heat()),
-    ],
-    ids=["of other ground", "blank", "cut short", "grey already"],
-)
-def test_readings_that_cannot_help_leave_the_picture_as_it_is(tmp_path, picture, readings):
-    path = save(tmp_path / "DJI_0001_T.JPG", picture, readings)
+OCEAN = cv2.applyColorMap(heat(), cv2.COLORMAP_OCEAN)
+UNHELPFUL = {
+    "of other ground": (OCEAN, dji(heat(seed=1))),
+    "blank": (OCEAN, dji(heat() * 0)),
+    "cut short": (OCEAN, dji(heat()[:-1])),
+    "FLIR's, cut short": (OCEAN, flir(heat()[:-1])),
+    "FLIR's, of no size": (OCEAN, flir(heat(), (0, 0))),
+    "grey already": (np.dstack([~heat()] * 3), dji(heat())),
+}
+
+
+@pytest.mark.parametrize("case", UNHELPFUL)
+def test_readings_that_cannot_help_leave_the_picture_as_it_is(tmp_path, case):
+    path = save(tmp_path / "DJI_0001_T.JPG", *UNHELPFUL[case])
     assert np.array_equal(read_image(path), cv2.imread(str(path)))
