@@ -39,9 +39,10 @@ flight:
     command: python -m benchmarks.onboard.whole_loop PILOT_URL NODE_URL
 speed:
   - figure: >-
-      Without AVX-512, the whole job on a real 1080p clip takes a median 68 ms. YOLO11n, only detecting, through
-      Ultralytics on ONNX Runtime, takes 291 ms: **4.3 times** as long (aim 5). All of `replay` is 4.3 times
-      as fast, and the job at 4K 9.0 times. YOLO26n in 8 bits on OpenVINO takes 2.5 times as long.
+      With AVX-512, the whole job on a real 1080p clip takes 25 ms. YOLO11n, only detecting, through
+      Ultralytics on ONNX Runtime, takes **5.4 times** as long (aim 5). These are medians of three runs, which gave
+      4.4 to 5.5. All of `replay` is 5.3 times as fast, and the job at 4K 11.5 times. YOLO26n in 8 bits on OpenVINO
+      takes 2.1 times as long. Without AVX-512, one run gave 68 ms, and **4.3**, 4.3, 9.0 and 2.5 times.
       This release has not run on a GPU. On an H100, 0.2.0 took 6.4 ms against 6.9: **1.1 times** (aim 3).
     command: make bench
   - figure: >-
