@@ -3,6 +3,7 @@
 import cv2
 
 from drone_autonomy.core.tracking.pictures import shrunk
+from drone_autonomy.core.tracking.sightings import IDS_A_RUN
 from drone_autonomy.core.types.decisions import State
 from drone_autonomy.core.types.frames import Image
 from drone_autonomy.core.types.observations import Observation, Sighting
@@ -52,8 +53,9 @@ def uncertainty_colour(uncertainty: float) -> Colour:
 
 
 def _label(sighting: Sighting, stamp_s: float) -> str:
+    """Give only the end of a live sighting's id, since the whole would hide the ground."""
     unseen_s = stamp_s - sighting.last_seen_s
-    return f"#{sighting.id} " + (
+    return f"#{sighting.id % IDS_A_RUN} " + (
         f"lost {unseen_s:.0f} s" if unseen_s >= 1 else f"{sighting.score:.2f}"
     )
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from drone_autonomy.core.tracking.sightings import sighting_ids
 from drone_autonomy.core.types.decisions import Mode, State
 from drone_autonomy.core.types.geometry import Box
 from drone_autonomy.core.types.observations import Observation, Sighting
@@ -22,6 +23,14 @@ def test_low_uncertainty_is_green_and_high_is_red():
     assert canvas.shape == (540, 960, 3)
     assert canvas[310, 196].argmax() == 1
     assert canvas[310, 696].argmax() == 2
+
+
+def test_a_live_sighting_has_as_short_a_label_as_a_replayed_one():
+    live, replayed = (
+        Sighting(next(sighting_ids(run)), Box(400, 600, 40, 40), 0.9, 0.0, 0.0, 1.0)
+        for run in (45_736, 0)
+    )
+    assert np.array_equal(*(draw_overlay(GREY, observed(each)) for each in (live, replayed)))
 
 
 def test_the_mode_and_the_reason_are_shown():

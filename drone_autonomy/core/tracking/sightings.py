@@ -22,6 +22,7 @@ from drone_autonomy.core.types.detections import Detection
 from drone_autonomy.core.types.frames import Frame
 from drone_autonomy.core.types.observations import Picture, Sighting
 
+IDS_A_RUN = 100_000_000
 MOST_PICTURES_A_FRAME = 100
 """A crowd makes one frame late, which is better than an alert with no picture."""
 LEAST_PICTURE_S = 0.3
@@ -34,7 +35,7 @@ People = dict[int, Detection]
 
 def sighting_ids(run: int) -> Iterator[int]:
     """Count from 1 in a block of the run's own, so that two cameras, or a restart, share no id."""
-    return count(run % 100_000 * 100_000_000 + 1)
+    return count(run % 100_000 * IDS_A_RUN + 1)
 
 
 @dataclass(slots=True)
