@@ -49,9 +49,17 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _on_hang_up(*_: object) -> None:
+    """Stop in good order when the terminal is closed, which can signal twice."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.raise_signal(signal.SIGTERM)
+
+
 def main() -> None:
     """Run the command line, turning a user's mistake into one line and exit status 2."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that files are closed
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, _on_hang_up)
     try:
         sys.exit(build_app()(sys.argv[1:] or ["--help"], standalone_mode=False))
     except KeyboardInterrupt:  # before Typer has taken over

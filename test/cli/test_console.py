@@ -4,16 +4,24 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from drone_autonomy.ground.search.record import Search
 from test.ground.console.desk import add_photo
 from test.waiting import PATIENCE_S
 
-WITHOUT_ROS = "import sys; sys.modules['rclpy'] = None; from drone_autonomy.cli import main; main()"
+WITHOUT_ROS = """
+import signal, sys
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+sys.modules["rclpy"] = None
+from drone_autonomy.cli import main
+main()
+"""
 RING = [[-86.251, 41.669], [-86.249, 41.669], [-86.25, 41.671], [-86.251, 41.669]]
 
 
-def test_a_search_is_reviewed_with_no_ros_and_no_radio_and_its_files_follow(tmp_path, radio):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP], ids=["^C", "terminal closed"])
+def test_a_search_is_reviewed_with_no_ros_and_no_radio_and_its_files_follow(tmp_path, radio, stop):
     folder, area = tmp_path / "ridge #2", tmp_path / "area.geojson"
     with Search(folder) as search:
         name = add_photo(search, tmp_path / "photo.jpg", 0.5, 0)
@@ -30,7 +38,7 @@ def test_a_search_is_reviewed_with_no_ros_and_no_radio_and_its_files_follow(tmp_
                 answer = {"action": "1", "verdict": "confirm", "views": view["card"]["views"]}
                 assert client.post("api/answer", json=answer).json()["accepted"]
         finally:
-            console.send_signal(signal.SIGINT)
+            console.send_signal(stop)
     assert (console.returncode, "not a key" in view["radio_fault"]) == (0, True)
     assert f"{name},confirmed" in (folder / "finds.csv").read_text()
     assert name in (folder / "report.html").read_text()
