@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from drone_autonomy.core.reliability.reasons import UNCALIBRATED
 from drone_autonomy.core.types.decisions import Alert, Priority, State, Verdict
 from drone_autonomy.core.types.detections import Posture
 from drone_autonomy.core.types.geometry import LatLon
@@ -119,7 +120,9 @@ class Digest:
         if seen := step.observation:
             totals.frames += 1
             totals.trusted_frames += not (
-                seen.reliability.loss_of_reliability or step.outcome.distrusted_by
+                seen.reliability.loss_of_reliability
+                or UNCALIBRATED in seen.reliability.causes
+                or step.outcome.distrusted_by
             )
             totals.detections += len(seen.detections)
             ids = [each.id for each in seen.sightings] + [d.track or 0 for d in seen.detections]

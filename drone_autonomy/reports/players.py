@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from drone_autonomy.core.decision.decider import Decider
@@ -125,12 +126,18 @@ class CameraPlayer(Player):
         return super().facts() | {"model": model | {"provider": perception.provider}}
 
     def warnings(self) -> list[str]:
-        if self._stale_frames <= self._frames / 2:
-            return []
-        return [
-            "most frames are further apart than decision.stale_after_s, so perception kept "
-            "going stale; raise that setting if the camera is meant to be this slow",
-        ]
+        warnings = []
+        if yolo := self.settings.detector.yolo:
+            warnings.append(
+                f"the finds are those of {Path(yolo).name}, which is not calibrated, so no ground "
+                "counts as searched (run calibrate --yolo)"
+            )
+        if self._stale_frames > self._frames / 2:
+            warnings.append(
+                "most frames are further apart than decision.stale_after_s, so perception kept "
+                "going stale; raise that setting if the camera is meant to be this slow"
+            )
+        return warnings
 
     def _detect(self, item: Item) -> Item:
         if isinstance(item, Shot):

@@ -1,6 +1,7 @@
 import signal
 
 import cv2
+import numpy as np
 import pytest
 
 from drone_autonomy.core.errors import InputError
@@ -10,9 +11,11 @@ from drone_autonomy.io.bags.bag import Bag
 from drone_autonomy.io.messages.bags import ROSBAGS, typestore
 from drone_autonomy.io.messages.convert import to_message
 from drone_autonomy.reports.replay import replay
+from drone_autonomy.sim.scenes import Grounds, render_scene
 from test.io import made
 from test.io.made import HERE, START_S, camera_entries, image, noise, write_bag
 from test.reports.flown import lines
+from test.yolo import red_square_detector
 
 AT_ONCE = ["decision.startup_s=0"]
 
@@ -53,6 +56,16 @@ def test_photos_are_judged_one_by_one_whatever_came_before(photos):
     _, (alone,), _ = run(photos, overwrite=True)
     assert [frame["file"] for frame in both] == ["9.png", "10.png"]
     assert both[1] | {"index": 0, "stamp": 0} == alone
+
+
+def test_an_own_detector_that_is_not_calibrated_is_named_and_never_trusted(tmp_path):
+    photo, own = tmp_path / "ground.png", red_square_detector(tmp_path / "own.onnx")
+    cv2.imwrite(str(photo), render_scene(np.random.default_rng(0), Grounds(()), side=448).empty)
+    summary, (frame,), _ = run(
+        photo, [f"detector.yolo={own}", "decision.uncertainty_threshold=0.9"]
+    )
+    assert (frame["loss_of_reliability"], summary["trusted_frames"]) == (False, 0)
+    assert any("own.onnx, which is not calibrated" in each for each in summary["warnings"])
 
 
 def test_photos_at_a_slow_rate_are_a_sequence_that_does_not_go_stale(photos):
