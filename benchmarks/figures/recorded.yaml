@@ -58,9 +58,10 @@ speed:
       On a busy core, a rendered photo of 12 megapixels replays in 3.4 s and one of 48 in 6.4 s.
     command: python -m benchmarks.reports.wide
   - figure: >-
-      Five minutes of two rendered 720p cameras, the gateway and injected faults (4,538 frames) bring no
-      crash and lose none of 383 alerts. The decision is never silent for over 0.45 s, and grows by 10 MB.
-    command: python -m benchmarks.onboard.soak --stream --minutes 5
+      Fifteen minutes of two rendered 720p cameras, the gateway and injected faults (36,554 frames) bring no
+      crash and lose none of 515 alerts. The decision is never silent for over 0.44 s. In the second half its
+      memory levels off; perception's grows by 6 MB, slowing, and the gateway's by 6 MB, steadily.
+    command: python -m benchmarks.onboard.soak --stream --minutes 15
 station:
   - figure: >-
       On an emulated radio of 250 kbit/s with 10% loss, an alert reaches the screen in a median 0.6 s.
