@@ -60,7 +60,8 @@ speed:
   - figure: >-
       Fifteen minutes of two rendered 720p cameras, the gateway and injected faults (36,554 frames) bring no
       crash and lose none of 515 alerts. The decision is never silent for over 0.44 s. In the second half its
-      memory levels off; perception's grows by 6 MB, slowing, and the gateway's by 6 MB, steadily.
+      memory levels off; perception's grows by 6 MB, slowing. The gateway, which keeps up to 5,000
+      alerts, grows steadily by 6 MB.
     command: python -m benchmarks.onboard.soak --stream --minutes 15
 station:
   - figure: >-
