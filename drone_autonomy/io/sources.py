@@ -13,6 +13,7 @@ from drone_autonomy.io.bags.storage import SUFFIXES as BAG_SUFFIXES
 from drone_autonomy.io.folders import entries_in
 from drone_autonomy.io.pictures import PHOTO_SUFFIXES
 from drone_autonomy.io.streams.address import Stream, is_stream
+from drone_autonomy.io.telemetry.subtitles import TELEMETRY_SUFFIXES
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg"),
@@ -20,8 +21,6 @@ VIDEO_SUFFIXES = (
 )
 _PREVIEW_VIDEOS = (".lrf", ".lrv")
 _UNREAD_PHOTOS = (".dng", ".heic", ".heif", ".raw", ".arw", ".cr2", ".cr3", ".nef")
-_TELEMETRY_FILES = (".srt", ".ass")
-"""The video's reader takes these, or says that it cannot."""
 _SQLITE_SIDE_FILES = (".db3-wal", ".db3-shm", ".db3-journal")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "system volume information", "$recycle.bin"}
 _RESULTS = {"summary.json", "frames.jsonl"}
@@ -140,7 +139,7 @@ class _Walk:
             elif suffix in _UNREAD_PHOTOS:
                 copy = stem in photo_stems
                 self._leave_out(file, "a searched photo's twin" if copy else "convert to JPEG")
-            elif suffix not in _TELEMETRY_FILES or stem not in video_stems:
+            elif suffix not in TELEMETRY_SUFFIXES or stem not in video_stems:
                 self._leave_out(file, "not a photo, video or bag")
 
     def _is_new(self, path: Path) -> bool:

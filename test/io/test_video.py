@@ -11,6 +11,7 @@ import pytest
 from drone_autonomy.core.errors import InputError
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.io.opening import ReadOptions, open_recording
+from drone_autonomy.io.sources import find_sources
 from test.io.made import noise, read, write_video
 
 GREYS = [np.full((48, 64, 3), 40 * index, np.uint8) for index in range(5)]
@@ -149,6 +150,14 @@ def test_telemetry_that_is_not_read_is_named(tmp_path):
             file.mux(packet)
         file.mux(video.encode())
     assert "a.ASS and its KLV track" in read(tmp_path / "a.ts")[2][0]
+
+
+@pytest.mark.parametrize("name", ["a.vtt", "a.GPX", "a.csv", "a.ssa"])
+def test_unread_telemetry_beside_a_video_is_named_once_on_a_card(tmp_path, name):
+    (tmp_path / name).write_text(SUBTITLES)
+    _, _, warnings = read(write_video(tmp_path / "a.mp4", GREYS))
+    assert warnings == [f"the telemetry in {name} is of a kind that is not read"]
+    assert find_sources([tmp_path]).unsearched == []
 
 
 def test_a_16_bit_thermal_video_gives_the_picture_that_its_photo_would(tmp_path):

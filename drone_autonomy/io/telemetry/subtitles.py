@@ -10,6 +10,8 @@ from drone_autonomy.core.geo.earth import distance_m, position_on_earth
 from drone_autonomy.core.types.geometry import LatLon, Quaternion
 from drone_autonomy.io.telemetry.tags import aim_of
 
+TELEMETRY_SUFFIXES = (".srt", ".ass", ".ssa", ".vtt", ".sub", ".klv", ".gpx", ".csv", ".tlog")
+"""Of a file that has its video's name. Only the first kind is read, and the others are named."""
 MAX_CUE_CHARS = 4096
 FARTHEST_HOME_M = 20_000.0
 _M_PER_DEG = 111_320

@@ -14,12 +14,11 @@ from drone_autonomy.core.settings.files import encoding_of
 from drone_autonomy.core.settings.geo import GeoSettings
 from drone_autonomy.core.types.frames import Datum, Height, Pose
 from drone_autonomy.io.folders import files_in
-from drone_autonomy.io.telemetry.subtitles import Cue, cue_of, end_s, read_cues
+from drone_autonomy.io.telemetry.subtitles import TELEMETRY_SUFFIXES, Cue, cue_of, end_s, read_cues
 
 LOOK_AHEAD_S = 0.6
 LONGEST_OVERRUN_S = 2.0
 """Subtitles that outlast their video by more than this are those of a longer one."""
-UNREAD_SUFFIXES = (".ass", ".ssa", ".klv")
 UNREAD_TRACKS = {"gopro met": "GoPro", "klv": "KLV", "dji meta": "DJI", "parrot": "Parrot"}
 """Makers, by what a data track's codec or handler is called."""
 
@@ -38,7 +37,7 @@ def find_subtitles(path: Path, container: InputContainer, warnings: list[str]) -
     """Take the file beside the video, or else its own track. Name what is not read."""
     beside = [
         file
-        for file in files_in(path.parent, (".srt", *UNREAD_SUFFIXES))
+        for file in files_in(path.parent, TELEMETRY_SUFFIXES)
         if file.stem.casefold() == path.stem.casefold()
     ]
     unread = [file.name for file in beside if file.suffix.lower() != ".srt"]
