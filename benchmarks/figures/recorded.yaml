@@ -39,15 +39,15 @@ flight:
     command: python -m benchmarks.onboard.whole_loop PILOT_URL NODE_URL
 speed:
   - figure: >-
-      With AVX-512, the whole job on a real 1080p clip takes 25 ms. YOLO11n, only detecting, through
-      Ultralytics on ONNX Runtime, takes **5.4 times** as long (aim 5). These are medians of three runs, which gave
-      4.4 to 5.5. All of `replay` is 5.3 times as fast, and the job at 4K 11.5 times. YOLO26n in 8 bits on OpenVINO
-      takes 2.1 times as long. Without AVX-512, one run gave 68 ms, and **4.3**, 4.3, 9.0 and 2.5 times.
+      With AVX-512, the whole job on a real 1080p clip takes 29 ms. YOLO11n, only detecting, through
+      Ultralytics on ONNX Runtime, takes **4.9 times** as long (aim 5). These are medians of three runs, which gave
+      4.8 to 5.1. All of `replay` is 5.4 times as fast, and the job at 4K 9.3 times. YOLO26n in 8 bits on OpenVINO
+      takes 1.9 times as long. Without AVX-512, one run gave 68 ms, and **4.3**, 4.3, 9.0 and 2.5 times.
       This release has not run on a GPU. On an H100, 0.2.0 took 6.4 ms against 6.9: **1.1 times** (aim 3).
     command: make bench
   - figure: >-
       The live network waits 3.1 ms between 720p frames (0.2.0: 10.1), given a spare core.
-    command: python -m benchmarks.onboard.critical_path
+    command: python -m benchmarks.onboard.critical_path python -m benchmarks.onboard.live --set detector.threads=1
   - figure: A real 720p stream reaches the nodes in a median 33 ms by RTMP, and 100 ms by RTSP.
     command: python -m benchmarks.onboard.stream_delay --video CLIP --rate 15
   - figure: A card of 500 small rendered photos, with 10,000 finds, takes 147 s and 455 MB.
